@@ -1,0 +1,1 @@
+//! Requests, agents and crowds of worldnav, under a frame budget.

@@ -1,0 +1,157 @@
+//! The movement rules: from surfaces to passability, costs and moves.
+//!
+//! The bake and the repair both derive a leaf here, from the same cells round it. That is why a
+//! repaired world equals a fresh bake, and why both sides of a border agree.
+
+mod clearance;
+mod ground;
+
+use crate::{Cell, CellCost, Dir, LEAF_SIDE, Leaf, Moves, Patch, Rules};
+use clearance::Clearance;
+use ground::Ground;
+
+pub(crate) const MARGIN: i32 = 2;
+const SIDE: usize = (LEAF_SIDE + 2 * MARGIN) as usize;
+
+/// A leaf and a margin of two cells round it, as one profile sees them. Reuse one for many leaves.
+#[derive(Debug, Default)]
+pub struct Field {
+    leaf: Leaf,
+    ground: Ground,
+    clearance: Clearance,
+    rows: Vec<[u64; SIDE]>,
+    /// Indexed like the ground; empty where passability alone decides the moves.
+    moves: Vec<Moves>,
+}
+
+impl Field {
+    /// The width of the margin, in cells.
+    pub const MARGIN: i32 = MARGIN;
+
+    /// Derives `leaf`. `patch` should cover it and [`Rules::halo`] cells round it; whatever the
+    /// patch doesn't cover is blocked.
+    pub fn derive(&mut self, patch: &Patch, leaf: Leaf, rules: &Rules) {
+        self.leaf = leaf;
+        self.ground.load(patch, leaf.rect().grown(rules.halo()), rules);
+        self.clearance.erode(&mut self.ground, rules);
+        self.ground.charge_slopes(rules);
+        self.rows.clear();
+        let corner = leaf.origin().offset(-MARGIN, -MARGIN);
+        for layer in 0..self.ground.layers {
+            self.rows.push(std::array::from_fn(|y| {
+                let first = self.ground.index(corner.offset(0, y as i32).on(layer));
+                passable_bits(&self.ground.costs[first..][..SIDE])
+            }));
+        }
+        self.moves.clear();
+        if self.ground.is_rough() {
+            self.derive_moves();
+        }
+    }
+
+    /// The leaf in the middle.
+    #[inline]
+    pub fn leaf(&self) -> Leaf {
+        self.leaf
+    }
+
+    /// One more than the highest layer with a passable cell in the leaf itself.
+    pub fn layers(&self) -> u8 {
+        let used = |layer| (0..LEAF_SIDE).any(|y| (self.row(y, layer) >> MARGIN) as u32 != 0);
+        (0..self.ground.layers).rfind(|&layer| used(layer)).map_or(0, |layer| layer + 1)
+    }
+
+    /// One more than the highest layer that the margin may have a passable cell on.
+    pub fn depth(&self) -> u8 {
+        self.ground.layers
+    }
+
+    /// Whether the moves may differ from what the passability of layer 0 implies. If not, they
+    /// don't, anywhere in the field.
+    pub fn may_be_rough(&self) -> bool {
+        !self.moves.is_empty()
+    }
+
+    /// Passability of the leaf's row `y`, from -2 to 33: column -2 is bit 0.
+    #[inline]
+    pub fn row(&self, y: i32, layer: u8) -> u64 {
+        self.rows.get(usize::from(layer)).map_or(0, |rows| rows[(y + MARGIN) as usize])
+    }
+
+    /// The cost of a cell in the leaf or next to it; none if it is impassable.
+    #[inline]
+    pub fn cost(&self, cell: Cell) -> Option<CellCost> {
+        let cost = self.ground.costs.get(self.ground.index(cell))?;
+        (*cost > 0).then_some(CellCost(*cost))
+    }
+
+    /// The steps that a cell of the field allows to others in it.
+    #[inline]
+    pub fn moves(&self, cell: Cell) -> Moves {
+        match self.moves.get(self.ground.index(cell)) {
+            Some(&moves) => moves,
+            None if cell.layer == 0 => self.flat_moves(cell),
+            None => Moves::NONE,
+        }
+    }
+
+    pub(crate) fn is_level(&self) -> bool {
+        let as_flat = |cell| self.moves(cell) == self.flat_moves(cell);
+        !self.may_be_rough() || self.layers() <= 1 && self.leaf.rect().cells().all(as_flat)
+    }
+
+    /// The cheapest and the dearest passable cell in the leaf, which must have one.
+    pub(crate) fn cost_range(&self) -> [CellCost; 2] {
+        let (mut below_min, mut max) = (i32::MAX, 0);
+        for layer in 0..self.ground.layers {
+            for y in 0..LEAF_SIDE {
+                let first = self.ground.index(self.leaf.origin().offset(0, y).on(layer));
+                for &cost in &self.ground.costs[first..][..LEAF_SIDE as usize] {
+                    // An impassable cell's 0 wraps round to the largest value.
+                    below_min = below_min.min((cost as i32 - 1) & i32::MAX);
+                    max = max.max(cost as i32);
+                }
+            }
+        }
+        [CellCost(below_min as u32 + 1), CellCost(max as u32)]
+    }
+
+    #[inline]
+    fn flat_moves(&self, cell: Cell) -> Moves {
+        let origin = self.leaf.origin();
+        let (x, y) = (cell.x - origin.x + MARGIN, cell.y - origin.y + MARGIN);
+        let row = |y: i32| self.rows[0].get(y as usize).map_or(0, |row| row << 1 >> x);
+        Moves::flat(row(y - 1), row(y), row(y + 1))
+    }
+
+    fn derive_moves(&mut self) {
+        let (ground, area) = (&self.ground, self.leaf.rect().grown(MARGIN));
+        let open = |cell: Cell| ground.costs[ground.index(cell)] > 0;
+        let passes = |from: Cell, to: Cell, dir: Dir, turn: i32| {
+            let beside = ground.beside(from, dir.turned(turn));
+            beside.is_some_and(open) && beside == ground.beside(to, dir.reversed().turned(-turn))
+        };
+        self.moves.resize(ground.costs.len(), Moves::NONE);
+        for layer in 0..ground.layers {
+            for from in area.cells().map(|cell| cell.on(layer)).filter(|&cell| open(cell)) {
+                for &dir in &Dir::ALL[..4] {
+                    let to = ground.joined(from, dir).filter(|&to| area.contains(to) && open(to));
+                    let Some(to) = to else { continue };
+                    if !dir.is_diagonal() || passes(from, to, dir, 1) && passes(from, to, dir, -1) {
+                        let (here, there) = (ground.index(from), ground.index(to));
+                        self.moves[here] = self.moves[here].with(dir, to.layer);
+                        self.moves[there] = self.moves[there].with(dir.reversed(), layer);
+                    }
+                }
+            }
+        }
+    }
+}
+
+#[inline]
+fn passable_bits(costs: &[u32]) -> u64 {
+    let bits = |costs: &[u32]| {
+        costs.iter().enumerate().fold(0u32, |bits, (x, &cost)| bits | u32::from(cost > 0) << x)
+    };
+    u64::from(bits(&costs[..32])) | u64::from(bits(&costs[32..SIDE])) << 32
+}

@@ -1,0 +1,30 @@
+//! How searches read cells.
+
+use crate::{Cell, CellCost, Leaf, Pause, Rect, Shortcut, Tile};
+
+/// The cells of a world as one profile sees them. It must not change while a search runs.
+///
+/// Reading takes `&mut self` so that an implementation can load and pin data. Between two pieces
+/// of progress a search reads at most 9 different leaves, so keeping that many is enough.
+pub trait Grid {
+    /// The tile of `leaf`; [`Tile::EMPTY`] outside the world.
+    ///
+    /// # Errors
+    /// [`Pause::NotResident`] if the tile can't be had now. Absent is never the same as blocked.
+    fn tile(&mut self, leaf: Leaf) -> Result<Tile<'_>, Pause>;
+
+    /// A rectangle that holds every passable cell.
+    fn bounds(&self) -> Rect;
+
+    /// No cell is cheaper than this.
+    fn min_cost(&self) -> CellCost;
+
+    /// Every link that is cheaper than walking at [`min_cost`](Self::min_cost), in a fixed order.
+    fn shortcuts(&self) -> &[Shortcut];
+
+    /// The cost of `cell`, or none if it is impassable.
+    #[inline]
+    fn cost(&mut self, cell: Cell) -> Result<Option<CellCost>, Pause> {
+        Ok(self.tile(cell.leaf())?.cost(cell))
+    }
+}

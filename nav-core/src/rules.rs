@@ -1,0 +1,110 @@
+//! What a profile can walk on, in the form that tiles are derived with.
+
+use crate::{CellCost, Dir, Terrain};
+use serde::{Deserialize, Serialize};
+
+/// The widest body, as a radius in cells.
+pub const MAX_RADIUS: f64 = 32.0;
+
+/// The size and abilities of a kind of agent. Lengths are in metres.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Body {
+    /// No impassable cell may be nearer to the centre of a passable one. Default 0.
+    pub radius: f64,
+    /// The headroom that it needs. Default 1.8.
+    pub height: f64,
+    /// The steepest move, in degrees from 0 to 90. Default 45.
+    pub max_slope: f64,
+    /// A move that rises no more than this is allowed at any slope. Default 0.4.
+    pub max_step: f64,
+    /// A cell's cost is multiplied by 1 + this × its steepest gradient (rise over run), rounded
+    /// to a sixteenth. Default 0.
+    pub slope_cost: f64,
+}
+
+impl Default for Body {
+    fn default() -> Self {
+        Self { radius: 0.0, height: 1.8, max_slope: 45.0, max_step: 0.4, slope_cost: 0.0 }
+    }
+}
+
+/// A [`Body`] measured in cells, with the cost of each terrain.
+#[derive(Clone, Debug)]
+pub struct Rules {
+    /// Thousandths, or 0 for impassable.
+    pub(crate) costs: [u32; 256],
+    radius: f64,
+    /// For straight moves, then diagonal ones.
+    max_rise: [f32; 2],
+    pub(crate) height: f32,
+    /// [`Body::slope_cost`] per metre of rise.
+    pub(crate) rise_cost: f32,
+}
+
+impl Default for Rules {
+    fn default() -> Self {
+        Self::new(&Body::default(), 1.0)
+    }
+}
+
+impl Rules {
+    /// Rules for cells of `cell_size` metres, in which ground and swamp cost 1 and all else is
+    /// impassable. A radius above [`MAX_RADIUS`] counts as that.
+    pub fn new(body: &Body, cell_size: f64) -> Self {
+        // libm gives the same bits on every platform; the standard library doesn't promise to.
+        let rise = libm::tan(body.max_slope.to_radians()) * cell_size;
+        let mut rules = Self {
+            costs: [0; 256],
+            // The allowance keeps 0.45 m on cells of 0.3 m from coming out above 1.5 cells.
+            radius: (body.radius / cell_size - 1e-9).clamp(0.0, MAX_RADIUS),
+            max_rise: [rise, rise * std::f64::consts::SQRT_2].map(|r| r.max(body.max_step) as f32),
+            height: body.height as f32,
+            rise_cost: (body.slope_cost / cell_size) as f32,
+        };
+        rules.set_cost(Terrain::GROUND, Some(CellCost::GROUND));
+        rules.set_cost(Terrain::SWAMP, Some(CellCost::GROUND));
+        rules
+    }
+
+    /// Gives `terrain` a cost, or makes it impassable. [`Terrain::BLOCKED`] stays impassable.
+    pub fn set_cost(&mut self, terrain: Terrain, cost: Option<CellCost>) {
+        if terrain != Terrain::BLOCKED {
+            self.costs[usize::from(terrain.0)] = cost.map_or(0, CellCost::thousandths);
+        }
+    }
+
+    /// The cost of `terrain`; none if it is impassable.
+    pub fn cost(&self, terrain: Terrain) -> Option<CellCost> {
+        Some(self.costs[usize::from(terrain.0)]).filter(|&cost| cost > 0).map(CellCost)
+    }
+
+    /// The cost of the cheapest terrain. Surcharges and slopes only raise costs.
+    pub fn min_cost(&self) -> CellCost {
+        (0..=u8::MAX).filter_map(|id| self.cost(Terrain(id))).min().unwrap_or(CellCost::GROUND)
+    }
+
+    /// How many cells round a leaf bear on its tile and portals.
+    pub fn halo(&self) -> i32 {
+        crate::field::MARGIN + self.reach()
+    }
+
+    /// The farthest that an impassable cell is felt, in columns or rows.
+    pub(crate) fn reach(&self) -> i32 {
+        (self.radius - 0.5).ceil().max(0.0) as i32
+    }
+
+    /// Whether a body would touch a cell that lies `dx`, `dy` from the one it stands on.
+    pub(crate) fn touches(&self, dx: i32, dy: i32) -> bool {
+        let gap = |offset: i32| (f64::from(offset.abs()) - 0.5).max(0.0);
+        gap(dx) * gap(dx) + gap(dy) * gap(dy) < self.radius * self.radius
+    }
+
+    /// Whether a move between two heights is allowed. One that is exactly at the limit is, even
+    /// where rounding the heights to `f32` has pushed it over.
+    #[inline]
+    pub(crate) fn climbs(&self, dir: Dir, a: f32, b: f32) -> bool {
+        let rounding = (a.abs() + b.abs()) * f32::EPSILON;
+        (a - b).abs() <= self.max_rise[usize::from(dir.is_diagonal())] + rounding
+    }
+}

@@ -1,0 +1,267 @@
+//! One leaf as one profile sees it: which cells are passable, at what cost, with which moves.
+
+use crate::plane::{self, Plane};
+use crate::{Cell, CellCost, Cost, Field, LEAF_CELLS, LinkEnd, LinkId, MAX_LAYERS, Moves};
+
+// A tile is these words; then 32 rows of passability bits for each layer; then the link ends;
+// then, unless it is level and uniform, each layer's offset to its planes of costs and moves.
+/// Layers in bits 0..4, [`ROUGH`], and the number of link ends from bit 8.
+const SHAPE: usize = 0;
+const MIN_COST: usize = 1;
+const MAX_COST: usize = 2;
+/// Passability of the cells next to the leaf: above, below, left, right, and the corners.
+const RIM: usize = 3;
+const ROWS: usize = 8;
+const ROUGH: u32 = 1 << 4;
+const LINK_WORDS: usize = 9;
+
+/// Stored words that break their format's rules.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct Malformed(pub &'static str);
+
+/// A view of a tile's words, wherever they are stored.
+///
+/// Methods that take a [`Cell`] use only its place inside its leaf.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Tile<'a> {
+    words: &'a [u32],
+}
+
+impl<'a> Tile<'a> {
+    /// The tile with no passable cell.
+    pub const EMPTY: Tile<'static> = Tile { words: &[0, 1000, 1000, 0, 0, 0, 0, 0] };
+
+    /// Views words that [`write`](Self::write) made or [`check`](Self::check) has accepted.
+    /// With any others, the tile's methods may panic.
+    #[inline]
+    pub fn trusted(words: &'a [u32]) -> Self {
+        Self { words }
+    }
+
+    /// Views words from a file, if no method can fail on them.
+    pub fn check(words: &'a [u32]) -> Result<Self, Malformed> {
+        let tile = Self { words };
+        if words.len() < ROWS || words.len() < tile.planes_at() {
+            return Err(Malformed("a tile is cut short"));
+        }
+        let costs = words[MIN_COST]..=words[MAX_COST];
+        if costs.is_empty() || *costs.start() == 0 || *costs.end() > CellCost::MAX.0 {
+            return Err(Malformed("a tile's costs are out of range"));
+        }
+        if tile.layers() > 1 && tile.is_level() {
+            return Err(Malformed("a tile of several layers has no moves"));
+        }
+        if tile.is_plain() {
+            return Ok(tile);
+        }
+        for layer in 0..tile.layers() {
+            let (plane, rest) = Plane::split(tile.planes(layer))?;
+            if !plane.values().iter().all(|cost| costs.contains(cost)) {
+                return Err(Malformed("a cell's cost is out of its tile's range"));
+            }
+            if !tile.is_level() {
+                Plane::split(rest)?;
+            }
+        }
+        Ok(tile)
+    }
+
+    /// Appends the tile of `field`'s leaf to `out`, with those of `links` that stand on its
+    /// passable cells.
+    pub fn write(field: &Field, links: &[LinkEnd], out: &mut Vec<u32>) {
+        let (base, layers) = (out.len(), field.layers());
+        if layers == 0 {
+            return out.extend_from_slice(Self::EMPTY.words);
+        }
+        let [min, max] = field.cost_range();
+        let rough = !field.is_level();
+        out.extend([u32::from(layers) | if rough { ROUGH } else { 0 }, min.0, max.0]);
+        out.extend(if rough { [0; 5] } else { rim(field) });
+        for layer in 0..layers {
+            out.extend((0..32).map(|y| (field.row(y, layer) >> Field::MARGIN) as u32));
+        }
+        let leaf = field.leaf();
+        for end in links.iter().filter(|end| end.here.leaf() == leaf) {
+            if field.cost(end.here).is_some() {
+                out.extend(link_words(end));
+                out[base + SHAPE] += 1 << 8;
+            }
+        }
+        if rough || min < max {
+            let table = out.len();
+            out.resize(table + usize::from(layers), 0);
+            for layer in 0..layers {
+                out[table + usize::from(layer)] = (out.len() - base) as u32;
+                let cost = |index| field.cost(leaf.cell(index, layer)).unwrap_or(min).0;
+                plane::write(&std::array::from_fn::<_, LEAF_CELLS, _>(cost), out);
+                if rough {
+                    let moves = |index| field.moves(leaf.cell(index, layer)).0;
+                    plane::write(&std::array::from_fn(moves), out);
+                }
+            }
+        }
+    }
+
+    /// The words that the tile is stored as.
+    pub fn words(&self) -> &'a [u32] {
+        self.words
+    }
+
+    /// One more than the highest layer with a passable cell.
+    #[inline]
+    pub fn layers(&self) -> u8 {
+        (self.words[SHAPE] as u8) & MAX_LAYERS
+    }
+
+    /// Whether the passability bits alone decide the moves: one layer, and no move that heights
+    /// forbid or that leads to another layer.
+    #[inline]
+    pub fn is_level(&self) -> bool {
+        self.words[SHAPE] & ROUGH == 0
+    }
+
+    /// Whether the tile [is level](Self::is_level) and all its cells cost the same.
+    #[inline]
+    pub fn is_plain(&self) -> bool {
+        self.is_level() && self.min_cost() == self.max_cost()
+    }
+
+    /// The cost of the cheapest passable cell.
+    #[inline]
+    pub fn min_cost(&self) -> CellCost {
+        CellCost(self.words[MIN_COST])
+    }
+
+    /// The cost of the dearest passable cell.
+    #[inline]
+    pub fn max_cost(&self) -> CellCost {
+        CellCost(self.words[MAX_COST])
+    }
+
+    /// Passability: bit x of row y. All clear on a layer that the tile doesn't have.
+    #[inline]
+    pub fn rows(&self, layer: u8) -> &'a [u32; 32] {
+        if layer >= self.layers() {
+            return &[0; 32];
+        }
+        self.words[ROWS + 32 * usize::from(layer)..].first_chunk().unwrap_or(&[0; 32])
+    }
+
+    /// Whether `cell` is passable.
+    #[inline]
+    pub fn is_open(&self, cell: Cell) -> bool {
+        self.rows(cell.layer)[(cell.y & 31) as usize] >> (cell.x & 31) & 1 == 1
+    }
+
+    /// The cost of `cell`; none if it is impassable.
+    #[inline]
+    pub fn cost(&self, cell: Cell) -> Option<CellCost> {
+        self.is_open(cell).then(|| match self.costs(cell.layer) {
+            Some(plane) => CellCost(plane.get(cell.index())),
+            None => self.min_cost(),
+        })
+    }
+
+    /// A layer's costs in thousandths, unless all the tile's cells cost the same. The values of
+    /// impassable cells mean nothing.
+    #[inline]
+    pub fn costs(&self, layer: u8) -> Option<Plane<'a>> {
+        if self.min_cost() == self.max_cost() || layer >= self.layers() {
+            return None;
+        }
+        Plane::split(self.planes(layer)).ok().map(|(costs, _)| costs)
+    }
+
+    /// The steps that `cell` allows, those out of the leaf included.
+    #[inline]
+    pub fn moves(&self, cell: Cell) -> Moves {
+        if !self.is_open(cell) {
+            return Moves::NONE;
+        }
+        if self.is_level() {
+            let row = |dy| self.wide_row((cell.y & 31) + dy) >> (cell.x & 31);
+            return Moves::flat(row(-1), row(0), row(1));
+        }
+        let moves = Plane::split(self.planes(cell.layer)).and_then(|(_, rest)| Plane::split(rest));
+        moves.map_or(Moves::NONE, |(plane, _)| Moves(plane.get(cell.index())))
+    }
+
+    /// Whether any link ends here.
+    #[inline]
+    pub fn has_links(&self) -> bool {
+        self.words[SHAPE] >> 8 > 0
+    }
+
+    /// The links that end on the tile's passable cells. The far end may be impassable.
+    #[inline]
+    pub fn links(&self) -> impl Iterator<Item = LinkEnd> + use<'a> {
+        self.words[self.links_at()..self.planes_at()].as_chunks().0.iter().map(link_from_words)
+    }
+
+    /// Row `y` of a level tile, from -1 to 32, with the rim: column -1 is bit 0.
+    #[inline]
+    fn wide_row(&self, y: i32) -> u64 {
+        let rim = &self.words[RIM..ROWS];
+        let (middle, left, right) = match y {
+            -1 => (rim[0], rim[4], rim[4] >> 1),
+            32 => (rim[1], rim[4] >> 2, rim[4] >> 3),
+            _ => (self.rows(0)[y as usize & 31], rim[2] >> y, rim[3] >> y),
+        };
+        u64::from(left & 1) | u64::from(middle) << 1 | u64::from(right & 1) << 33
+    }
+
+    #[inline]
+    fn links_at(&self) -> usize {
+        ROWS + 32 * usize::from(self.layers())
+    }
+
+    #[inline]
+    fn planes_at(&self) -> usize {
+        self.links_at() + LINK_WORDS * (self.words[SHAPE] >> 8) as usize
+    }
+
+    #[inline]
+    fn planes(&self, layer: u8) -> &'a [u32] {
+        let offset = self.words.get(self.planes_at() + usize::from(layer));
+        offset.and_then(|&offset| self.words.get(offset as usize..)).unwrap_or(&[])
+    }
+}
+
+fn rim(field: &Field) -> [u32; 5] {
+    let bit = |x: i32, y: i32| (field.row(y, 0) >> (x + Field::MARGIN)) as u32 & 1;
+    let row = |y| (field.row(y, 0) >> Field::MARGIN) as u32;
+    let column = |x| (0..32).fold(0, |bits, y| bits | bit(x, y) << y);
+    let corners = bit(-1, -1) | bit(32, -1) << 1 | bit(-1, 32) << 2 | bit(32, 32) << 3;
+    [row(-1), row(32), column(-1), column(32), corners]
+}
+
+fn link_words(end: &LinkEnd) -> [u32; LINK_WORDS] {
+    let (id, cost) = (end.id.0, end.cost.to_raw());
+    let flags = [end.here.layer, end.there.layer, end.leaves.into(), end.arrives.into()];
+    [
+        id as u32,
+        (id >> 32) as u32,
+        cost as u32,
+        (cost >> 32) as u32,
+        end.here.x as u32,
+        end.here.y as u32,
+        end.there.x as u32,
+        end.there.y as u32,
+        u32::from_le_bytes(flags),
+    ]
+}
+
+fn link_from_words(words: &[u32; LINK_WORDS]) -> LinkEnd {
+    let wide = |at: usize| u64::from(words[at]) | u64::from(words[at + 1]) << 32;
+    let cell = |at: usize| Cell::new(words[at] as i32, words[at + 1] as i32);
+    let [here_layer, there_layer, leaves, arrives] = words[8].to_le_bytes();
+    LinkEnd {
+        id: LinkId(wide(0)),
+        here: cell(4).on(here_layer),
+        there: cell(6).on(there_layer),
+        cost: Cost::from_raw(wide(2)),
+        leaves: leaves != 0,
+        arrives: arrives != 0,
+    }
+}

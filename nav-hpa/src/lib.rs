@@ -1,0 +1,1 @@
+//! The multi-level portal graph of worldnav.

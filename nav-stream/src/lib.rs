@@ -1,0 +1,1 @@
+//! Baked, streamed and editable worlds of worldnav.

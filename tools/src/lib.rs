@@ -1,0 +1,1 @@
+//! The worldnav command line: bake, query, inspect and view navigation worlds.
