@@ -1,1 +1,8 @@
 //! Requests, agents and crowds of worldnav, under a frame budget.
+
+mod agent;
+
+pub use agent::{
+    AgentCommand, AgentError, AgentEvent, AgentEventKind, AgentId, AgentOptions, AgentState,
+    AgentStatus, MAX_SPEED, Motion,
+};

@@ -1,0 +1,89 @@
+//! What agents tell the game.
+
+use super::AgentId;
+use nav_core::{Cell, LinkId, Point};
+use serde::{Deserialize, Serialize};
+
+/// What an agent is doing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum AgentState {
+    /// It is on its way.
+    Moving,
+    /// It needs a route, a chunk, or the game's word at a link.
+    Waiting,
+    /// It has reached its destination, or has none.
+    Arrived,
+    /// No way leads to its destination. It sets off by itself when one opens.
+    Unreachable,
+}
+
+/// Something that happened to an agent.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct AgentEvent {
+    /// To whom.
+    pub agent: AgentId,
+    /// What.
+    pub kind: AgentEventKind,
+}
+
+/// What an [`AgentEvent`] reports.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum AgentEventKind {
+    /// It has reached its goal, or caught up with its target.
+    Arrived,
+    /// It has found that no way leads to its destination.
+    Unreachable,
+    /// A change of the world has put it on another way, or has opened the first.
+    Rerouted {
+        /// The cost of the new way: exact nearby, an estimate farther on.
+        remaining: f64,
+    },
+    /// It stands at the start of a link.
+    LinkReached {
+        /// The link.
+        link: LinkId,
+        /// The near end.
+        from: Cell,
+        /// The far end.
+        to: Cell,
+    },
+    /// It has come out at the far end of a link.
+    LinkCrossed {
+        /// The link.
+        link: LinkId,
+    },
+    /// It has made no progress for a while, and looks for a way round.
+    Stuck {
+        /// The cell that it couldn't get to.
+        before: Cell,
+    },
+    /// The agent that it chased was removed, and it has stopped.
+    TargetLost,
+    /// Data that it needs couldn't be read. It waits and tries again.
+    LoadFailed,
+}
+
+/// An agent as of the last update.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct AgentStatus {
+    /// Where it is, in cells.
+    pub position: Point,
+    /// The layer that it stands on.
+    pub layer: u8,
+    /// How it moved in the last update, in cells a second.
+    pub velocity: Point,
+    /// How it wants to move, avoidance included: what external physics should apply.
+    pub desired_velocity: Point,
+    /// What it is doing.
+    pub state: AgentState,
+    /// Whether it is far from every anchor and moves along its coarse route, through walls too.
+    pub coarse: bool,
+    /// The cell that it heads for.
+    pub goal: Option<Cell>,
+}

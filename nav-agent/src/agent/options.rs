@@ -1,0 +1,95 @@
+//! How an agent is built and how it moves.
+
+use super::AgentError;
+use serde::{Deserialize, Serialize};
+
+/// The highest speed, in cells a second.
+pub const MAX_SPEED: f64 = 1e6;
+
+/// Who moves an agent.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Motion {
+    /// The navigator does, and the game reads the position.
+    #[default]
+    Simulated,
+    /// The game's physics does. It reads the desired velocity or the next corners, and reports
+    /// where the agent got to with [`AgentCommand::Report`](super::AgentCommand::Report).
+    External,
+}
+
+/// The body and manner of an agent. Lengths are in cells and times in seconds.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct AgentOptions {
+    /// The name of the profile that decides where it can walk. Default none: `default`.
+    pub profile: Option<String>,
+    /// Its top speed, from 0 to [`MAX_SPEED`], on every terrain. Default 1.
+    pub speed: f64,
+    /// How fast it gains and loses speed; above 0. Default none: at once.
+    pub acceleration: Option<f64>,
+    /// The room that it keeps from walls and other agents, from 0 to 32. Which gaps it fits
+    /// through is up to its profile. Default 0.4.
+    pub radius: f64,
+    /// It has arrived once this much or less of its way is left. Default 0: on the goal's centre.
+    pub arrival_radius: f64,
+    /// It slows down over this last part of its way. Default 0.
+    pub slowing_radius: f64,
+    /// Whether it takes part in local avoidance. Default true.
+    pub avoid: bool,
+    /// Of two agents that avoid each other, the one with the lower priority gives way. Default 0.
+    pub priority: u8,
+    /// Who moves it. Default [`Motion::Simulated`].
+    pub motion: Motion,
+    /// Whether it walks at any angle, or else from centre to centre of the cells. Default true.
+    pub smooth: bool,
+    /// Whether it stops before each link until
+    /// [`AgentCommand::FinishLink`](super::AgentCommand::FinishLink). Default false: it crosses
+    /// by itself, in the time that walking the link's cost would take.
+    pub wait_at_links: bool,
+    /// It counts as stuck after this long without progress; above 0. Default 3.
+    pub stuck_after: f64,
+}
+
+impl Default for AgentOptions {
+    fn default() -> Self {
+        Self {
+            profile: None,
+            speed: 1.0,
+            acceleration: None,
+            radius: 0.4,
+            arrival_radius: 0.0,
+            slowing_radius: 0.0,
+            avoid: true,
+            priority: 0,
+            motion: Motion::Simulated,
+            smooth: true,
+            wait_at_links: false,
+            stuck_after: 3.0,
+        }
+    }
+}
+
+impl AgentOptions {
+    /// The defaults, at `speed` cells a second.
+    pub fn with_speed(speed: f64) -> Self {
+        Self { speed, ..Self::default() }
+    }
+
+    /// Checks that every number is in its range.
+    ///
+    /// # Errors
+    /// [`AgentError::OutOfRange`] for the first that isn't.
+    pub fn check(&self) -> Result<(), AgentError> {
+        let within = |name, value: f64, min, max| match (min..=max).contains(&value) {
+            true => Ok(()),
+            false => Err(AgentError::OutOfRange { name, value, min, max }),
+        };
+        within("speed", self.speed, 0.0, MAX_SPEED)?;
+        within("acceleration", self.acceleration.unwrap_or(1.0), 1e-6, 1e12)?;
+        within("radius", self.radius, 0.0, nav_core::MAX_RADIUS)?;
+        within("arrival_radius", self.arrival_radius, 0.0, 1e9)?;
+        within("slowing_radius", self.slowing_radius, 0.0, 1e9)?;
+        within("stuck_after", self.stuck_after, 1e-3, 1e9)
+    }
+}
