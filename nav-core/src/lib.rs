@@ -19,6 +19,7 @@ pub mod plane;
 mod rect;
 mod rules;
 mod tile;
+mod transform;
 
 pub use budget::{Budget, Pause};
 pub use cell::{Cell, LEAF_CELLS, LEAF_SIDE, Leaf, MAX_COORDINATE, MAX_LAYERS, Point};
@@ -34,3 +35,4 @@ pub use path::{Path, Waypoint};
 pub use rect::Rect;
 pub use rules::{Body, MAX_RADIUS, Rules};
 pub use tile::{Malformed, Tile};
+pub use transform::{Space, Transform, Up};

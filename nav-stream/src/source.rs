@@ -1,0 +1,55 @@
+//! Where a bake gets its cells.
+
+use crate::SourceError;
+use nav_core::{Cell, Patch, Rect};
+
+/// The cells of a level, read piece by piece so that no bake needs them all in memory.
+///
+/// A [`Patch`] is the simplest source. A game can implement this on its own terrain.
+pub trait CellSource: Sync {
+    /// Rectangles that together hold every cell the source has. They may overlap. The world's
+    /// bounds are the smallest rectangle round them, and whatever lies outside them is blocked.
+    fn areas(&self) -> Vec<Rect>;
+
+    /// Writes the cells that lie in [`Patch::rect`] to `patch`, which is blocked at first.
+    ///
+    /// Patches are about 1,024 cells wide, overlap by a few cells, and are asked for from top to
+    /// bottom, on several threads at once. A cell must be the same in every patch that holds it.
+    ///
+    /// # Errors
+    /// Any error ends the bake, which hands it on as [`Error::Source`](crate::Error::Source).
+    fn read(&self, patch: &mut Patch) -> Result<(), SourceError>;
+
+    /// A value that changes whenever a cell in `area` does, such as a hash of the files and
+    /// settings behind it. A rebake reads nothing where the value is as before.
+    ///
+    /// With none, the default, a rebake computes the area again.
+    fn fingerprint(&self, _area: Rect) -> Option<u128> {
+        None
+    }
+}
+
+impl CellSource for Patch {
+    fn areas(&self) -> Vec<Rect> {
+        vec![self.rect()]
+    }
+
+    fn read(&self, patch: &mut Patch) -> Result<(), SourceError> {
+        let Some(shared) = self.rect().intersection(patch.rect()) else { return Ok(()) };
+        let columns = |of: Rect| (shared.x0 - of.x0) as usize..=(shared.x1 - of.x0) as usize;
+        let (from, to) = (columns(self.rect()), columns(patch.rect()));
+        for layer in 0..self.layers() {
+            for y in shared.y0..=shared.y1 {
+                if self.has_details() {
+                    for cell in (shared.x0..=shared.x1).map(|x| Cell { x, y, layer }) {
+                        patch.set(cell, self.get(cell));
+                    }
+                } else {
+                    let row = &self.terrain_row(y, layer)[from.clone()];
+                    patch.terrain_row_mut(y, layer)[to.clone()].copy_from_slice(row);
+                }
+            }
+        }
+        Ok(())
+    }
+}
