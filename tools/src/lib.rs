@@ -1,1 +1,5 @@
-//! The worldnav command line: bake, query, inspect and view navigation worlds.
+//! The tools behind the `worldnav` binary: importers, a world generator, scripts, benchmark
+//! scenarios and pictures. They use only the public API of the runtime crates.
+
+pub mod generate;
+pub mod picture;
