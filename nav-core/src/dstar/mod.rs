@@ -1,0 +1,342 @@
+//! D* Lite (Koenig and Likhachev, 2002), confined to a window of leaves.
+//!
+//! It departs from the paper in three ways. There may be many goals, each with a cost of its own.
+//! Changes are told by area and not by edge, so the cells there have their rhs worked out afresh.
+//! And a cell whose rhs may have risen waits in a list until it is looked at, which lets the
+//! search stop between any two cells.
+
+mod edges;
+mod pages;
+mod state;
+#[cfg(test)]
+mod tests;
+
+use crate::{Budget, Cell, CellCost, Cost, Grid, Leaf, Path, Pause, Rect};
+use edges::{Edge, Side};
+use pages::Node;
+pub use pages::PagePool;
+use state::{Entry, State};
+
+/// A cell at which a [`DStar`] search may end.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Exit {
+    /// Where it is.
+    pub cell: Cell,
+    /// What the rest of the way costs from there; zero for the goal itself.
+    pub cost: Cost,
+}
+
+/// An incremental search for the cheapest way from a moving start to any of some [`Exit`]s.
+///
+/// It searches backward, and keeps what it has learnt when the start moves, cells change or the
+/// exits do. It reads no tile outside its window.
+///
+/// ```
+/// use nav_core::{Budget, Cell, Cost, DStar, Exit, FlatGrid, Grid, PagePool, Rect, Surface};
+///
+/// let mut grid = FlatGrid::from_rows(&["........"; 4]);
+/// let (mut search, mut pool) = (DStar::default(), PagePool::default());
+/// let goal = Exit { cell: Cell::new(7, 0), cost: Cost::ZERO };
+/// search.start(grid.bounds().leaves(), Cell::new(0, 0), &[goal], &mut pool);
+/// let cost = search.step(&mut grid, &mut pool, &mut Budget::unlimited())?;
+/// assert_eq!(cost, Some(Cost::ONE.times(7)));
+///
+/// let wall = Rect::new(4, 0, 4, 3);
+/// grid.fill(wall, 0, Surface::default());
+/// search.move_to(Cell::new(1, 0));
+/// search.changed(wall);
+/// assert_eq!(search.step(&mut grid, &mut pool, &mut Budget::unlimited())?, None);
+/// # Ok::<(), nav_core::Pause>(())
+/// ```
+#[derive(Debug, Default)]
+pub struct DStar {
+    state: State,
+    /// Sorted, so that the cheapest entry of a cell comes first.
+    exits: Vec<Exit>,
+    heuristic: Heuristic,
+    /// How many leaves have been looked over for costs and links since the last change.
+    surveyed: usize,
+    /// Changed areas, each inside one leaf, whose cells are not yet in `doubtful`.
+    changes: Vec<Rect>,
+    /// Cells whose rhs must be worked out again.
+    doubtful: Vec<Node>,
+    edges: Vec<Edge>,
+    expanded: u64,
+    repaired: Option<Rect>,
+}
+
+/// The octile distance from the start, at a rate that no move or link in the window undercuts.
+/// That is a metric, as the key modifier needs.
+#[derive(Clone, Copy, Debug, Default)]
+struct Heuristic {
+    start: Cell,
+    /// In thousandths of plain ground.
+    rate: u64,
+    /// The paper's k_m: the distance that the start has moved, added to new keys so that the
+    /// queued ones stay lower bounds.
+    modifier: Cost,
+}
+
+impl Heuristic {
+    /// What a key adds to a cell's own cost.
+    #[inline]
+    fn lead(&self, cell: Cell) -> Cost {
+        Cost::octile(self.start, cell, CellCost::MIN).times(self.rate) + self.modifier
+    }
+}
+
+impl DStar {
+    /// Forgets everything and begins a search from `from` inside the leaves of `window`.
+    /// Exits outside the window are ignored.
+    pub fn start(
+        &mut self,
+        window: impl IntoIterator<Item = Leaf>,
+        from: Cell,
+        exits: &[Exit],
+        pool: &mut PagePool,
+    ) {
+        self.state.reset(window, pool);
+        let rate = CellCost::MAX.thousandths().into();
+        self.heuristic = Heuristic { start: from, rate, modifier: Cost::ZERO };
+        (self.surveyed, self.expanded, self.repaired) = (0, 0, None);
+        self.changes.clear();
+        self.doubtful.clear();
+        self.exits.clear();
+        self.set_exits(exits);
+    }
+
+    /// Ends the search and hands its pages back.
+    pub fn release(&mut self, pool: &mut PagePool) {
+        self.start([], Cell::default(), &[], pool);
+    }
+
+    /// Moves the start, by a step or by any distance.
+    pub fn move_to(&mut self, cell: Cell) {
+        self.heuristic.modifier = self.heuristic.lead(cell);
+        self.heuristic.start = cell;
+    }
+
+    /// Replaces the exits, as when a target has moved.
+    pub fn set_exits(&mut self, exits: &[Exit]) {
+        if self.exits != exits {
+            let nodes = self.exits.iter().chain(exits).map(|exit| self.state.pages.node(exit.cell));
+            self.doubtful.extend(nodes.flatten());
+            exits.clone_into(&mut self.exits);
+            self.exits.sort_unstable();
+        }
+    }
+
+    /// Notes that the cells of `area` have changed, on any layer: their passability, cost or
+    /// height, or a link that ends there. For a wide profile, include the cells that lost or
+    /// gained clearance. The grid may change between any two calls of [`step`](Self::step), paused
+    /// or not, if this is told.
+    pub fn changed(&mut self, area: Rect) {
+        // A cell bears on the moves of its neighbours, and on none farther away.
+        let area = area.grown(1);
+        for leaf in self.state.pages.leaves() {
+            let Some(part) = leaf.rect().intersection(area) else { continue };
+            (self.surveyed, self.repaired) = (0, None);
+            // Merging keeps the list short however long the search goes without a step.
+            match self.changes.iter_mut().find(|old| old.intersection(part).is_some()) {
+                Some(old) => *old = old.union(part),
+                None => self.changes.push(part),
+            }
+        }
+    }
+
+    /// Searches until the cost from the start is known: none if no exit can be reached.
+    ///
+    /// # Errors
+    /// A [`Pause`] if the budget is spent or a tile is absent. Call it again to go on.
+    pub fn step(
+        &mut self,
+        grid: &mut (impl Grid + ?Sized),
+        pool: &mut PagePool,
+        budget: &mut Budget,
+    ) -> Result<Option<Cost>, Pause> {
+        let Some(start) = self.state.pages.node(self.heuristic.start) else { return Ok(None) };
+        loop {
+            if let Some(&node) = self.doubtful.last() {
+                budget.check()?;
+                self.look_ahead(grid, node, pool)?;
+                self.doubtful.pop();
+                budget.spend(1);
+            } else if let Some(&area) = self.changes.last() {
+                self.doubt(grid, area)?;
+                self.changes.pop();
+            } else if let Some(&leaf) = self.state.pages.leaves().get(self.surveyed) {
+                budget.check()?;
+                budget.spend(self.survey(grid, leaf)?);
+                self.surveyed += 1;
+            } else {
+                let (g, rhs) = self.state.get(start);
+                let key = (g.min(rhs) + self.heuristic.modifier, g.min(rhs));
+                match self.state.top() {
+                    Some(top) if top.key() < key || g != rhs => {
+                        budget.check()?;
+                        self.expand(grid, top, pool)?;
+                        budget.spend(3);
+                    }
+                    _ => return Ok((g < Cost::INFINITE).then_some(g)),
+                }
+            }
+        }
+    }
+
+    /// Writes the cheapest path from the start to `out`, and returns the exit where it ends.
+    /// Call it once [`step`](Self::step) has found a cost; otherwise it may find none.
+    ///
+    /// # Errors
+    /// [`Pause::NotResident`] if a tile along the path is absent.
+    pub fn path(
+        &mut self,
+        grid: &mut (impl Grid + ?Sized),
+        out: &mut Path,
+    ) -> Result<Option<Exit>, Pause> {
+        let mut here = self.heuristic.start;
+        out.restart(here);
+        let Some(mut node) = self.state.pages.node(here) else { return Ok(None) };
+        let mut ahead = here;
+        loop {
+            let (g, _) = self.state.get(node);
+            if g == Cost::INFINITE {
+                return Ok(None);
+            }
+            if self.exit_cost(here) == g {
+                return Ok(Some(Exit { cell: here, cost: g }));
+            }
+            edges::list(grid, &self.state.pages, node, Side::Out, &mut self.edges)?;
+            // Among equally good steps, going straight on makes for the fewest turns.
+            let descents = self.edges.iter().filter(|e| self.state.get(e.node).0 + e.cost == g);
+            let Some(edge) = descents.min_by_key(|edge| edge.cell != ahead) else {
+                return Ok(None);
+            };
+            match edge.link {
+                Some(link) => out.link_to(edge.cell, link),
+                None => out.walk_to(edge.cell),
+            }
+            let (dx, dy) = (edge.cell.x.wrapping_sub(here.x), edge.cell.y.wrapping_sub(here.y));
+            (here, node, ahead) = (edge.cell, edge.node, edge.cell.offset(dx, dy));
+        }
+    }
+
+    /// The leaves of the window, sorted.
+    pub fn window(&self) -> &[Leaf] {
+        self.state.pages.leaves()
+    }
+
+    /// The exits, sorted.
+    pub fn exits(&self) -> &[Exit] {
+        &self.exits
+    }
+
+    /// The g of `cell`, if the search has reached it. It is exact along the cheapest path, and
+    /// may be out of date elsewhere.
+    pub fn cost_from(&self, cell: Cell) -> Option<Cost> {
+        let (g, _) = self.state.get(self.state.pages.node(cell)?);
+        (g < Cost::INFINITE).then_some(g)
+    }
+
+    /// A rectangle round the cells expanded since the last change in the window, for drawing.
+    pub fn repaired(&self) -> Option<Rect> {
+        self.repaired
+    }
+
+    /// The expansions since [`start`](Self::start).
+    pub fn expanded(&self) -> u64 {
+        self.expanded
+    }
+
+    /// The bytes that the search holds on the heap, its pages included.
+    pub fn heap_bytes(&self) -> usize {
+        self.state.heap_bytes()
+            + self.exits.capacity() * size_of::<Exit>()
+            + self.changes.capacity() * size_of::<Rect>()
+            + self.doubtful.capacity() * size_of::<Node>()
+            + self.edges.capacity() * size_of::<Edge>()
+    }
+
+    fn exit_cost(&self, cell: Cell) -> Cost {
+        let first = self.exits.get(self.exits.partition_point(|exit| exit.cell < cell));
+        first.filter(|exit| exit.cell == cell).map_or(Cost::INFINITE, |exit| exit.cost)
+    }
+
+    /// Lowers the heuristic's rate to suit `leaf`, and doubts where its links start: their far
+    /// ends may lie in a changed area, and a blocked cell no longer lists its links.
+    fn survey(&mut self, grid: &mut (impl Grid + ?Sized), leaf: Leaf) -> Result<u64, Pause> {
+        let (tile, pages) = (grid.tile(leaf)?, &self.state.pages);
+        let mut rate = if tile.layers() > 0 { tile.min_cost().thousandths().into() } else { !0 };
+        for end in tile.links().filter(|end| end.leaves && pages.node(end.there).is_some()) {
+            let length = Cost::octile(end.here, end.there, CellCost::MIN).to_raw();
+            rate = rate.min(edges::link_cost(&end).to_raw().checked_div(length).unwrap_or(!0));
+            self.doubtful.extend(pages.node(end.here));
+        }
+        if rate >= self.heuristic.rate {
+            return Ok(1);
+        }
+        self.heuristic = Heuristic { rate, modifier: Cost::ZERO, ..self.heuristic };
+        Ok(1 + self.state.rekey(|cell| self.heuristic.lead(cell)) as u64)
+    }
+
+    /// Doubts every cell of `area`, on the layers that exist now or did before.
+    fn doubt(&mut self, grid: &mut (impl Grid + ?Sized), area: Rect) -> Result<(), Pause> {
+        let corner = Cell::new(area.x0, area.y0);
+        let Some(first) = self.state.pages.node(corner) else { return Ok(()) };
+        for layer in 0..grid.tile(corner.leaf())?.layers().max(self.state.pages.layers(first)) {
+            self.doubtful.extend(area.cells().map(|cell| first.beside(cell.on(layer))));
+        }
+        Ok(())
+    }
+
+    /// Works out the rhs of `node` from its successors.
+    fn look_ahead(
+        &mut self,
+        grid: &mut (impl Grid + ?Sized),
+        node: Node,
+        pool: &mut PagePool,
+    ) -> Result<(), Pause> {
+        let cell = self.state.pages.cell(node);
+        let (mut g, mut rhs) = (Cost::INFINITE, Cost::INFINITE);
+        // All that led to an impassable cell is doubted as well, so it needs no expansion.
+        if edges::list(grid, &self.state.pages, node, Side::Out, &mut self.edges)? {
+            let onward = self.edges.iter().map(|edge| self.state.get(edge.node).0 + edge.cost);
+            (g, rhs) = (self.state.get(node).0, onward.fold(self.exit_cost(cell), Cost::min));
+        }
+        self.state.set(node, g, rhs, self.heuristic.lead(cell), pool);
+        Ok(())
+    }
+
+    fn expand(
+        &mut self,
+        grid: &mut (impl Grid + ?Sized),
+        top: Entry,
+        pool: &mut PagePool,
+    ) -> Result<(), Pause> {
+        let Entry { g, rhs, node, .. } = top;
+        let cell = self.state.pages.cell(node);
+        let lead = self.heuristic.lead(cell);
+        if top.key().0 < g.min(rhs) + lead {
+            self.state.set(node, g, rhs, lead, pool);
+            return Ok(());
+        }
+        if !edges::list(grid, &self.state.pages, node, Side::In, &mut self.edges)? {
+            self.state.set(node, Cost::INFINITE, Cost::INFINITE, lead, pool);
+        } else if rhs < g {
+            self.state.set(node, rhs, rhs, lead, pool);
+            for edge in &self.edges {
+                let (far_g, far_rhs) = self.state.get(edge.node);
+                if rhs + edge.cost < far_rhs {
+                    let lead = self.heuristic.lead(edge.cell);
+                    self.state.set(edge.node, far_g, rhs + edge.cost, lead, pool);
+                }
+            }
+        } else {
+            self.state.set(node, Cost::INFINITE, rhs, lead, pool);
+            let relied = |edge: &&Edge| self.state.get(edge.node).1 == g + edge.cost;
+            self.doubtful.extend(self.edges.iter().filter(relied).map(|edge| edge.node));
+        }
+        self.expanded += 1;
+        self.repaired = Some(self.repaired.map_or(cell.into(), |area| area.union(cell.into())));
+        Ok(())
+    }
+}
