@@ -1,0 +1,27 @@
+//! Changing a world while it runs.
+
+mod command;
+mod commit;
+mod obstacle;
+mod raster;
+mod shape;
+
+pub use command::{Applied, Change};
+pub use commit::{Commit, Impact};
+pub use obstacle::{Effect, Floors, MAX_COST_FACTOR, Obstacle, ObstacleId};
+pub use shape::{MAX_CHANGE_AREA, MAX_CHANGE_SIDE, MAX_POLYGON_POINTS, Shape};
+
+use crate::error::require;
+use crate::{Error, WorldSpec};
+use nav_core::{MAX_LAYERS, Terrain};
+
+fn validate_layer(layer: u8) -> Result<(), Error> {
+    require!(layer < MAX_LAYERS, "there is no layer {layer}; the highest is {}", MAX_LAYERS - 1);
+    Ok(())
+}
+
+fn validate_terrain(Terrain(id): Terrain, spec: &WorldSpec) -> Result<(), Error> {
+    let count = spec.terrains.len();
+    require!(usize::from(id) < count, "there is no terrain {id}; the world has {count}");
+    Ok(())
+}
