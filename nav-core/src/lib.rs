@@ -19,6 +19,7 @@ mod path;
 pub mod plane;
 mod rect;
 mod rules;
+mod search;
 mod tile;
 mod transform;
 
@@ -36,5 +37,6 @@ pub use patch::{Patch, Surface, Terrain};
 pub use path::{Path, Waypoint};
 pub use rect::Rect;
 pub use rules::{Body, MAX_RADIUS, Rules};
+pub use search::{AStar, BoxSearch, ExactOptions, ExactSearch, Outcome, Visit, straight_walk};
 pub use tile::{Malformed, Tile};
 pub use transform::{Space, Transform, Up};

@@ -201,7 +201,7 @@ impl<'a> Tile<'a> {
 
     /// Row `y` of a level tile, from -1 to 32, with the rim: column -1 is bit 0.
     #[inline]
-    fn wide_row(&self, y: i32) -> u64 {
+    pub(crate) fn wide_row(&self, y: i32) -> u64 {
         let rim = &self.words[RIM..ROWS];
         let (middle, left, right) = match y {
             -1 => (rim[0], rim[4], rim[4] >> 1),

@@ -1,0 +1,295 @@
+//! A* over cells, with terrain costs, layers and links.
+
+use super::frontier::{Frontier, Rank};
+use super::options::{ExactOptions, Outcome, Quest};
+use super::pages::{Marks, Pages};
+use crate::{
+    Budget, Cell, CellCost, Cost, Dir, Grid, LEAF_CELLS, Leaf, LinkId, Moves, Path, Pause, Rect,
+    Waypoint,
+};
+use hashbrown::HashMap;
+
+/// Work units for expanding one cell.
+const EXPANSION_WORK: u64 = 2;
+/// Node numbers are 32 bits, of which the place in a page takes 10.
+const MAX_BYTES: u64 = (size_of::<Page>() as u64) << 21;
+
+/// Plain A*: it expands cell by cell, and can show what it has seen.
+///
+/// [`ExactSearch`](crate::ExactSearch) finds equally cheap paths, on most maps much sooner. Keep
+/// one value for many searches: its scratch is reused and never cleared.
+///
+/// ```
+/// use nav_core::{AStar, Budget, Cell, Cost, ExactOptions, FlatGrid, Outcome, Path};
+///
+/// let mut grid = FlatGrid::from_rows(&[".@.", "..."]);
+/// let (mut search, mut path) = (AStar::default(), Path::default());
+/// search.start(Cell::new(0, 0), &[Cell::new(2, 0)], ExactOptions::default());
+/// let outcome = search.step(&mut grid, &mut Budget::unlimited(), &mut path);
+/// assert_eq!(outcome, Ok(Outcome::Found(Cost::ONE.times(4))));
+/// assert_eq!(search.visits().count(), 5);
+/// ```
+#[derive(Debug, Default)]
+pub struct AStar {
+    quest: Quest,
+    /// If set, paths stay inside and take no links.
+    fence: Option<Rect>,
+    /// How far the weight is above 1, in 1024ths.
+    haste: u64,
+    phase: Phase,
+    pages: Pages<Page>,
+    frontier: Frontier<Rank>,
+    /// For each node that was reached by a link, where that began.
+    linked: HashMap<u32, (Cell, LinkId)>,
+    trail: Vec<Waypoint>,
+    expanded: u64,
+}
+
+/// A cell that an [`AStar`] has reached.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Visit {
+    /// Where it is.
+    pub cell: Cell,
+    /// The cheapest way to it so far.
+    pub cost: Cost,
+    /// Whether it was expanded. If not, it is in the open list.
+    pub closed: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+enum Phase {
+    #[default]
+    Asked,
+    Searching,
+}
+
+#[derive(Debug)]
+struct Page {
+    leaf: Leaf,
+    layer: u8,
+    /// The arrays below mean something only for these cells.
+    seen: Marks,
+    closed: Marks,
+    cost: [Cost; LEAF_CELLS],
+    /// The steps back that tie for the cheapest way; none at the start and after a link.
+    back: [Moves; LEAF_CELLS],
+}
+
+impl Default for Page {
+    fn default() -> Self {
+        Self {
+            leaf: Leaf::default(),
+            layer: 0,
+            seen: Marks::default(),
+            closed: Marks::default(),
+            cost: [Cost::ZERO; LEAF_CELLS],
+            back: [Moves::NONE; LEAF_CELLS],
+        }
+    }
+}
+
+impl AStar {
+    /// Begins a search from `from` to whichever of `goals` is cheapest to reach.
+    pub fn start(&mut self, from: Cell, goals: &[Cell], options: ExactOptions) {
+        self.quest.ask(from, goals, options);
+        self.haste = ((options.weight - 1.0) * 1024.0) as u64;
+        (self.fence, self.phase, self.expanded) = (None, Phase::Asked, 0);
+        self.pages.clear();
+        self.frontier.clear();
+        self.linked.clear();
+    }
+
+    /// Begins a search for a walk inside `area`, where no cell is cheaper than `min_cost`.
+    pub(super) fn start_within(&mut self, area: Rect, min_cost: CellCost, from: Cell, to: Cell) {
+        self.start(from, &[to], ExactOptions::default());
+        self.fence = Some(area);
+        self.quest.aim(min_cost, &[]);
+        self.set_out();
+    }
+
+    /// Searches on. If it finds a path, that replaces `out`.
+    ///
+    /// # Errors
+    /// A [`Pause`], after which the next call goes on with the same grid. Pauses change neither
+    /// the result nor the work that is counted.
+    pub fn step(
+        &mut self,
+        grid: &mut (impl Grid + ?Sized),
+        budget: &mut Budget,
+        out: &mut Path,
+    ) -> Result<Outcome, Pause> {
+        if self.phase == Phase::Asked {
+            self.quest.aim(grid.min_cost(), grid.shortcuts());
+            self.set_out();
+        }
+        let max_bytes = MAX_BYTES.min(self.quest.options.max_bytes as u64);
+        loop {
+            budget.check()?;
+            if (self.pages.used_bytes() + self.frontier.used_bytes()) as u64 > max_bytes {
+                return Ok(Outcome::OverLimit);
+            }
+            let Some(rank) = self.frontier.pop() else { return Ok(Outcome::Unreachable) };
+            let visited = self.visit(grid, rank, budget);
+            if visited != Ok(None) {
+                // The next call then finds the search as it is now.
+                self.frontier.push(rank);
+            }
+            if let Some(goal) = visited? {
+                return Ok(Outcome::Found(self.trace(goal, out)));
+            }
+        }
+    }
+
+    /// Every open and closed cell of the latest search, for drawing it.
+    pub fn visits(&self) -> impl Iterator<Item = Visit> + '_ {
+        self.pages.iter().flat_map(|page| {
+            (0..LEAF_CELLS).filter(|&index| page.seen.has(index)).map(|index| Visit {
+                cell: page.leaf.cell(index, page.layer),
+                cost: page.cost[index],
+                closed: page.closed.has(index),
+            })
+        })
+    }
+
+    /// The cells that the latest search has expanded.
+    pub fn expanded(&self) -> u64 {
+        self.expanded
+    }
+
+    /// The bytes that the search holds on the heap.
+    pub fn heap_bytes(&self) -> usize {
+        self.quest.heap_bytes()
+            + self.pages.heap_bytes()
+            + self.frontier.heap_bytes()
+            + self.linked.allocation_size()
+            + self.trail.capacity() * size_of::<Waypoint>()
+    }
+
+    fn set_out(&mut self) {
+        self.phase = Phase::Searching;
+        let page = self.page_of(self.quest.from);
+        self.reach(page, self.quest.from, Cost::ZERO, Moves::NONE);
+    }
+
+    /// Expands a node, unless it is a goal, which is returned. A pause leaves nothing changed.
+    #[inline]
+    fn visit(
+        &mut self,
+        grid: &mut (impl Grid + ?Sized),
+        rank: Rank,
+        budget: &mut Budget,
+    ) -> Result<Option<Cell>, Pause> {
+        let (number, index) = (rank.node() >> 10, rank.node() as usize % LEAF_CELLS);
+        let page = &self.pages[number];
+        if page.closed.has(index) {
+            return Ok(None);
+        }
+        let (cell, cost) = (page.leaf.cell(index, page.layer), page.cost[index]);
+        let tile = grid.tile(page.leaf)?;
+        // The start and the far ends of links are taken on trust until now.
+        let Some(rate) = tile.cost(cell) else { return Ok(None) };
+        if rank.total() == cost && self.quest.is_goal(cell) {
+            return Ok(Some(cell));
+        }
+        let (moves, has_links) = (tile.moves(cell), tile.has_links());
+        let in_page = |next: Cell| next.leaf() == cell.leaf() && next.layer == cell.layer;
+        let (mut rates, mut elsewhere) = ([None; 8], 0u8);
+        let plane = tile.costs(cell.layer);
+        for (dir, next) in moves.steps(cell) {
+            if self.fence.is_some_and(|area| !area.contains(next)) {
+                continue;
+            }
+            if !in_page(next) {
+                elsewhere |= 1 << dir as u8;
+            } else if !page.closed.has(next.index()) {
+                rates[dir as usize] = Some(plane.map_or(rate, |p| CellCost(p.get(next.index()))));
+            }
+        }
+        if elsewhere != 0 {
+            for (dir, next) in moves.steps(cell).filter(|&(dir, _)| elsewhere >> dir as u8 & 1 == 1)
+            {
+                rates[dir as usize] = grid.cost(next)?;
+            }
+        }
+        if has_links && self.fence.is_none() {
+            for end in grid.tile(cell.leaf())?.links().filter(|end| end.leaves && end.here == cell)
+            {
+                let page = self.page_of(end.there);
+                if let Some(node) = self.reach(page, end.there, cost + end.cost, Moves::NONE) {
+                    self.linked.insert(node, (cell, end.id));
+                }
+            }
+        }
+        self.pages[number].closed.set(index);
+        for (dir, there) in Dir::ALL.into_iter().zip(rates) {
+            let (Some(there), Some(next)) = (there, moves.step(cell, dir)) else { continue };
+            let page = if in_page(next) { number } else { self.page_of(next) };
+            let back = Moves::NONE.with(dir.reversed(), cell.layer);
+            self.reach(page, next, cost + Cost::step(dir, rate, there), back);
+        }
+        self.expanded += 1;
+        budget.spend(EXPANSION_WORK);
+        Ok(None)
+    }
+
+    /// Records a way to `cell`. Returns its node if the way is the cheapest yet.
+    #[inline(always)]
+    fn reach(&mut self, number: u32, cell: Cell, cost: Cost, back: Moves) -> Option<u32> {
+        let (page, index) = (&mut self.pages[number], cell.index());
+        if page.seen.has(index) && (cost >= page.cost[index] || page.closed.has(index)) {
+            if cost == page.cost[index] {
+                // Moves are symmetric, so each direction has one way back and the bits never clash.
+                page.back[index].0 |= back.0;
+            }
+            return None;
+        }
+        let remaining = self.quest.remaining(cell, cost)?;
+        let weighted = remaining + Cost::from_raw(remaining.to_raw() >> 10).times(self.haste);
+        page.seen.set(index);
+        (page.cost[index], page.back[index]) = (cost, back);
+        let node = number << 10 | index as u32;
+        self.frontier.push(Rank::new(cost, weighted, node));
+        Some(node)
+    }
+
+    fn page_of(&mut self, cell: Cell) -> u32 {
+        self.pages.find(cell).unwrap_or_else(|| {
+            let number = self.pages.open(cell);
+            let page = &mut self.pages[number];
+            (page.leaf, page.layer) = (cell.leaf(), cell.layer);
+            (page.seen, page.closed) = Default::default();
+            number
+        })
+    }
+
+    /// Follows the steps back from `goal`, keeping its heading wherever that ties.
+    fn trace(&mut self, goal: Cell, out: &mut Path) -> Cost {
+        self.trail.clear();
+        let (mut cell, mut heading, mut number) = (goal, Dir::East, self.page_of(goal));
+        let cost = self.pages[number].cost[goal.index()];
+        while cell != self.quest.from {
+            let back = self.pages[number].back[cell.index()];
+            let ahead = back.step(cell, heading).map(|before| (heading, before));
+            let (before, link) = match ahead.or_else(|| back.steps(cell).next()) {
+                Some((dir, before)) => {
+                    heading = dir;
+                    (before, None)
+                }
+                None => {
+                    let (before, link) = self.linked[&(number << 10 | cell.index() as u32)];
+                    (before, Some(link))
+                }
+            };
+            self.trail.push(Waypoint { cell, link });
+            if (before.leaf(), before.layer) != (cell.leaf(), cell.layer) {
+                number = self.page_of(before);
+            }
+            cell = before;
+        }
+        self.trail.reverse();
+        out.restart(cell);
+        out.follow(&self.trail);
+        cost
+    }
+}

@@ -1,0 +1,17 @@
+//! Searches from cell to cell.
+
+mod astar;
+mod exact;
+mod frontier;
+mod jps;
+mod jump;
+mod options;
+mod pages;
+mod straight;
+mod window;
+
+pub use astar::{AStar, Visit};
+pub use exact::ExactSearch;
+pub use options::{ExactOptions, Outcome};
+pub use straight::straight_walk;
+pub use window::BoxSearch;

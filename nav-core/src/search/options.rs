@@ -1,0 +1,75 @@
+//! What a search is asked, and what it answers.
+
+use crate::{Cell, CellCost, Cost, Estimate, Shortcut};
+
+/// Bounds on an [`ExactSearch`](crate::ExactSearch) or an [`AStar`](crate::AStar).
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct ExactOptions {
+    /// Multiplies the heuristic. A path then costs at most this many times the optimum, and is
+    /// found sooner. Default 1; anything less, and NaN, counts as 1.
+    pub weight: f64,
+    /// Paths that cost this much or more are not looked for, and the land that only they could
+    /// cross is not read. With a weight, a path within that factor of the bound may be missed.
+    /// Default [`Cost::INFINITE`].
+    pub max_cost: Cost,
+    /// The search gives up once it uses more bytes than this. Memory that is only kept from
+    /// earlier searches doesn't count. Default unlimited.
+    pub max_bytes: usize,
+}
+
+impl Default for ExactOptions {
+    fn default() -> Self {
+        Self { weight: 1.0, max_cost: Cost::INFINITE, max_bytes: usize::MAX }
+    }
+}
+
+/// How a search ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    /// There is a path to a goal, at this cost.
+    Found(Cost),
+    /// No path costs less than [`ExactOptions::max_cost`], or the start is impassable.
+    Unreachable,
+    /// The search needed more than [`ExactOptions::max_bytes`].
+    OverLimit,
+}
+
+/// One question: the ends, the bounds, and the heuristic that follows from them.
+#[derive(Debug, Default)]
+pub(super) struct Quest {
+    pub(super) from: Cell,
+    /// Sorted.
+    pub(super) goals: Vec<Cell>,
+    pub(super) options: ExactOptions,
+    pub(super) estimate: Estimate,
+}
+
+impl Quest {
+    pub(super) fn ask(&mut self, from: Cell, goals: &[Cell], options: ExactOptions) {
+        (self.from, self.options) = (from, options);
+        self.goals.clear();
+        self.goals.extend_from_slice(goals);
+        self.goals.sort_unstable();
+    }
+
+    pub(super) fn aim(&mut self, min_cost: CellCost, shortcuts: &[Shortcut]) {
+        self.estimate.aim(&self.goals, min_cost, shortcuts);
+    }
+
+    /// The least that remains from `cell`, unless a path that gets there for `cost` is too dear.
+    #[inline]
+    pub(super) fn remaining(&self, cell: Cell, cost: Cost) -> Option<Cost> {
+        let remaining = self.estimate.at(cell);
+        (cost + remaining < self.options.max_cost).then_some(remaining)
+    }
+
+    #[inline]
+    pub(super) fn is_goal(&self, cell: Cell) -> bool {
+        self.goals.binary_search(&cell).is_ok()
+    }
+
+    pub(super) fn heap_bytes(&self) -> usize {
+        self.goals.capacity() * size_of::<Cell>()
+    }
+}

@@ -1,0 +1,113 @@
+//! Walks with at most one turn, read straight from the tiles' rows.
+
+use super::jump::bend;
+use crate::{Cell, CellCost, Dir, Grid, Path, Pause};
+
+/// Looks for a walk of one straight and one diagonal stretch, in either order, over plain tiles
+/// that all have the same cost. If there is one, it replaces `out`.
+///
+/// No walk over cells of that cost is cheaper. Ends at most 64 steps apart need at most 9 leaves.
+///
+/// ```
+/// use nav_core::{Cell, FlatGrid, Path, straight_walk};
+///
+/// let (mut grid, mut path) = (FlatGrid::from_rows(&["....", "@..."]), Path::default());
+/// assert_eq!(straight_walk(&mut grid, Cell::new(0, 0), Cell::new(3, 1), &mut path), Ok(true));
+/// assert_eq!(path.waypoints()[1].cell, Cell::new(2, 0));
+/// ```
+///
+/// # Errors
+/// [`Pause::NotResident`] if a tile on the way is.
+#[inline]
+pub fn straight_walk(
+    grid: &mut (impl Grid + ?Sized),
+    from: Cell,
+    to: Cell,
+    out: &mut Path,
+) -> Result<bool, Pause> {
+    Ok(straight_walk_rate(grid, from, to, out)?.is_some())
+}
+
+/// As [`straight_walk`], but gives the cost of the cells walked over.
+pub(super) fn straight_walk_rate(
+    grid: &mut (impl Grid + ?Sized),
+    from: Cell,
+    to: Cell,
+    out: &mut Path,
+) -> Result<Option<CellCost>, Pause> {
+    if from.layer != 0 || to.layer != 0 || from.steps_to(to) > i32::MAX as u32 {
+        return Ok(None);
+    }
+    let turns = [bend(from, to), bend(to, from)];
+    let distinct = if turns[0] == from || turns[0] == to { 1 } else { 2 };
+    for &turn in &turns[..distinct] {
+        if let Some(rate) = rate_along(grid, [from, turn, to])? {
+            out.restart(from);
+            out.walk_to(turn);
+            out.walk_to(to);
+            return Ok(Some(rate));
+        }
+    }
+    Ok(None)
+}
+
+/// The one cost of the tiles along two stretches, if they are plain and the way is free.
+#[inline]
+fn rate_along(
+    grid: &mut (impl Grid + ?Sized),
+    [mut at, mut target, last]: [Cell; 3],
+) -> Result<Option<CellCost>, Pause> {
+    let mut rate = None;
+    loop {
+        let tile = grid.tile(at.leaf())?;
+        if !tile.is_plain() || *rate.get_or_insert(tile.min_cost()) != tile.min_cost() {
+            return Ok(None);
+        }
+        let rows = tile.rows(0);
+        loop {
+            let (dx, dy) = ((target.x - at.x).signum(), (target.y - at.y).signum());
+            let (x, y) = (at.x & 31, at.y & 31);
+            let room = |place: i32, step: i32| [place, 31, 31 - place][(step + 1) as usize];
+            let steps = (at.steps_to(target) as i32).min(room(x, dx)).min(room(y, dy));
+            if !is_free(rows, [x, y], [dx, dy], steps) {
+                return Ok(None);
+            }
+            at = at.offset(dx * steps, dy * steps);
+            if at == last {
+                return Ok(rate);
+            } else if at == target {
+                target = last;
+                continue;
+            }
+            // Only a diagonal step out of the leaf passes cells that neither tile's walk covers.
+            let diagonal = Dir::towards(dx, dy).filter(|dir| dir.is_diagonal());
+            if diagonal.is_some_and(|dir| tile.moves(at).layer(dir).is_none()) {
+                return Ok(None);
+            }
+            at = at.offset(dx, dy);
+            break;
+        }
+    }
+}
+
+/// Whether `steps` steps from `x`, `y`, which stay in the leaf, are free.
+#[inline(always)]
+fn is_free(rows: &[u32; 32], [x, y]: [i32; 2], [dx, dy]: [i32; 2], steps: i32) -> bool {
+    let (left, top) = (x.min(x + dx * steps), y.min(y + dy * steps));
+    if dy == 0 || steps == 0 {
+        let span = u32::MAX >> (31 - steps) << left;
+        return rows[y as usize % 32] & span == span;
+    }
+    let rows = &rows[top as usize..][..=steps as usize];
+    if dx == 0 {
+        return rows.iter().fold(u32::MAX, |all, row| all & row) >> x & 1 == 1;
+    }
+    // A diagonal step needs a block of 2×2 cells.
+    let (mut block, turn) = if dx == dy { (3 << left, 1) } else { (3 << (left + steps - 1), 31) };
+    let mut missing = 0u32;
+    for &[upper, lower] in rows.array_windows() {
+        missing |= block & !(upper & lower);
+        block = block.rotate_left(turn);
+    }
+    missing == 0
+}
