@@ -231,9 +231,8 @@ impl<'a> Tile<'a> {
 fn rim(field: &Field) -> [u32; 5] {
     let bit = |x: i32, y: i32| (field.row(y, 0) >> (x + Field::MARGIN)) as u32 & 1;
     let row = |y| (field.row(y, 0) >> Field::MARGIN) as u32;
-    let column = |x| (0..32).fold(0, |bits, y| bits | bit(x, y) << y);
     let corners = bit(-1, -1) | bit(32, -1) << 1 | bit(-1, 32) << 2 | bit(32, 32) << 3;
-    [row(-1), row(32), column(-1), column(32), corners]
+    [row(-1), row(32), field.column(-1), field.column(32), corners]
 }
 
 fn link_words(end: &LinkEnd) -> [u32; LINK_WORDS] {

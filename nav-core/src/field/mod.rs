@@ -78,6 +78,13 @@ impl Field {
         self.rows.get(usize::from(layer)).map_or(0, |rows| rows[(y + MARGIN) as usize])
     }
 
+    /// Passability of the leaf's column `x` on layer 0, from -2 to 33: row 0 is bit 0.
+    #[inline]
+    pub fn column(&self, x: i32) -> u32 {
+        let rows = &self.rows[0][MARGIN as usize..][..LEAF_SIDE as usize];
+        (0..32).fold(0, |bits, y| bits | (rows[y] >> (x + MARGIN) & 1) << y) as u32
+    }
+
     /// The cost of a cell in the leaf or next to it; none if it is impassable.
     #[inline]
     pub fn cost(&self, cell: Cell) -> Option<CellCost> {

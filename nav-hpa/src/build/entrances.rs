@@ -1,0 +1,205 @@
+//! Chooses the steps across a leaf's borders that become portals.
+//!
+//! The choice looks only at a strip two cells deep on each side of a border, always from the west
+//! or north, so the two leaves make it alike without knowing of each other. An entrance is a set of
+//! crossings that are connected inside both strips: any one of them serves for all.
+
+use super::sets::Sets;
+use crate::bits::ones;
+use crate::{Portal, sweep};
+use nav_core::{Cell, Dir, Field, LEAF_SIDE};
+
+/// An entrance gets a portal for each so many cells of its length.
+const SPACING: i32 = 16;
+/// An entrance is split at a wall that is longer than this.
+const LONGEST_GAP: i32 = 3;
+/// An entrance is split where its costs differ by this ratio. Where that would make more than
+/// [`MOST_PIECES`], as on noisy graded costs, the ratio is squared until it doesn't.
+const COST_RATIO: f32 = 1.2;
+const MOST_PIECES: usize = 8;
+
+/// A step from the west or north side of a border to the other.
+#[derive(Clone, Copy, Debug)]
+struct Crossing {
+    /// The parts of the two strips that it joins.
+    entrance: [usize; 2],
+    along: i32,
+    from: Cell,
+    to: Cell,
+    dir: Dir,
+    /// The sum of its cells' costs, in thousandths.
+    costs: u32,
+}
+
+/// The border that a step in `dir`, east or south, crosses from `first` and the 31 cells after it.
+#[derive(Clone, Copy)]
+struct Border {
+    first: Cell,
+    dir: Dir,
+}
+
+impl Border {
+    /// `depth` is -1 and 0 on the near side, 1 and 2 on the far one.
+    fn cell(self, along: i32, depth: i32) -> Cell {
+        let (dx, dy) = (self.dir.dx(), self.dir.dy());
+        self.first.offset(dx * depth + dy * along, dy * depth + dx * along)
+    }
+
+    /// The inverse of [`cell`](Self::cell), inside the two strips.
+    fn locate(self, cell: Cell) -> Option<(i32, i32)> {
+        let (x, y) = (cell.x - self.first.x, cell.y - self.first.y);
+        let (along, depth) = if self.dir == Dir::East { (y, x) } else { (x, y) };
+        ((0..LEAF_SIDE).contains(&along) && (-1..=2).contains(&depth)).then_some((along, depth))
+    }
+}
+
+/// Scratch for [`Entrances::portals`].
+#[derive(Debug, Default)]
+pub(super) struct Entrances {
+    crossings: Vec<Crossing>,
+    parts: Sets,
+}
+
+impl Entrances {
+    /// Appends the portals on all four borders of `field`'s leaf.
+    pub(super) fn portals(&mut self, field: &Field, out: &mut Vec<Portal>) {
+        let origin = field.leaf().origin();
+        for dir in [Dir::East, Dir::South] {
+            for depth in [-1, LEAF_SIDE - 1] {
+                let border =
+                    Border { first: origin.offset(dir.dx() * depth, dir.dy() * depth), dir };
+                self.crossings.clear();
+                if field.may_be_rough() {
+                    self.find_rough(field, border);
+                } else {
+                    self.find_level(field, border);
+                }
+                let together = |a: &Crossing, b: &Crossing| {
+                    a.entrance == b.entrance && b.along - a.along <= LONGEST_GAP + 1
+                };
+                for entrance in self.crossings.chunk_by(together) {
+                    choose(entrance, |crossing| {
+                        let portal = crossing.portal();
+                        out.push(if depth < 0 { portal.mirrored() } else { portal });
+                    });
+                }
+            }
+        }
+        if field.may_be_rough() {
+            corners(field, out);
+        }
+    }
+
+    /// What [`find_rough`](Self::find_rough) would find, from passability bits.
+    fn find_level(&mut self, field: &Field, border: Border) {
+        let origin = field.leaf().origin();
+        let (x, y) = (border.first.x - origin.x, border.first.y - origin.y);
+        let [behind, near, far, beyond] = [-1, 0, 1, 2].map(|depth| match border.dir {
+            Dir::South => (field.row(y + depth, 0) >> Field::MARGIN) as u32,
+            _ => field.column(x + depth),
+        });
+        let joined = |a: u32, b: u32| a & a << 1 | b & b << 1;
+        let breaks = !(joined(behind, near) & joined(far, beyond));
+        for along in ones(near & far) {
+            let entrance = (breaks << (31 - along)).count_ones() as usize;
+            let [from, to] = [0, 1].map(|depth| border.cell(along as i32, depth));
+            let crossing = Crossing::new(field, along as i32, from, to, border.dir);
+            self.crossings.push(Crossing { entrance: [entrance; 2], ..crossing });
+        }
+    }
+
+    fn find_rough(&mut self, field: &Field, border: Border) {
+        let member = |(along, depth): (i32, i32), cell: Cell| {
+            usize::from(cell.layer) * 128 + (along * 4 + depth + 1) as usize
+        };
+        self.parts.reset(usize::from(field.depth()) * 128);
+        for layer in 0..field.depth() {
+            for place in (0..LEAF_SIDE).flat_map(|along| (-1..=2).map(move |depth| (along, depth)))
+            {
+                let from = border.cell(place.0, place.1).on(layer);
+                for (dir, to) in field.moves(from).steps(from) {
+                    let Some(target) = border.locate(to) else { continue };
+                    let entrance = [member(place, from), member(target, to)];
+                    if (place.1 > 0) == (target.1 > 0) {
+                        self.parts.join(entrance[0], entrance[1]);
+                    } else if place.1 == 0 && !has_detour(field, from, to, dir) {
+                        let crossing = Crossing::new(field, place.0, from, to, dir);
+                        self.crossings.push(Crossing { entrance, ..crossing });
+                    }
+                }
+            }
+        }
+        for crossing in &mut self.crossings {
+            crossing.entrance = crossing.entrance.map(|member| self.parts.find(member));
+        }
+        self.crossings.sort_unstable_by_key(|c| (c.entrance, c.along, c.from.layer, c.dir));
+    }
+}
+
+impl Crossing {
+    #[inline]
+    fn new(field: &Field, along: i32, from: Cell, to: Cell, dir: Dir) -> Self {
+        let cost = |cell| field.cost(cell).map_or(0, |cost| cost.thousandths());
+        Self { entrance: [0; 2], along, from, to, dir, costs: cost(from) + cost(to) }
+    }
+
+    fn portal(&self) -> Portal {
+        let toll = Some(sweep::step(self.dir, self.costs));
+        Portal { cell: self.from, beyond: self.to, link: None, toll }
+    }
+}
+
+/// Whether two straight steps can stand in for a diagonal one. On a steep slope they can't.
+fn has_detour(field: &Field, from: Cell, to: Cell, dir: Dir) -> bool {
+    let step = |cell: Cell, turn| field.moves(cell).step(cell, dir.turned(turn));
+    let via = |turn: i32| step(from, turn).and_then(|side| step(side, -turn)) == Some(to);
+    dir.is_diagonal() && (via(1) || via(-1))
+}
+
+/// The steps from the leaf's corners into the leaves that only touch it there.
+fn corners(field: &Field, out: &mut Vec<Portal>) {
+    for dir in Dir::ALL.into_iter().filter(|dir| dir.is_diagonal()) {
+        let corner = field.leaf().origin().offset(dir.dx().max(0) * 31, dir.dy().max(0) * 31);
+        for from in (0..field.depth()).map(|layer| corner.on(layer)) {
+            let to = field.moves(from).step(from, dir);
+            if let Some(to) = to.filter(|&to| !has_detour(field, from, to, dir)) {
+                out.push(Crossing::new(field, 0, from, to, dir).portal());
+            }
+        }
+    }
+}
+
+/// Spreads portals evenly over each piece of an entrance, on its cheaper crossings.
+fn choose(entrance: &[Crossing], mut keep: impl FnMut(&Crossing)) {
+    let mut ratio = COST_RATIO;
+    while pieces(entrance, ratio).count() > MOST_PIECES {
+        ratio *= ratio;
+    }
+    for piece in pieces(entrance, ratio) {
+        let first = piece[0].along;
+        let length = piece[piece.len() - 1].along - first + 1;
+        let count = (length + SPACING - 1) / SPACING;
+        let mut rest = piece;
+        for share in 0..count {
+            let end = first + (share + 1) * length / count;
+            let middle = first + (2 * share + 1) * length / (2 * count);
+            let (mine, later) = rest.split_at(rest.partition_point(|c| c.along < end));
+            let cheap = mine.iter().map(|c| c.costs + c.costs / 8).min().unwrap_or(0);
+            let best = mine.iter().min_by_key(|c| (c.costs > cheap, (c.along - middle).abs()));
+            best.into_iter().for_each(&mut keep);
+            rest = later;
+        }
+    }
+}
+
+/// Cuts an entrance into the longest runs whose costs stay within `ratio` of one another.
+fn pieces(mut rest: &[Crossing], ratio: f32) -> impl Iterator<Item = &[Crossing]> {
+    std::iter::from_fn(move || {
+        let (mut min, mut max) = (rest.first()?.costs, 0);
+        let fits = |crossing: &&Crossing| {
+            (min, max) = (min.min(crossing.costs), max.max(crossing.costs));
+            min == max || max as f32 <= min as f32 * ratio
+        };
+        rest.split_off(..rest.iter().take_while(fits).count())
+    })
+}

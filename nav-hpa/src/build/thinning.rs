@@ -1,0 +1,161 @@
+//! Decides which portals between two clusters their parents keep.
+//!
+//! A portal is dropped if a kept one is a short detour away on both sides and in both directions,
+//! so no connection is lost. So is the only portal into a dead end: a search that begins or ends
+//! in there is near enough to use the finer level anyway (see `search::scope`). Without that rule,
+//! every pocket that a border cuts off would add a portal to all the levels above.
+
+use crate::Cluster;
+use crate::toll::FAR;
+use nav_core::{Cell, Dir};
+
+/// The longest detour that dropping a portal may cause, in sides of the cluster.
+const DETOUR: f32 = 1.0;
+/// At most so many portals on each side vote on which crossings are the most useful.
+const VOTERS: usize = 16;
+
+/// What the parents do with a crossing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Verdict {
+    Kept,
+    Dropped,
+    /// Dropped, and the region on this side, 0 or 1, is a dead end of the one on the other.
+    Pocket(usize),
+}
+
+/// A portal and its mirror image. Index 0 is the cluster asked about, and 1 its neighbour.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Crossing {
+    pub(super) regions: [usize; 2],
+    pub(super) portals: [usize; 2],
+    pub(super) verdict: Verdict,
+    toll: f32,
+    /// Cells from the middle of the border.
+    off_centre: u32,
+    votes: u32,
+}
+
+/// Scratch for [`Thinning::judge`].
+#[derive(Debug, Default)]
+pub(super) struct Thinning {
+    crossings: Vec<Crossing>,
+    /// For each side and each crossing, the cost from each voter.
+    approaches: [Vec<[f32; VOTERS]>; 2],
+}
+
+impl Thinning {
+    /// The verdicts on the border between `cluster` and its `neighbour` in a straight direction.
+    /// Asking from the other side gives the same ones.
+    pub(super) fn judge(
+        &mut self,
+        cluster: Cluster,
+        neighbour: Cluster,
+        dir: Dir,
+        side: u32,
+    ) -> &[Crossing] {
+        if matches!(dir, Dir::East | Dir::South) {
+            self.judge_forward([cluster, neighbour], dir, side);
+        } else {
+            self.judge_forward([neighbour, cluster], dir.reversed(), side);
+            for crossing in &mut self.crossings {
+                crossing.regions.reverse();
+                crossing.portals.reverse();
+                if let Verdict::Pocket(side) = &mut crossing.verdict {
+                    *side ^= 1;
+                }
+            }
+        }
+        &self.crossings
+    }
+
+    fn judge_forward(&mut self, pair: [Cluster; 2], dir: Dir, side: u32) {
+        let origin = Cell::new(dir.dx() * side as i32, dir.dy() * side as i32);
+        let neighbour = nav_core::Rect::sized(origin, side, side);
+        self.crossings.clear();
+        for (index, portal) in pair[0].portals(Cell::default()).enumerate() {
+            if portal.link.is_none()
+                && neighbour.contains(portal.beyond)
+                && let Some(mirror) = pair[1].find(&portal.mirrored(), origin)
+            {
+                let along = if dir == Dir::East { portal.cell.y } else { portal.cell.x };
+                self.crossings.push(Crossing {
+                    regions: [pair[0].region_of(index).index, pair[1].region_of(mirror).index],
+                    portals: [index, mirror],
+                    verdict: Verdict::Kept,
+                    toll: portal.toll.unwrap_or(FAR),
+                    off_centre: (2 * along + 1).abs_diff(side as i32) / 2,
+                    votes: 0,
+                });
+            }
+        }
+        self.crossings.sort_unstable_by_key(|c| (c.regions, c.off_centre, c.portals));
+        for group in self.crossings.chunk_by_mut(|a, b| a.regions == b.regions) {
+            if group.len() > 1 {
+                vote(pair, group, &mut self.approaches);
+                group.sort_unstable_by_key(|c| (u32::MAX - c.votes, c.off_centre, c.portals));
+                drop_near(pair, group, side as f32 * DETOUR);
+            }
+            let alone = group[1..].iter().all(|crossing| crossing.verdict == Verdict::Dropped);
+            let is_dead_end = |&side: &usize| {
+                pair[side].region_of(group[0].portals[side]).portals.len() == group.len()
+            };
+            if let Some(side) = [1, 0].into_iter().find(is_dead_end).filter(|_| alone) {
+                group[0].verdict = Verdict::Pocket(side);
+            }
+        }
+    }
+}
+
+/// Counts the shortest ways, from the other portals on one side to those on the other, that use
+/// each crossing. Keeping those first keeps the roads.
+fn vote(pair: [Cluster; 2], group: &mut [Crossing], approaches: &mut [Vec<[f32; VOTERS]>; 2]) {
+    let mut counts = [0; 2];
+    for side in 0..2 {
+        let region = pair[side].region_of(group[0].portals[side]).portals;
+        let stride = (region.len().saturating_sub(group.len())).div_ceil(VOTERS).max(1);
+        let others = region.filter(|&portal| group.iter().all(|c| c.portals[side] != portal));
+        approaches[side].clear();
+        approaches[side].resize(group.len(), [FAR; VOTERS]);
+        for (lane, voter) in others.step_by(stride).take(VOTERS).enumerate() {
+            for (costs, crossing) in approaches[side].iter_mut().zip(&*group) {
+                costs[lane] = pair[side].distance(crossing.portals[side], voter).unwrap_or(FAR);
+            }
+            counts[side] = lane + 1;
+        }
+    }
+    for voter in 0..counts[0] {
+        let (mut best, mut winners) = ([FAR; VOTERS], [0u32; VOTERS]);
+        for (index, crossing) in group.iter().enumerate() {
+            // Open ground is full of ties, which should go to the middle and not to rounding.
+            let fee = crossing.toll * (1.0 + crossing.off_centre as f32 * 0.02);
+            let so_far = approaches[0][index][voter] + fee;
+            for (lane, onward) in approaches[1][index].iter().enumerate() {
+                let better = so_far + onward < best[lane];
+                best[lane] = if better { so_far + onward } else { best[lane] };
+                winners[lane] = if better { index as u32 } else { winners[lane] };
+            }
+        }
+        for &winner in &winners[..counts[1]] {
+            group[winner as usize].votes += 1;
+        }
+    }
+}
+
+/// `limit` is a length, which counts at the cheaper crossing's rate.
+fn drop_near(pair: [Cluster; 2], group: &mut [Crossing], limit: f32) {
+    for index in 1..group.len() {
+        let this = group[index];
+        let stands_in = |kept: &Crossing| {
+            let detour = |side: usize| {
+                let (a, b) = (this.portals[side], kept.portals[side]);
+                let one_way = |from, to| pair[side].distance(from, to).unwrap_or(FAR);
+                one_way(a, b).max(one_way(b, a))
+            };
+            kept.verdict == Verdict::Kept
+                && detour(0) + detour(1) <= limit * this.toll.min(kept.toll)
+        };
+        if group[..index].iter().any(stands_in) {
+            group[index].verdict = Verdict::Dropped;
+        }
+    }
+}

@@ -1,0 +1,78 @@
+//! Reachability without a search.
+
+use crate::cluster::Label;
+use crate::flood::Flood;
+use crate::{ClusterId, Graph};
+use nav_core::{Cell, Pause};
+
+/// Names a set of cells that are all connected, if one-way links count as two-way.
+///
+/// There is no route between two different islands. Names hold for one state of the graph.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Island {
+    home: ClusterId,
+    number: u32,
+    one_way: bool,
+}
+
+impl Island {
+    /// Whether every cell of the island is sure to have a route to every other.
+    pub fn is_two_way(&self) -> bool {
+        !self.one_way
+    }
+}
+
+/// The island of `cell`; none if it is impassable. It costs a flood in one leaf and one look-up
+/// for each level.
+pub fn island(graph: &mut dyn Graph, cell: Cell) -> Result<Option<Island>, Pause> {
+    let layout = graph.layout();
+    let flood = Flood::new(graph.tile(cell.leaf())?, cell);
+    let Some(first) = flood.cells().next() else { return Ok(None) };
+    let mut id = layout.id(cell, 0);
+    let leaf = graph.cluster(id)?;
+    let portal = leaf.portals(layout.origin(id)).position(|portal| flood.contains(portal.cell));
+    let Some(mut region) = portal.map(|portal| leaf.region_of(portal).index) else {
+        let number = u32::from(first.layer) << 10 | first.index() as u32;
+        return Ok(Some(Island { home: id, number, one_way: false }));
+    };
+    // A pocket hangs on a region that is none, so each level takes two turns at the most.
+    for _ in 0..2 * layout.top() {
+        let parent = graph.cluster(id.parent())?;
+        match parent.label(id.slot(), region) {
+            Some(Label::Region(index)) => (id, region) = (id.parent(), index as usize),
+            Some(Label::Island(number)) => {
+                return Ok(Some(Island {
+                    home: id.parent(),
+                    number,
+                    one_way: parent.has_one_way(),
+                }));
+            }
+            Some(Label::Pocket(portal)) => match beyond(graph, id, portal as usize)? {
+                Some(host) => (id, region) = host,
+                None => break,
+            },
+            None => break,
+        }
+        if id.level >= layout.top() {
+            break;
+        }
+    }
+    // Only clusters that don't belong together lead here.
+    Ok(Some(Island { home: id, number: u32::MAX, one_way: true }))
+}
+
+/// The cluster and region on the other side of a portal.
+fn beyond(
+    graph: &mut dyn Graph,
+    id: ClusterId,
+    portal: usize,
+) -> Result<Option<(ClusterId, usize)>, Pause> {
+    let layout = graph.layout();
+    let Some(portal) = graph.cluster(id)?.portals(layout.origin(id)).nth(portal) else {
+        return Ok(None);
+    };
+    let id = layout.id(portal.beyond, id.level);
+    let cluster = graph.cluster(id)?;
+    let mirror = cluster.find(&portal.mirrored(), layout.origin(id));
+    Ok(mirror.map(|mirror| (id, cluster.region_of(mirror).index)))
+}
