@@ -1,6 +1,7 @@
 //! Requests, agents and crowds of worldnav, under a frame budget.
 
 mod agent;
+mod crowd;
 
 pub use agent::{
     AgentCommand, AgentError, AgentEvent, AgentEventKind, AgentId, AgentOptions, AgentState,

@@ -1,0 +1,212 @@
+//! The spatial hash. It is kept up as walkers move, so those that stand still cost nothing.
+
+use super::vector::{Spot, Vector};
+use std::ops::ControlFlow;
+
+const NONE: u32 = u32::MAX;
+/// For each class of bodies: the widest radius, and the side of its bins as a power of two.
+/// With one class, a single giant would widen everybody's search.
+const CLASSES: [(f32, u32); 3] = [(1.0, 2), (4.0, 4), (f32::INFINITY, 6)];
+/// Buckets for each body. Most bins that a search visits are empty, and should look it.
+const SPARSENESS: usize = 4;
+
+/// The room that a walker takes.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Disc {
+    pub spot: Spot,
+    pub radius: f32,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+struct Entry {
+    disc: Disc,
+    /// The next entry in the same bucket.
+    next: u32,
+}
+
+/// The buckets of one class.
+#[derive(Debug, Default)]
+struct Table {
+    /// The first entry of each bucket. The length is a power of two.
+    heads: Vec<u32>,
+    len: usize,
+    widest: f32,
+}
+
+impl Table {
+    /// Bins in a row get buckets in a row, which share cache lines.
+    fn bucket(&self, x: i32, y: i32) -> usize {
+        let row = (y as u32).wrapping_mul(0x9E37_79B9) >> (32 - self.heads.len().ilog2());
+        row.wrapping_add(x as u32) as usize & (self.heads.len() - 1)
+    }
+}
+
+/// Discs by slot and by place.
+#[derive(Debug, Default)]
+pub(super) struct Bins {
+    entries: Vec<Entry>,
+    tables: [Table; CLASSES.len()],
+}
+
+impl Bins {
+    pub(super) fn disc(&self, slot: usize) -> Disc {
+        self.entries[slot].disc
+    }
+
+    pub(super) fn insert(&mut self, slot: usize, disc: Disc) {
+        if slot >= self.entries.len() {
+            self.entries.resize(slot + 1, Entry::default());
+        }
+        let class = class_of(disc);
+        let table = &mut self.tables[class];
+        table.len += 1;
+        table.widest = table.widest.max(disc.radius);
+        if table.len * SPARSENESS > table.heads.len() {
+            self.grow(class);
+        }
+        self.entries[slot].disc = disc;
+        self.link(slot);
+    }
+
+    pub(super) fn remove(&mut self, slot: usize) {
+        self.unlink(slot);
+        let table = &mut self.tables[class_of(self.entries[slot].disc)];
+        table.len -= 1;
+        if table.len == 0 {
+            table.widest = 0.0;
+        }
+    }
+
+    pub(super) fn relocate(&mut self, slot: usize, spot: Spot) {
+        let old = self.entries[slot].disc.spot.cell;
+        let leaves_bin = ((old.x ^ spot.cell.x) | (old.y ^ spot.cell.y)) >> CLASSES[0].1 != 0;
+        if leaves_bin {
+            self.unlink(slot);
+        }
+        self.entries[slot].disc.spot = spot;
+        if leaves_bin {
+            self.link(slot);
+        }
+    }
+
+    /// Visits every other disc, on any floor, whose rim is less than `gap` from that of `slot`,
+    /// with its slot and the offset of its centre.
+    #[inline]
+    pub(super) fn near(
+        &self,
+        slot: usize,
+        gap: f32,
+        mut visit: impl FnMut(usize, &Disc, Vector) -> ControlFlow<()>,
+    ) -> ControlFlow<()> {
+        let Disc { spot, radius } = self.entries[slot].disc;
+        for (table, (_, shift)) in self.tables.iter().zip(CLASSES) {
+            if table.len == 0 {
+                continue;
+            }
+            let range = radius + gap + table.widest;
+            let span = |cell: i32, within: f32| {
+                let (back, on) = ((range + 1.0 - within) as i32, (range + within) as i32);
+                cell.saturating_sub(back) >> shift..(cell.saturating_add(on) >> shift) + 1
+            };
+            for y in span(spot.cell.y, spot.within.y) {
+                for x in span(spot.cell.x, spot.within.x) {
+                    let mut other = table.heads[table.bucket(x, y)] as usize;
+                    while let Some(Entry { disc, next }) = self.entries.get(other) {
+                        let (cell, offset) = (disc.spot.cell, spot.to(disc.spot));
+                        let limit = radius + gap + disc.radius;
+                        // Two bins of one search may share a bucket.
+                        let in_bin = (cell.x >> shift == x) & (cell.y >> shift == y);
+                        if in_bin & (other != slot) & (offset.length_squared() < limit * limit) {
+                            visit(other, disc, offset)?;
+                        }
+                        other = *next as usize;
+                    }
+                }
+            }
+        }
+        ControlFlow::Continue(())
+    }
+
+    pub(super) fn heap_bytes(&self) -> usize {
+        let heads: usize = self.tables.iter().map(|table| table.heads.capacity()).sum();
+        heads * size_of::<u32>() + self.entries.capacity() * size_of::<Entry>()
+    }
+
+    fn head(&mut self, slot: usize) -> &mut u32 {
+        let disc = self.entries[slot].disc;
+        let class = class_of(disc);
+        let (table, shift) = (&mut self.tables[class], CLASSES[class].1);
+        let bucket = table.bucket(disc.spot.cell.x >> shift, disc.spot.cell.y >> shift);
+        &mut table.heads[bucket]
+    }
+
+    fn link(&mut self, slot: usize) {
+        self.entries[slot].next = std::mem::replace(self.head(slot), slot as u32);
+    }
+
+    fn unlink(&mut self, slot: usize) {
+        let next = self.entries[slot].next;
+        let head = self.head(slot);
+        let mut before = *head as usize;
+        if before == slot {
+            *head = next;
+            return;
+        }
+        while self.entries[before].next as usize != slot {
+            before = self.entries[before].next as usize;
+        }
+        self.entries[before].next = next;
+    }
+
+    fn grow(&mut self, class: usize) {
+        let heads = &mut self.tables[class].heads;
+        for mut slot in std::mem::replace(heads, vec![NONE; (heads.len() * 2).max(64)]) {
+            while slot != NONE {
+                let next = self.entries[slot as usize].next;
+                self.link(slot as usize);
+                slot = next;
+            }
+        }
+    }
+}
+
+fn class_of(disc: Disc) -> usize {
+    CLASSES.iter().filter(|&&(widest, _)| disc.radius > widest).count()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use nav_core::Point;
+
+    #[test]
+    fn finds_what_a_scan_of_all_discs_finds() {
+        let mut rng = fastrand::Rng::with_seed(6);
+        for origin in [-40.0, 2e9] {
+            let spot = |rng: &mut fastrand::Rng| {
+                Spot::new(Point::new(origin + rng.f64() * 80.0, origin + rng.f64() * 80.0), 0)
+            };
+            let mut bins = Bins::default();
+            for slot in 0..300 {
+                let radius = rng.f32() * [1.0, 1.0, 1.0, 4.0, 9.0][slot % 5];
+                bins.insert(slot, Disc { spot: spot(&mut rng), radius });
+                bins.relocate(rng.usize(..=slot), spot(&mut rng));
+            }
+            (200..300).for_each(|slot| bins.remove(slot));
+            for slot in 0..200 {
+                let (me, gap) = (bins.disc(slot), rng.f32() * 8.0);
+                let mut found = Vec::new();
+                let _ = bins.near(slot, gap, |other, _, _| {
+                    found.push(other);
+                    ControlFlow::Continue(())
+                });
+                found.sort_unstable();
+                let is_near = |&other: &usize| {
+                    let disc = bins.disc(other);
+                    other != slot && me.spot.to(disc.spot).length() < me.radius + gap + disc.radius
+                };
+                assert_eq!(found, (0..200).filter(is_near).collect::<Vec<_>>());
+            }
+        }
+    }
+}
