@@ -113,6 +113,12 @@ impl Point {
         let (dx, dy) = (other.x - self.x, other.y - self.y);
         (dx * dx + dy * dy).sqrt()
     }
+
+    /// The position that lies `share` of the way to `other`: 0 is here, 1 is there.
+    #[inline]
+    pub fn towards(self, other: Self, share: f64) -> Self {
+        Self::new(self.x + (other.x - self.x) * share, self.y + (other.y - self.y) * share)
+    }
 }
 
 /// A block of 32×32 cells over all layers: the unit that is stored, searched and repaired.

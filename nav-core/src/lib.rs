@@ -20,6 +20,8 @@ pub mod plane;
 mod rect;
 mod rules;
 mod search;
+mod sight;
+mod smooth;
 mod tile;
 mod transform;
 
@@ -37,6 +39,10 @@ pub use patch::{Patch, Surface, Terrain};
 pub use path::{Path, Waypoint};
 pub use rect::Rect;
 pub use rules::{Body, MAX_RADIUS, Rules};
-pub use search::{AStar, BoxSearch, ExactOptions, ExactSearch, Outcome, Visit, straight_walk};
+pub use search::{
+    AStar, BoxSearch, ExactOptions, ExactSearch, NearestPassable, Outcome, Visit, straight_walk,
+};
+pub use sight::{Ray, Sight, line_of_sight};
+pub use smooth::{Corner, SmoothOptions, Smoother};
 pub use tile::{Malformed, Tile};
 pub use transform::{Space, Transform, Up};

@@ -5,6 +5,7 @@ mod exact;
 mod frontier;
 mod jps;
 mod jump;
+mod nearest;
 mod options;
 mod pages;
 mod straight;
@@ -12,6 +13,7 @@ mod window;
 
 pub use astar::{AStar, Visit};
 pub use exact::ExactSearch;
+pub use nearest::NearestPassable;
 pub use options::{ExactOptions, Outcome};
 pub use straight::straight_walk;
 pub use window::BoxSearch;

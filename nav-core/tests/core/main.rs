@@ -1,5 +1,10 @@
 //! Checks nav-core against references that share no code with it.
 
+mod cases;
+mod geometry;
+mod maps;
 mod reference;
 mod searches;
+mod sight;
+mod smoothing;
 mod worlds;

@@ -74,6 +74,11 @@ impl Model {
         done
     }
 
+    pub(crate) fn link_cost(&self, from: Cell, to: Cell) -> f64 {
+        let links = self.links.iter().filter(|link| (link.0, link.1) == (from, to));
+        links.map(|link| link.2).reduce(f64::min).expect("no such link")
+    }
+
     /// What `path` costs. Panics if it breaks a rule.
     pub(crate) fn walk(&self, path: &Path) -> f64 {
         let mut total = 0.0;
@@ -81,8 +86,7 @@ impl Model {
         for &[from, to] in path.waypoints().array_windows() {
             assert!(self.passable.contains_key(&to.cell));
             if to.link.is_some() {
-                let links = self.links.iter().filter(|l| (l.0, l.1) == (from.cell, to.cell));
-                total += links.map(|link| link.2).reduce(f64::min).expect("no such link");
+                total += self.link_cost(from.cell, to.cell);
                 continue;
             }
             let (dx, dy) = ((to.cell.x - from.cell.x).signum(), (to.cell.y - from.cell.y).signum());

@@ -25,6 +25,7 @@ pub(crate) struct World {
     pub(crate) grid: FlatGrid,
     pub(crate) model: Model,
     pub(crate) rng: Rng,
+    pub(crate) radius: f64,
     open: Vec<Cell>,
 }
 
@@ -64,7 +65,7 @@ impl World {
         model.fit(radius);
         let mut open: Vec<_> = model.passable.keys().copied().collect();
         open.sort();
-        let mut world = Self { grid: FlatGrid::new(patch, rules), model, rng, open };
+        let mut world = Self { grid: FlatGrid::new(patch, rules), model, rng, radius, open };
         for _ in 0..if kind == Kind::Links { world.rng.usize(1..14) } else { 0 } {
             world.add_link();
         }
