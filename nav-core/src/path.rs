@@ -136,7 +136,7 @@ impl Path {
         self.start().into_iter().chain(rest)
     }
 
-    /// What the path costs on `grid`; none if a cell or link on it is gone. It reads every leaf
+    /// What the path costs on `grid`; none if a move or link on it is gone. It reads every leaf
     /// along the path in one piece, so cut a long path up where chunks may be absent.
     pub fn cost(&self, grid: &mut (impl Grid + ?Sized)) -> Result<Option<Cost>, Pause> {
         let mut total = Cost::ZERO;
@@ -179,15 +179,60 @@ fn link_cost(
 }
 
 fn walk_cost(grid: &mut (impl Grid + ?Sized), from: Cell, to: Cell) -> Result<Option<Cost>, Pause> {
-    let (Some(dir), Some(mut behind)) = (heading(from, to), grid.cost(from)?) else {
-        return Ok(None);
-    };
-    let (mut at, mut total) = (from, Cost::ZERO);
-    for left in (0..from.steps_to(to)).rev() {
-        at = if left == 0 { to } else { at.step(dir) };
-        let Some(cost) = grid.cost(at)? else { return Ok(None) };
-        total += Cost::step(dir, behind, cost);
-        behind = cost;
+    let Some(dir) = heading(from, to) else { return Ok(None) };
+    let (mut at, mut left, mut total) = (from, from.steps_to(to), Cost::ZERO);
+    // The cost of the cell before `at`, while the step from it is still to be paid for.
+    let mut behind = None;
+    loop {
+        let tile = grid.tile(at.leaf())?;
+        let Some(mut cost) = tile.cost(at) else { return Ok(None) };
+        total += behind.map_or(Cost::ZERO, |behind| Cost::step(dir, behind, cost));
+        let inside = steps_inside_leaf(at, dir).min(left);
+        if tile.is_plain() && inside > 0 {
+            if !is_clear(tile.rows(0), at, dir, inside) {
+                return Ok(None);
+            }
+            total += Cost::step(dir, cost, cost).times(inside.into());
+            (at, left) =
+                (at.offset(dir.dx() * inside as i32, dir.dy() * inside as i32), left - inside);
+        }
+        loop {
+            if left == 0 {
+                return Ok((at == to).then_some(total));
+            }
+            let Some(next) = tile.moves(at).step(at, dir) else { return Ok(None) };
+            let leaves = next.leaf() != at.leaf();
+            (at, left) = (next, left - 1);
+            if leaves {
+                break;
+            }
+            let Some(next_cost) = tile.cost(at) else { return Ok(None) };
+            total += Cost::step(dir, std::mem::replace(&mut cost, next_cost), next_cost);
+        }
+        behind = Some(cost);
     }
-    Ok(Some(total))
+}
+
+#[inline]
+fn steps_inside_leaf(from: Cell, dir: Dir) -> u32 {
+    let room =
+        |at: i32, step: i32| if step == 0 { 31 } else { (if step > 0 { !at } else { at }) & 31 };
+    room(from.x, dir.dx()).min(room(from.y, dir.dy())) as u32
+}
+
+/// Whether `steps` steps from `from` are legal on a level tile that they don't leave.
+#[inline]
+fn is_clear(rows: &[u32; 32], from: Cell, dir: Dir, steps: u32) -> bool {
+    let (x, y, steps) = (from.x & 31, from.y & 31, steps as i32);
+    if dir.dy() == 0 {
+        let run = u32::MAX >> (31 - steps) << x.min(x + dir.dx() * steps);
+        return rows[y as usize] & run == run;
+    }
+    // Each step needs its columns, one or two, open in both of its rows.
+    let columns: u32 = if dir.dx() == 0 { 1 << x } else { 3 << x.min(x + dir.dx()) };
+    let blocked = (0..steps).fold(0, |blocked, step| {
+        let row = |step: i32| rows[(y + dir.dy() * step) as usize & 31];
+        blocked | columns.rotate_left((dir.dx() * step) as u32) & !(row(step) & row(step + 1))
+    });
+    blocked == 0
 }

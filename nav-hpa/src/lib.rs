@@ -2,7 +2,7 @@
 //!
 //! A [`LeafBuilder`] finds each leaf's portals and the distances between them. A [`ParentBuilder`]
 //! groups 4×4 clusters into one with fewer portals, level upon level, and a [`Repair`] does that
-//! again where something changed. Searches read the result through the [`Graph`] trait.
+//! again where something changed. A [`Planner`] reads the result through the [`Graph`] trait.
 
 #[cfg(target_endian = "big")]
 compile_error!("clusters are read in place, as little-endian words");
@@ -15,6 +15,9 @@ mod graph;
 mod island;
 mod layout;
 mod memory;
+mod options;
+mod route;
+mod search;
 mod sweep;
 mod toll;
 
@@ -24,6 +27,9 @@ pub use graph::{Graph, GraphMut};
 pub use island::{Island, island};
 pub use layout::{ClusterId, Layout, MAX_WORLD_SIDE};
 pub use memory::MemoryGraph;
+pub use options::{Mode, RouteOptions};
+pub use route::{Hop, Route, Status};
+pub use search::Planner;
 
 fn heap_bytes<T>(items: &Vec<T>) -> usize {
     items.capacity() * size_of::<T>()

@@ -1,0 +1,342 @@
+//! A* over portals, on whatever levels a [`Scope`] allows.
+//!
+//! A node is a way out of a cluster. Expanding it crosses over and relaxes one row of the next
+//! cluster's matrix, so a portal that is only entered costs nothing. The heap holds clusters, each
+//! under the key of its best open portal.
+
+use super::rows::{self, Block, Guide, LANES};
+use super::scope::Scope;
+use super::terminals::{End, Terminals};
+use crate::toll::FAR;
+use crate::{Cluster, ClusterId, Graph, Hop, Layout, Portal, heap_bytes};
+use fearless_simd::{Level, Simd, dispatch};
+use hashbrown::HashMap;
+use nav_core::{Budget, Cell, Estimate, Pause};
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::ops::Range;
+
+/// The work of one expansion, in units of a budget.
+const EXPANSION_WORK: u64 = 3;
+/// What the first hop is reached through.
+const START: u32 = u32::MAX;
+
+/// A cluster that the search has entered.
+#[derive(Clone, Debug)]
+struct Visit {
+    id: ClusterId,
+    origin: Cell,
+    blocks: Range<usize>,
+    /// Its key in the heap; entries under any other are outdated.
+    key: f32,
+    goals: Goals,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Goals {
+    None,
+    Unmeasured,
+    /// Its portals' entries in `finishes` begin here.
+    From(usize),
+}
+
+/// A portal that the search has left a cluster through.
+#[derive(Clone, Copy, Debug)]
+struct Closed {
+    cluster: ClusterId,
+    portal: Portal,
+    /// The cost to the cell beyond.
+    cost: f32,
+    via: u32,
+}
+
+/// The cheapest way to a goal so far.
+#[derive(Clone, Copy, Debug)]
+struct Arrival {
+    cost: f32,
+    cluster: ClusterId,
+    goal: Cell,
+    via: u32,
+}
+
+/// A resumable search for the coarse route.
+#[derive(Debug, Default)]
+pub(super) struct Coarse {
+    pub(super) scope: Scope,
+    from: Cell,
+    goals: Vec<Cell>,
+    weight: f32,
+    seeded: bool,
+    estimate: Estimate,
+    guide: Guide,
+    terminals: Terminals,
+    visits: Vec<Visit>,
+    visit_of: HashMap<u64, u32>,
+    blocks: Vec<Block>,
+    /// The cost from a portal to the nearest goal in its cluster, and that goal.
+    finishes: Vec<(f32, Cell)>,
+    /// A key's bits, which order as the key does, above the number of a visit.
+    heap: BinaryHeap<Reverse<u64>>,
+    closed: Vec<Closed>,
+    /// Whether the last closed portal is still to be crossed.
+    crossing: bool,
+    arrival: Option<Arrival>,
+}
+
+impl Coarse {
+    /// Begins a search in the scope as it is set.
+    pub(super) fn start(&mut self, from: Cell, goals: &[Cell], weight: f32) {
+        (self.from, self.weight) = (from, weight);
+        (self.seeded, self.crossing, self.arrival) = (false, false, None);
+        self.goals.clear();
+        self.goals.extend_from_slice(goals);
+        self.visits.clear();
+        self.visit_of.clear();
+        self.blocks.clear();
+        self.finishes.clear();
+        self.heap.clear();
+        self.closed.clear();
+    }
+
+    /// Searches on, and tells whether there is a route.
+    pub(super) fn step(
+        &mut self,
+        graph: &mut dyn Graph,
+        budget: &mut Budget,
+    ) -> Result<bool, Pause> {
+        dispatch!(Level::new(), simd => self.search(simd, graph, budget))
+    }
+
+    /// Fills `hops` with the route that was found.
+    pub(super) fn trace(&self, hops: &mut Vec<Hop>) {
+        hops.clear();
+        let Some(Arrival { mut cost, cluster, goal, mut via }) = self.arrival else { return };
+        let mut hop =
+            Hop { cluster, from: self.from, to: goal, next: goal, link: None, cost, toll: 0.0 };
+        while let Some(before) = self.closed.get(via as usize) {
+            let Portal { cell, beyond, link, toll } = before.portal;
+            hops.push(Hop { from: beyond, cost: cost - before.cost, ..hop });
+            (cost, via) = (before.cost, before.via);
+            let (cluster, toll) = (before.cluster, toll.unwrap_or(0.0));
+            hop = Hop { cluster, from: self.from, to: cell, next: beyond, link, cost, toll };
+        }
+        hops.push(hop);
+        hops.reverse();
+    }
+
+    /// The portals expanded so far, each with its level.
+    pub(super) fn expanded(&self) -> impl ExactSizeIterator<Item = (Cell, u8)> + '_ {
+        self.closed.iter().map(|closed| (closed.portal.cell, closed.cluster.level))
+    }
+
+    /// The portals reached but not expanded, each with its level. Links' are left out.
+    pub(super) fn frontier(&self) -> impl Iterator<Item = (Cell, u8)> + '_ {
+        self.visits.iter().flat_map(|visit| {
+            self.blocks[visit.blocks.clone()].iter().flat_map(|block| {
+                let open = (0..LANES).filter(|&lane| (0.0..FAR).contains(&block.so_far[lane]));
+                open.filter_map(|lane| {
+                    Some((block.portal(lane, visit.origin)?.cell, visit.id.level))
+                })
+            })
+        })
+    }
+
+    pub(super) fn heap_bytes(&self) -> usize {
+        let tables = heap_bytes(&self.visits) + self.visit_of.allocation_size();
+        tables + heap_bytes(&self.blocks) + heap_bytes(&self.closed) + self.terminals.heap_bytes()
+    }
+
+    #[inline(always)]
+    fn search<S: Simd>(
+        &mut self,
+        simd: S,
+        graph: &mut dyn Graph,
+        budget: &mut Budget,
+    ) -> Result<bool, Pause> {
+        let layout = graph.layout();
+        if !self.seeded {
+            budget.check()?;
+            budget.spend(self.seed(simd, graph, &layout)?);
+            self.seeded = true;
+        }
+        loop {
+            if self.crossing {
+                budget.spend(self.cross(simd, graph, &layout)?);
+                self.crossing = false;
+            }
+            let Some(&Reverse(entry)) = self.heap.peek() else { break };
+            let (key, visit) = (f32::from_bits((entry >> 32) as u32), entry as u32 as usize);
+            if self.arrival.is_some_and(|arrival| arrival.cost <= key) {
+                break;
+            }
+            if self.visits[visit].key == key {
+                budget.check()?;
+                self.close_best(simd, graph, visit)?;
+            } else {
+                self.heap.pop();
+            }
+        }
+        Ok(self.arrival.is_some())
+    }
+
+    #[inline(always)]
+    fn seed<S: Simd>(
+        &mut self,
+        simd: S,
+        graph: &mut dyn Graph,
+        layout: &Layout,
+    ) -> Result<u64, Pause> {
+        let Some(id) = self.scope.cluster_at(layout, self.from, 0) else { return Ok(0) };
+        self.estimate.aim(&self.goals, graph.min_cost(), graph.shortcuts());
+        self.guide.follow(&self.estimate, self.weight);
+        let goals_here = self.goals.iter().copied().filter(|&goal| layout.id(goal, id.level) == id);
+        let work =
+            self.terminals.measure(graph, id, (End::Start, self.from), goals_here.clone())?;
+        let cluster = graph.cluster(id)?;
+        for (goal, &cost) in goals_here.zip(&self.terminals.costs[cluster.len()..]) {
+            offer(&mut self.arrival, Arrival { cost, cluster: id, goal, via: START });
+        }
+        let visit = self.visit(simd, cluster, id, layout);
+        for (portal, &cost) in self.terminals.costs[..cluster.len()].iter().enumerate() {
+            let block = &mut self.blocks[portal / LANES];
+            (block.so_far[portal % LANES], block.via[portal % LANES]) = (cost, START);
+        }
+        self.requeue(simd, visit);
+        Ok(work + graph.shortcuts().len() as u64 / 4)
+    }
+
+    /// Closes the best portal of the visit at the top of the heap.
+    #[inline(always)]
+    fn close_best<S: Simd>(
+        &mut self,
+        simd: S,
+        graph: &mut dyn Graph,
+        visit: usize,
+    ) -> Result<(), Pause> {
+        let Visit { id, origin, ref blocks, key, .. } = self.visits[visit];
+        let blocks = &mut self.blocks[blocks.clone()];
+        if let Some(index) = rows::with_key(simd, blocks, key) {
+            let (block, lane) = (&mut blocks[index / LANES], index % LANES);
+            let portal = match block.portal(lane, origin) {
+                Some(portal) => portal,
+                None => graph.cluster(id)?.portal(index, origin),
+            };
+            if let Some(toll) = portal.toll {
+                let (cost, via) = (block.so_far[lane] + toll, block.via[lane]);
+                self.closed.push(Closed { cluster: id, portal, cost, via });
+                self.crossing = true;
+            }
+            block.close(lane);
+        }
+        self.heap.pop();
+        self.visits[visit].key = FAR;
+        self.requeue(simd, visit);
+        Ok(())
+    }
+
+    /// Goes through the last closed portal. It can be done again after a pause. Returns its work.
+    #[inline(always)]
+    fn cross<S: Simd>(
+        &mut self,
+        simd: S,
+        graph: &mut dyn Graph,
+        layout: &Layout,
+    ) -> Result<u64, Pause> {
+        let via = self.closed.len() - 1;
+        let Closed { cluster: behind, portal, cost, .. } = self.closed[via];
+        let Some(id) = self.scope.cluster_at(layout, portal.beyond, behind.level) else {
+            return Ok(1);
+        };
+        let cluster = graph.cluster(id)?;
+        let visit = self.visit(simd, cluster, id, layout);
+        let Visit { origin, ref blocks, goals, .. } = self.visits[visit];
+        let (blocks, mirror) = (&mut self.blocks[blocks.clone()], portal.mirrored());
+        let entry = match portal.link {
+            None => rows::find(simd, blocks, mirror.encode(origin)),
+            Some(_) => cluster.find(&mirror, origin),
+        };
+        // A coarser cluster may have dropped the portal, and a link's far end may be blocked.
+        let Some(entry) = entry.filter(|&entry| entry < cluster.len()) else {
+            return Ok(EXPANSION_WORK);
+        };
+        rows::relax(simd, blocks, cluster, entry, cost, via as u32);
+        // Going back the same way can't help.
+        blocks[entry / LANES].close(entry % LANES);
+        self.requeue(simd, visit);
+
+        let work =
+            if goals == Goals::Unmeasured { self.measure_goals(graph, layout, visit)? } else { 0 };
+        if let Goals::From(first) = self.visits[visit].goals {
+            let (rest, goal) = self.finishes[first + entry];
+            offer(
+                &mut self.arrival,
+                Arrival { cost: cost + rest, cluster: id, goal, via: via as u32 },
+            );
+        }
+        Ok(EXPANSION_WORK + work)
+    }
+
+    #[inline(always)]
+    fn visit<S: Simd>(
+        &mut self,
+        simd: S,
+        cluster: Cluster,
+        id: ClusterId,
+        layout: &Layout,
+    ) -> usize {
+        let fresh = self.visits.len();
+        let visit = *self.visit_of.entry(id.key()).or_insert(fresh as u32) as usize;
+        if visit == fresh {
+            let (origin, first) = (layout.origin(id), self.blocks.len());
+            for portal in (0..cluster.len()).step_by(LANES) {
+                self.blocks.push(Block::new(simd, cluster, portal, origin, &self.guide));
+            }
+            let has_goal = self.goals.iter().any(|&goal| layout.id(goal, id.level) == id);
+            let goals = if has_goal { Goals::Unmeasured } else { Goals::None };
+            self.visits.push(Visit {
+                id,
+                origin,
+                blocks: first..self.blocks.len(),
+                key: FAR,
+                goals,
+            });
+        }
+        visit
+    }
+
+    #[inline(always)]
+    fn requeue<S: Simd>(&mut self, simd: S, number: usize) {
+        let visit = &mut self.visits[number];
+        let key = rows::least_key(simd, &self.blocks[visit.blocks.clone()]);
+        if std::mem::replace(&mut visit.key, key) != key && key < FAR {
+            self.heap.push(Reverse(u64::from(key.to_bits()) << 32 | number as u64));
+        }
+    }
+
+    fn measure_goals(
+        &mut self,
+        graph: &mut dyn Graph,
+        layout: &Layout,
+        visit: usize,
+    ) -> Result<u64, Pause> {
+        let (id, first, mut work) = (self.visits[visit].id, self.finishes.len(), 0);
+        for &goal in self.goals.iter().filter(|&&goal| layout.id(goal, id.level) == id) {
+            work += self.terminals.measure(graph, id, (End::Goal, goal), std::iter::empty())?;
+            self.finishes.resize(first + self.terminals.costs.len(), (FAR, goal));
+            for (finish, &cost) in self.finishes[first..].iter_mut().zip(&self.terminals.costs) {
+                if cost < finish.0 {
+                    *finish = (cost, goal);
+                }
+            }
+        }
+        self.visits[visit].goals = Goals::From(first);
+        Ok(work)
+    }
+}
+
+#[inline]
+fn offer(best: &mut Option<Arrival>, arrival: Arrival) {
+    if arrival.cost < best.map_or(FAR, |best| best.cost) {
+        *best = Some(arrival);
+    }
+}
