@@ -1,0 +1,5 @@
+//! The graph and its searches, on seeded worlds, against a plain Dijkstra over cells.
+
+mod repair;
+mod routes;
+mod worlds;
