@@ -13,7 +13,12 @@ pub use shape::{MAX_CHANGE_AREA, MAX_CHANGE_SIDE, MAX_POLYGON_POINTS, Shape};
 
 use crate::error::require;
 use crate::{Error, WorldSpec};
-use nav_core::{MAX_LAYERS, Terrain};
+use nav_core::{Leaf, MAX_LAYERS, Rect, Terrain};
+
+/// The leaves that `rect` touches, each with its part of it.
+fn split(rect: Rect) -> impl Iterator<Item = (Leaf, Rect)> {
+    rect.leaves().filter_map(move |leaf| Some((leaf, rect.intersection(leaf.rect())?)))
+}
 
 fn validate_layer(layer: u8) -> Result<(), Error> {
     require!(layer < MAX_LAYERS, "there is no layer {layer}; the highest is {}", MAX_LAYERS - 1);

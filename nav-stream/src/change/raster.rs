@@ -1,7 +1,7 @@
 //! From shapes to the cells that they cover.
 
-use super::Shape;
 use super::shape::{SLACK, box_corners, cells_between, edges};
+use super::{Shape, split};
 use nav_core::{Cell, Leaf, Point, Rect};
 
 /// Some of the cells of one layer of a leaf: bit x of row y.
@@ -53,32 +53,48 @@ fn column_bits(x0: i32, x1: i32) -> u32 {
 pub(super) struct Raster {
     /// One row of leaves.
     band: Vec<Mask>,
-    crossings: Vec<f64>,
 }
 
 impl Raster {
-    /// Visits each leaf in which a valid `shape` covers cells of `clip`.
-    pub(super) fn cover(&mut self, shape: &Shape, clip: Rect, mut visit: impl FnMut(Leaf, Mask)) {
+    /// Visits each leaf in which `shape` covers cells of `clip`, with the rectangle round those
+    /// cells and their mask.
+    pub(super) fn cover(
+        &mut self,
+        shape: &Shape,
+        clip: Rect,
+        mut visit: impl FnMut(Leaf, Rect, Mask),
+    ) {
         let Some(area) = shape.bounds().intersection(clip) else { return };
         let (left, right) = (area.x0 >> 5, area.x1 >> 5);
-        self.band.clear();
-        self.band.resize((right - left + 1) as usize, Mask::default());
-        for y in area.y0..=area.y1 {
-            let span = |(x0, x1): (i32, i32)| {
-                let Some(span) = Rect::new(x0, y, x1, y).intersection(area) else { return };
-                for x in span.x0 >> 5..=span.x1 >> 5 {
-                    self.band[(x - left) as usize].0[(y & 31) as usize] |=
-                        column_bits(span.x0.max(x << 5), span.x1.min(x << 5 | 31));
+        for y in area.y0 >> 5..=area.y1 >> 5 {
+            self.band.clear();
+            self.band.resize((right - left + 1) as usize, Mask::default());
+            let rows = Rect { y0: area.y0.max(y << 5), y1: area.y1.min(y << 5 | 31), ..area };
+            shape.spans(rows, |span| {
+                for (leaf, part) in split(span) {
+                    let mask = &mut self.band[(leaf.x - left) as usize];
+                    mask.0[(part.y0 & 31) as usize] |= column_bits(part.x0, part.x1);
                 }
-            };
-            row_spans(shape, y, &mut self.crossings, span);
-            if y & 31 == 31 || y == area.y1 {
-                for (x, mask) in (left..).zip(&mut self.band) {
-                    if *mask != Mask::default() {
-                        visit(Leaf { x, y: y >> 5 }, std::mem::take(mask));
-                    }
+            });
+            for (leaf, &mask) in (left..).map(|x| Leaf { x, y }).zip(&self.band) {
+                if let Some(bounds) = mask.bounds(leaf) {
+                    visit(leaf, bounds, mask);
                 }
             }
+        }
+    }
+}
+
+impl Shape {
+    /// Visits the cells of `clip` that the shape covers, from the top, as parts of single rows that
+    /// may overlap. A polygon of no area covers the cells that its edges run through.
+    pub fn spans(&self, clip: Rect, mut visit: impl FnMut(Rect)) {
+        let Some(area) = self.bounds().intersection(clip) else { return };
+        let mut crossings = Vec::new();
+        for y in area.y0..=area.y1 {
+            row_spans(self, y, &mut crossings, |(x0, x1)| {
+                Rect::new(x0, y, x1, y).intersection(area).into_iter().for_each(&mut visit);
+            });
         }
     }
 }

@@ -67,7 +67,11 @@ impl Shape {
         }
     }
 
-    pub(super) fn validate(&self) -> Result<(), Error> {
+    /// Checks that an obstacle can have this shape.
+    ///
+    /// # Errors
+    /// [`Error::Invalid`] if it has no area, crosses itself, is too large or isn't finite.
+    pub fn validate(&self) -> Result<(), Error> {
         match *self {
             Self::Rect(rect) => return validate_rect(rect),
             Self::Box { centre, size, angle } => {
