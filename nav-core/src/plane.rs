@@ -49,15 +49,37 @@ impl<'a> Plane<'a> {
     }
 
     /// The 32 values of row `y`.
-    #[inline]
+    #[inline(always)]
     pub fn row(&self, y: usize) -> [u32; 32] {
-        match *self.palette {
-            [only] => [only; 32],
-            [zero, one] => {
-                let row = self.indices[y];
-                std::array::from_fn(|x| if row & 1 << x == 0 { zero } else { one })
+        let (words, mut row) = (&self.indices[y * self.bits..][..self.bits], [0; 32]);
+        let entry = |index: u32| self.palette[(index as usize).min(self.palette.len() - 1)];
+        // Small palettes are chosen from and not looked up, so that the loops vectorise.
+        match self.bits {
+            0 => row.fill(entry(0)),
+            1 => {
+                let (zero, one) = (entry(0), entry(1));
+                unpack::<1>(words, &mut row, |index| if index == 0 { zero } else { one });
             }
-            _ => std::array::from_fn(|x| self.get(y * 32 + x)),
+            2 => {
+                let [a, b, c, d] = [0, 1, 2, 3].map(entry);
+                let either = |bit: u32, clear, set| if bit == 0 { clear } else { set };
+                unpack::<2>(words, &mut row, |i| {
+                    either(i & 2, either(i & 1, a, b), either(i & 1, c, d))
+                });
+            }
+            4 => unpack::<4>(words, &mut row, entry),
+            8 => unpack::<8>(words, &mut row, entry),
+            _ => row.copy_from_slice(words),
+        }
+        row
+    }
+}
+
+#[inline(always)]
+fn unpack<const BITS: usize>(words: &[u32], row: &mut [u32; 32], value: impl Fn(u32) -> u32) {
+    for (group, word) in row.chunks_exact_mut(32 / BITS).zip(&words[..BITS]) {
+        for (x, slot) in group.iter_mut().enumerate() {
+            *slot = value(word >> (x * BITS) & ((1 << BITS) - 1));
         }
     }
 }

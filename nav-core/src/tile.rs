@@ -183,8 +183,17 @@ impl<'a> Tile<'a> {
             let row = |dy| self.wide_row((cell.y & 31) + dy) >> (cell.x & 31);
             return Moves::flat(row(-1), row(0), row(1));
         }
-        let moves = Plane::split(self.planes(cell.layer)).and_then(|(_, rest)| Plane::split(rest));
-        moves.map_or(Moves::NONE, |(plane, _)| Moves(plane.get(cell.index())))
+        self.move_plane(cell.layer).map_or(Moves::NONE, |plane| Moves(plane.get(cell.index())))
+    }
+
+    /// A layer's [`Moves`], unless the tile is level.
+    #[inline]
+    pub(crate) fn move_plane(&self, layer: u8) -> Option<Plane<'a>> {
+        if self.is_level() {
+            return None;
+        }
+        let (_, after_costs) = Plane::split(self.planes(layer)).ok()?;
+        Plane::split(after_costs).ok().map(|(moves, _)| moves)
     }
 
     /// Whether any link ends here.

@@ -112,7 +112,7 @@ fn box_search_matches_dijkstra_inside_its_box() {
             if found {
                 assert_eq!((path.start(), path.end()), (Some(from), Some(to)));
                 assert!(path.cells().all(|cell| area.contains(cell)));
-                assert_close(world.model.walk(&path), costs[&to]);
+                assert!(world.model.walk(&path) <= costs[&to] * 1.00002);
             }
         }
     }

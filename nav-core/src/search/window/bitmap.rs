@@ -7,14 +7,14 @@ use crate::{Cell, CellCost, Grid, Leaf, Pause, Rect};
 /// Layer 0 of a box. All outside it counts as blocked.
 #[derive(Debug)]
 pub(super) struct Bitmap {
-    pub(super) origin: Cell,
+    pub(super) area: Rect,
     /// Rows, then columns. Line 0 is entry 1, so that every line has two neighbours.
     pub(super) lines: [[u64; 66]; 2],
 }
 
 impl Default for Bitmap {
     fn default() -> Self {
-        Self { origin: Cell::default(), lines: [[0; 66]; 2] }
+        Self { area: Rect::default(), lines: [[0; 66]; 2] }
     }
 }
 
@@ -25,10 +25,11 @@ impl Bitmap {
         grid: &mut (impl Grid + ?Sized),
         area: Rect,
     ) -> Result<Land, Pause> {
-        self.origin = Cell::new(area.x0, area.y0);
+        self.area = area;
         let rows = &mut self.lines[0];
         rows.fill(0);
-        let mut land = Land { min_cost: CellCost::MAX, max_cost: CellCost::MIN, is_level: true };
+        let mut land =
+            Land { min_cost: CellCost::MAX, max_cost: CellCost::MIN, is_level: true, layers: 0 };
         let inside = u64::MAX >> (64 - area.width());
         for y in area.y0 >> 5..=area.y1 >> 5 {
             let (top, bottom) = (area.y0.max(y << 5), area.y1.min(y << 5 | 31));
@@ -40,6 +41,7 @@ impl Bitmap {
                 }
                 land.min_cost = land.min_cost.min(tile.min_cost());
                 land.max_cost = land.max_cost.max(tile.max_cost());
+                land.layers = land.layers.max(tile.layers());
                 land.is_level &= tile.is_level();
                 let shift = (x << 5) - area.x0;
                 let (up, down) = (shift.max(0), (-shift).max(0));
@@ -62,7 +64,7 @@ impl Bitmap {
     /// The column and row of a cell of the box.
     #[inline]
     pub(super) fn place(&self, cell: Cell) -> [i32; 2] {
-        [cell.x - self.origin.x, cell.y - self.origin.y]
+        [cell.x - self.area.x0, cell.y - self.area.y0]
     }
 
     #[inline]

@@ -57,7 +57,7 @@ impl Jumps {
             let (node, remaining) = (key as usize % 4096, key as u32 >> 12);
             let length = (key >> 32) as u32 - remaining;
             if remaining == 0 {
-                self.trace(map.origin, node, out);
+                self.trace(Cell::new(map.area.x0, map.area.y0), node, out);
                 return true;
             } else if length == self.length[node] {
                 self.expand(map, node, length);
@@ -68,7 +68,7 @@ impl Jumps {
     }
 
     pub(super) fn heap_bytes(&self) -> usize {
-        self.frontier.heap_bytes() + self.trail.capacity() * size_of::<Cell>()
+        size_of::<Self>() + self.frontier.heap_bytes() + self.trail.capacity() * size_of::<Cell>()
     }
 
     #[inline]

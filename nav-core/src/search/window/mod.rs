@@ -2,13 +2,17 @@
 
 mod bitmap;
 mod jumps;
+mod sweep;
+mod weights;
 
 use super::astar::AStar;
 use super::options::Outcome;
 use super::straight::straight_walk_rate;
 use crate::{Budget, Cell, CellCost, Grid, Path, Pause, Rect};
 use bitmap::Bitmap;
+use fearless_simd::Level;
 use jumps::Jumps;
+use sweep::Sweep;
 
 /// Work units for trying a straight walk, and for copying the box.
 const STRAIGHT_WORK: u64 = 3;
@@ -27,7 +31,9 @@ const LOAD_WORK: u64 = 6;
 /// ```
 #[derive(Debug, Default)]
 pub struct BoxSearch {
-    plain: Option<Box<(Bitmap, Jumps)>>,
+    bitmap: Bitmap,
+    jumps: Option<Box<Jumps>>,
+    sweep: Option<Box<Sweep>>,
     astar: AStar,
 }
 
@@ -36,7 +42,8 @@ impl BoxSearch {
     pub const MAX_SIDE: u32 = 64;
 
     /// Says whether a walk from `from` to `to` stays inside `area`, and if so replaces `out` with
-    /// the cheapest. Links are not taken.
+    /// the cheapest. Links are not taken. Where cells differ in cost, walks that are within
+    /// 0.002% of each other may count as equal.
     ///
     /// This is one piece of work: it spends `budget` but never checks it.
     ///
@@ -63,27 +70,47 @@ impl BoxSearch {
             budget.spend(STRAIGHT_WORK);
             return Ok(true);
         }
-        let (bitmap, jumps) = &mut **self.plain.get_or_insert_default();
-        let land = bitmap.load(grid, area)?;
+        let land = self.bitmap.load(grid, area)?;
         let mut work = Budget::unlimited();
-        let found = if straight == Some(land.min_cost) {
-            true
-        } else if land.is_plain() {
-            bitmap.is_open(from)
-                && bitmap.is_open(to)
-                && jumps.solve(bitmap, from, to, out, &mut work)
-        } else {
-            self.astar.start_within(area, land.min_cost, from, to);
-            matches!(self.astar.step(grid, &mut work, out)?, Outcome::Found(_))
-        };
+        let found = straight == Some(land.min_cost)
+            || self.search(grid, land, [from, to], out, &mut work)?;
         budget.spend(STRAIGHT_WORK + LOAD_WORK + work.spent());
         Ok(found)
     }
 
     /// The bytes that the search holds on the heap.
     pub fn heap_bytes(&self) -> usize {
-        let plain = self.plain.as_deref().map(|plain| size_of_val(plain) + plain.1.heap_bytes());
-        plain.unwrap_or(0) + self.astar.heap_bytes()
+        self.jumps.as_deref().map_or(0, Jumps::heap_bytes)
+            + self.sweep.as_deref().map_or(0, size_of_val)
+            + self.astar.heap_bytes()
+    }
+
+    /// Picks the quickest method that suits the land.
+    fn search(
+        &mut self,
+        grid: &mut (impl Grid + ?Sized),
+        land: Land,
+        [from, to]: [Cell; 2],
+        out: &mut Path,
+        work: &mut Budget,
+    ) -> Result<bool, Pause> {
+        let (map, is_uniform) = (&mut self.bitmap, land.min_cost >= land.max_cost);
+        if land.layers <= 1 {
+            if !(map.is_open(from) && map.is_open(to)) {
+                return Ok(false);
+            } else if is_uniform && land.is_level {
+                return Ok(self.jumps.get_or_insert_default().solve(map, from, to, out, work));
+            } else if !is_uniform && land.max_cost <= sweep::MAX_COST {
+                let (sweep, level) = (self.sweep.get_or_insert_default(), Level::new());
+                sweep.weights.load(level, grid, map, work)?;
+                // A failed sweep may only have run out of range, so A* has the last word.
+                if sweep.solve(level, land.min_cost, [from, to], out, work) {
+                    return Ok(true);
+                }
+            }
+        }
+        self.astar.start_within(map.area, land.min_cost, from, to);
+        Ok(matches!(self.astar.step(grid, work, out)?, Outcome::Found(_)))
     }
 }
 
@@ -93,10 +120,5 @@ struct Land {
     min_cost: CellCost,
     max_cost: CellCost,
     is_level: bool,
-}
-
-impl Land {
-    fn is_plain(self) -> bool {
-        self.is_level && self.min_cost >= self.max_cost
-    }
+    layers: u8,
 }
