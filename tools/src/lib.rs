@@ -2,4 +2,5 @@
 //! scenarios and pictures. They use only the public API of the runtime crates.
 
 pub mod generate;
+pub mod import;
 pub mod picture;

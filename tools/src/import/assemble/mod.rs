@@ -1,0 +1,178 @@
+//! Puts the loaded files in their places, and the level together.
+
+mod placement;
+mod spec;
+
+use super::config::{SourceConfig, WorldConfig};
+use super::error::{ImportError, Result, ensure};
+use super::flat::{Flat, KEEP};
+use super::height::{Georeference, HeightData, Heightmap, Lattice};
+use super::load::{Content, LoadedFile};
+use super::mask::CostMask;
+use super::mesh::{Mesh, Scene};
+use super::volume::Volume;
+use super::{Level, LevelSource};
+use nav_core::{Cell, Rect, Terrain};
+use nav_stream::{CellSource, WorldSpec};
+use placement::{TileSet, area_between, area_of};
+
+pub(super) fn assemble(config: &WorldConfig, mut files: Vec<LoadedFile>) -> Result<Level> {
+    let mut notes = Vec::new();
+    let spec = spec::begin(config, &mut files, &mut notes)?;
+    let mut assembly =
+        Assembly { spec, stack: LevelSource::default(), notes, scene: None, geo: None };
+    let mut files = files.into_iter().peekable();
+    for (index, source) in config.source.iter().enumerate() {
+        let own = std::iter::from_fn(|| files.next_if(|file| file.source == index)).collect();
+        assembly
+            .add_source(source, own)
+            .map_err(|error| config.blame(error, source.text_offset()))?;
+    }
+    assembly.end_scene();
+    let bounds = placement::bounds(assembly.stack.areas())?;
+    for volume in &config.volume {
+        let (offset, volume) = (volume.span().start, volume.get_ref());
+        let terrain = volume.terrain.as_ref().map(|name| terrain(&mut assembly.spec, name));
+        let volume = terrain.transpose().and_then(|terrain| Volume::new(volume, terrain, bounds));
+        assembly.stack.push(volume.map_err(|error| config.blame(error, offset))?);
+    }
+    let Assembly { mut spec, stack, mut notes, .. } = assembly;
+    spec::finish(config, &mut spec, &mut notes)?;
+    Ok(Level { spec, source: stack, notes })
+}
+
+/// The terrain called `name`, which is added to the world if it is new.
+fn terrain(spec: &mut WorldSpec, name: &str) -> Result<Terrain> {
+    ensure!(name != KEEP, "\"{KEEP}\" can't stand here; name a terrain");
+    spec.add_terrain(name).map_err(ImportError::new)
+}
+
+struct Assembly {
+    spec: WorldSpec,
+    stack: LevelSource,
+    notes: Vec<String>,
+    /// Meshes that follow one another are voxelised together.
+    scene: Option<Scene>,
+    /// The first GeoTIFF and its top left cell.
+    geo: Option<(Georeference, Cell)>,
+}
+
+impl Assembly {
+    fn add_source(&mut self, config: &SourceConfig, files: Vec<LoadedFile>) -> Result<()> {
+        let mut notes = Vec::new();
+        let tiles = TileSet::new(config, &files, &mut notes)?;
+        let at = config.at.map_or(Cell::default(), |at| at.0);
+        for file in files {
+            notes.extend(file.notes);
+            let offset = tiles.offset(file.tile);
+            if !matches!(file.content, Content::Mesh(_)) {
+                self.end_scene();
+            }
+            match file.content {
+                Content::Flat(data) => {
+                    let offset = [
+                        offset[0] + i64::from(data.corner.x),
+                        offset[1] + i64::from(data.corner.y),
+                    ];
+                    let area = area_of(at, offset, data.raster.size())?;
+                    let height = config.height.map(|height| height.0 as f32);
+                    let named = |name: &str| terrain(&mut self.spec, name);
+                    self.stack.push(Flat::new(data, area, at.layer, height, named)?);
+                }
+                Content::Costs(raster) => {
+                    let area = area_of(at, offset, raster.size())?;
+                    let lays_ground = !self.stack.overlaps(area.grown(-tiles.overlap()));
+                    self.stack.push(CostMask::new(raster, area, at.layer, lays_ground));
+                }
+                Content::Heights(data) => {
+                    let offset = file.tile.map(|_| offset);
+                    self.add_heightmap(config, data, at, offset, &mut notes)?;
+                }
+                Content::Mesh(mesh) => self.add_mesh(config, mesh)?,
+            }
+        }
+        let name = config.path.file_name().unwrap_or_default().display();
+        for (index, note) in notes.iter().enumerate() {
+            if !notes[..index].contains(note) {
+                self.notes.push(format!("{name}: {note}"));
+            }
+        }
+        Ok(())
+    }
+
+    /// `offset` is that of a tile in its set, in samples.
+    fn add_heightmap(
+        &mut self,
+        config: &SourceConfig,
+        data: HeightData,
+        mut at: Cell,
+        offset: Option<[i64; 2]>,
+        notes: &mut Vec<String>,
+    ) -> Result<()> {
+        ensure!(at.layer == 0, "a heightmap is the lowest layer; give `at` as [x, y]");
+        let cell_size = self.spec.cell_size;
+        let spacing = config.spacing.map(|spacing| spacing.numbers());
+        if let (Some(geo), None) = (data.geo, spacing) {
+            let [x, y] = geo.spacing;
+            if geo.spacing.iter().any(|side| (side / cell_size - 1.0).abs() > 0.02) {
+                notes.push(format!(
+                    "warning: the samples lie {x:.2} × {y:.2} m apart and each becomes a cell of \
+                     {cell_size:.2} m, which distorts slopes; spacing = [{x:.2}, {y:.2}] resamples them"
+                ));
+            }
+            if offset.is_none() && config.flip() == [false; 2] {
+                at = self.place_by_georeference(config, geo, at, notes)?;
+            }
+        }
+        let strides = spacing.map_or([1.0; 2], |sides| sides.map(|side| side / cell_size));
+        ensure!(
+            strides.iter().all(|&stride| stride >= 1e-3),
+            "`spacing` is too small for the cell size"
+        );
+        let (origin, first) = ([at.x, at.y], offset.unwrap_or_default());
+        let lattice = [0, 1].map(|axis| Lattice {
+            origin: origin[axis],
+            first: first[axis],
+            stride: strides[axis],
+        });
+        let area = area_between([0, 1].map(|axis| lattice[axis].cells(data.raster.size()[axis])))?;
+        let terrain = terrain(&mut self.spec, config.terrain.as_deref().unwrap_or("ground"))?;
+        let water_level = config.water_level.map(|level| level.0 as f32);
+        self.stack.push(Heightmap::new(data, area, lattice, terrain, water_level));
+        Ok(())
+    }
+
+    /// A GeoTIFF without `at` lies where it belongs beside the first one.
+    fn place_by_georeference(
+        &mut self,
+        config: &SourceConfig,
+        geo: Georeference,
+        at: Cell,
+        notes: &mut Vec<String>,
+    ) -> Result<Cell> {
+        let (first, corner) = *self.geo.get_or_insert((geo, at));
+        match geo.offset_from(&first) {
+            Some(offset) if config.at.is_none() => {
+                let Rect { x0, y0, .. } = area_of(corner, offset, [1, 1])?;
+                if [x0, y0] != [0, 0] {
+                    notes.push(format!("assumed at = [{x0}, {y0}], from its georeference"));
+                }
+                Ok(Cell::new(x0, y0))
+            }
+            _ => Ok(at),
+        }
+    }
+
+    fn add_mesh(&mut self, config: &SourceConfig, mesh: Mesh) -> Result<()> {
+        let terrains = mesh.terrains().iter().map(|name| terrain(&mut self.spec, name));
+        let terrains = terrains.collect::<Result<Vec<_>>>()?;
+        let scene = self.scene.get_or_insert_with(|| Scene::new(&self.spec));
+        scene.add(mesh, &terrains, config, &self.spec)
+    }
+
+    fn end_scene(&mut self) {
+        if let Some(scene) = self.scene.take() {
+            self.stack.push(scene);
+        }
+    }
+}

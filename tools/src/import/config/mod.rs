@@ -1,0 +1,175 @@
+//! `world.toml`: its keys, and the defaults that a single level file gets.
+
+mod source;
+mod values;
+
+pub(super) use source::{ByteOrder, Channel, Kind, SourceConfig};
+pub(super) use values::{Axis, CellValue, Color, List, Number};
+
+use super::error::{ImportError, Place, Result, ensure};
+use super::text;
+use serde::Deserialize;
+use serde::de::{DeserializeOwned, IgnoredAny};
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use toml::Spanned;
+use values::{Names, TerrainCost};
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct WorldConfig {
+    pub(super) name: Option<String>,
+    pub(super) cell_size: Option<Number>,
+    pub(super) up: Option<Axis>,
+    pub(super) origin: Option<List<Number, 3>>,
+    #[serde(alias = "units_per_meter")]
+    pub(super) units_per_metre: Option<Number>,
+    pub(super) flip_rows: bool,
+    pub(super) terrain: BTreeMap<String, TerrainCost>,
+    pub(super) source: Vec<SourceConfig>,
+    pub(super) profile: BTreeMap<String, ProfileConfig>,
+    pub(super) volume: Vec<Spanned<VolumeConfig>>,
+    pub(super) link: Vec<LinkConfig>,
+    pub(super) marker: Vec<MarkerConfig>,
+    #[serde(skip)]
+    pub(super) path: PathBuf,
+    /// None if the level is a single file.
+    #[serde(skip)]
+    text: Option<String>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct ProfileConfig {
+    pub(super) radius: Option<f64>,
+    pub(super) height: Option<f64>,
+    pub(super) max_slope: Option<f64>,
+    pub(super) max_step: Option<f64>,
+    pub(super) slope_cost: Option<f64>,
+    pub(super) costs: BTreeMap<String, TerrainCost>,
+    pub(super) link_kinds: Option<Names>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct VolumeConfig {
+    pub(super) rect: Option<List<i32, 4>>,
+    pub(super) circle: Option<List<Number, 3>>,
+    pub(super) polygon: Option<Vec<List<Number, 2>>>,
+    pub(super) terrain: Option<String>,
+    pub(super) cost: Option<Number>,
+    pub(super) layer: Option<u8>,
+    pub(super) heights: Option<List<Number, 2>>,
+    #[serde(default)]
+    pub(super) fill: bool,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct LinkConfig {
+    pub(super) from: CellValue,
+    pub(super) to: CellValue,
+    pub(super) cost: Option<f64>,
+    #[serde(default)]
+    pub(super) two_way: bool,
+    pub(super) kind: Option<String>,
+    pub(super) name: Option<String>,
+    pub(super) enabled: Option<bool>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct MarkerConfig {
+    pub(super) name: String,
+    pub(super) at: CellValue,
+    #[serde(default)]
+    pub(super) reachable_from: Names,
+    pub(super) profiles: Option<Names>,
+}
+
+/// The keys that each source was given, to refuse those that its kind would ignore.
+#[derive(Deserialize)]
+struct GivenKeys {
+    source: Vec<BTreeMap<Spanned<String>, IgnoredAny>>,
+}
+
+impl WorldConfig {
+    /// Reads a `world.toml`, or makes up the one that holds just the level file at `path`.
+    pub(super) fn read(path: &Path) -> Result<Self> {
+        if text::ending(path) != "toml" {
+            let source = vec![SourceConfig::of(path.to_owned())];
+            return Ok(Self { source, path: path.to_owned(), ..Self::default() });
+        }
+        let text = forward_slashes(&text::read_text(path)?);
+        let mut config: Self = parse(&text)?;
+        ensure!(!config.source.is_empty(), "there is no source; add `[[source]]` with a `path`");
+        for (source, keys) in config.source.iter_mut().zip(parse::<GivenKeys>(&text)?.source) {
+            source.path = text::resolve(path, &source.path.to_string_lossy());
+            source.given = keys.into_keys().collect();
+        }
+        Ok(Self { path: path.to_owned(), text: Some(text), ..config })
+    }
+
+    pub(super) fn is_single_file(&self) -> bool {
+        self.text.is_none()
+    }
+
+    /// Blames the text at `offset`, unless the error names another file already.
+    pub(super) fn blame(&self, error: ImportError, offset: usize) -> ImportError {
+        let own = self.text.as_ref().filter(|_| error.path().as_os_str().is_empty());
+        error.at(own.map(|text| Place::of(text, offset))).in_file(&self.path)
+    }
+}
+
+fn parse<T: DeserializeOwned>(text: &str) -> Result<T> {
+    toml::from_str(text).map_err(|error| {
+        let mut message = error.message().trim_end().replace("unknown field", "unknown key");
+        let span = error.span().unwrap_or_default();
+        if message == "duplicate key" {
+            message = format!("`{}` is given twice", text.get(span.clone()).unwrap_or_default());
+        }
+        ImportError::new(message).at(Place::of(text, span.start))
+    })
+}
+
+/// Turns the backslashes of each `path = "…"` into slashes. TOML would refuse `"maps\city.map"`
+/// and read a tab in `"maps\town.map"`; whoever writes them means a Windows path.
+fn forward_slashes(text: &str) -> String {
+    let mut result = String::with_capacity(text.len());
+    let mut rest = text;
+    while let Some((before, after)) = rest.split_once("path") {
+        result.extend([before, "path"]);
+        rest = after;
+        let value = after.trim_start().strip_prefix('=').map(str::trim_start);
+        let Some(value) = value.and_then(|value| value.strip_prefix('"')) else { continue };
+        let end = value.find(['"', '\n']).unwrap_or(value.len());
+        result.push_str(&after[..after.len() - value.len()]);
+        for (index, part) in value[..end].split(r"\\").enumerate() {
+            // The pair's length is kept, so that errors name the right column.
+            result.push_str(if index > 0 { r"\\" } else { "" });
+            result.extend(part.char_indices().map(|(at, character)| match character {
+                '\\' if !is_unicode_escape(&part[at + 1..]) => '/',
+                other => other,
+            }));
+        }
+        rest = &value[end..];
+    }
+    result + rest
+}
+
+fn is_unicode_escape(after_backslash: &str) -> bool {
+    let digits = after_backslash.strip_prefix('u').and_then(|rest| rest.get(..4));
+    digits.is_some_and(|digits| digits.bytes().all(|digit| digit.is_ascii_hexdigit()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_lone_backslashes_in_paths_become_slashes() {
+        let text = r#"a = [{ path="maps\town\\caf\u00e9.map", name = "x\ty" }]"#;
+        let expected = r#"a = [{ path="maps/town\\caf\u00e9.map", name = "x\ty" }]"#;
+        assert_eq!(forward_slashes(text), expected);
+    }
+}

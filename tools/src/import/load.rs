@@ -1,0 +1,153 @@
+//! Finds the files of a level, tells their kinds, and reads each with its importer.
+
+use super::config::{Kind, SourceConfig, WorldConfig};
+use super::error::{ImportError, Result, ensure, fault};
+use super::flat::FlatData;
+use super::height::{self, HeightData};
+use super::image::Image;
+use super::mesh::{self, Mesh};
+use super::raster::{Raster, Store};
+use super::{map, mask, parallel, text, tiled};
+use std::path::{Path, PathBuf};
+
+/// What a file holds, before it has a place in the world.
+pub(super) enum Content {
+    Flat(FlatData),
+    Costs(Raster),
+    Heights(HeightData),
+    Mesh(Mesh),
+}
+
+/// One file of a source. A set of tiles has many.
+pub(super) struct LoadedFile {
+    /// Its source's index in the configuration.
+    pub(super) source: usize,
+    /// Its column and row in a set of tiles.
+    pub(super) tile: Option<[i32; 2]>,
+    pub(super) content: Content,
+    pub(super) notes: Vec<String>,
+}
+
+/// What an importer is given, and the notes that it leaves for the user.
+pub(super) struct Job<'a> {
+    pub(super) path: &'a Path,
+    pub(super) config: &'a SourceConfig,
+    pub(super) store: &'a Store,
+    pub(super) threads: usize,
+    pub(super) notes: Vec<String>,
+}
+
+/// Of several faulty files, the first in order is reported.
+pub(super) fn load_all(world: &WorldConfig, threads: usize) -> Result<Vec<LoadedFile>> {
+    let mut files = Vec::new();
+    for (source, config) in world.source.iter().enumerate() {
+        let found = find_files(&config.path).map_err(|error| error.in_file(&config.path))?;
+        files.extend(found.into_iter().map(|(tile, path)| (source, tile, path)));
+    }
+    let store = Store::default();
+    let load = |index: usize| {
+        let (source, tile, ref path) = files[index];
+        let config = &world.source[source];
+        let mut job = Job { path, config, store: &store, threads, notes: Vec::new() };
+        let content = load_file(world, &mut job).map_err(|error| error.in_file(path))?;
+        Ok(LoadedFile { source, tile, content, notes: job.notes })
+    };
+    parallel::map(files.len(), threads, load).into_iter().collect()
+}
+
+fn load_file(world: &WorldConfig, job: &mut Job) -> Result<Content> {
+    text::open_file(job.path)?;
+    let kind = kind_of(job)?;
+    for key in &job.config.given {
+        let (name, kinds) = (key.get_ref(), Kind::taking(key.get_ref()));
+        if kinds.first().is_some_and(|_| !kinds.contains(&kind)) {
+            let file = job.path.file_name().unwrap_or_default().display();
+            let kinds = kinds.iter().map(|kind| kind.name()).collect::<Vec<_>>().join("\", \"");
+            let error = fault!(
+                "`{name}` doesn't apply to {file}, whose kind is \"{}\"; it is for kind = \"{kinds}\"",
+                kind.name()
+            );
+            return Err(world.blame(error, key.span().start));
+        }
+    }
+    Ok(match kind {
+        Kind::Map => {
+            let mut map = map::load(job.path, job.threads)?;
+            map.raster = map.raster.flipped(job.config.flip());
+            Content::Flat(map)
+        }
+        Kind::Heightmap => Content::Heights(height::load(job)?),
+        Kind::Occupancy => Content::Flat(mask::load_occupancy(job)?),
+        Kind::Terrain => Content::Flat(mask::load_terrain(job)?),
+        Kind::Cost => Content::Costs(mask::load_costs(job)?),
+        Kind::Tiled => Content::Flat(tiled::load(job)?),
+        Kind::Mesh => Content::Mesh(mesh::load(job)?),
+    })
+}
+
+fn kind_of(job: &mut Job) -> Result<Kind> {
+    if let Some(kind) = job.config.kind {
+        return Ok(kind);
+    }
+    Ok(match text::ending(job.path).as_str() {
+        "map" => Kind::Map,
+        "raw" | "r16" | "r32" | "tif" | "tiff" => Kind::Heightmap,
+        "png" if Image::open(job.path)?.largest > 255 => {
+            job.notes.push("assumed kind = \"heightmap\", as for any 16-bit PNG".into());
+            Kind::Heightmap
+        }
+        "png" | "pgm" => {
+            job.notes.push("assumed kind = \"occupancy\", as for any PGM or 8-bit PNG".into());
+            Kind::Occupancy
+        }
+        "tmx" => Kind::Tiled,
+        "obj" | "gltf" | "glb" => Kind::Mesh,
+        "tmj" => return Err(fault!("Tiled's JSON format isn't read; save the map as .tmx")),
+        _ => {
+            return Err(fault!(
+                "the file's ending doesn't tell its kind; use .toml, .map, .png, .pgm, .raw, .r16, \
+                 .r32, .tif, .tmx, .obj, .gltf or .glb, or set `kind` in a world.toml"
+            ));
+        }
+    })
+}
+
+type TileFile = (Option<[i32; 2]>, PathBuf);
+
+/// The one file at `path`, or the tiles that fit a name with `{x}` and `{y}` in it, row by row.
+fn find_files(path: &Path) -> Result<Vec<TileFile>> {
+    let pattern = path.file_name().unwrap_or_default().to_string_lossy();
+    if !pattern.contains("{x}") && !pattern.contains("{y}") {
+        return Ok(vec![(None, path.to_owned())]);
+    }
+    let mut tiles = Vec::new();
+    for entry in text::folder_of(path).read_dir().map_err(ImportError::new)? {
+        let name = entry.map_err(ImportError::new)?.file_name();
+        if let Some([x, y]) = tile_of(&pattern, &name.to_string_lossy()) {
+            tiles.push(([y, x], path.with_file_name(name)));
+        }
+    }
+    ensure!(!tiles.is_empty(), "no file has such a name, with numbers for {{x}} and {{y}}");
+    tiles.sort();
+    if let Some([(_, a), (_, b)]) = tiles.array_windows().find(|[a, b]| a.0 == b.0) {
+        return Err(fault!("{} and {} are the same tile; remove one", a.display(), b.display()));
+    }
+    Ok(tiles.into_iter().map(|([y, x], path)| (Some([x, y]), path)).collect())
+}
+
+fn tile_of(mut pattern: &str, mut name: &str) -> Option<[i32; 2]> {
+    let mut tile = [0; 2];
+    while let Some(first) = pattern.chars().next() {
+        if let Some(axis) = ["{x}", "{y}"].iter().position(|mark| pattern.starts_with(mark)) {
+            let after = name
+                .strip_prefix('-')
+                .unwrap_or(name)
+                .trim_start_matches(|c: char| c.is_ascii_digit());
+            tile[axis] = name[..name.len() - after.len()].parse().ok()?;
+            (pattern, name) = (&pattern[3..], after);
+        } else {
+            (pattern, name) = (&pattern[first.len_utf8()..], name.strip_prefix(first)?);
+        }
+    }
+    name.is_empty().then_some(tile)
+}

@@ -1,0 +1,176 @@
+//! Triangle meshes: OBJ and glTF, voxelised into floors with headroom.
+
+mod accessor;
+mod column;
+mod gltf;
+mod obj;
+mod polygon;
+mod scene;
+mod solid;
+mod triangle;
+
+pub(super) use scene::Scene;
+
+use super::config::{List, SourceConfig};
+use super::error::{Result, ensure};
+use super::load::Job;
+use super::names::{IGNORE, NameTable};
+use super::text;
+use nav_core::{Space, Transform, Up};
+
+const MAX_TRIANGLES: usize = 1 << 26;
+
+type Vertex = [f64; 3];
+
+/// A triangle, anticlockwise as seen from outside.
+#[derive(Clone, Copy, Debug)]
+struct Face {
+    corners: [u32; 3],
+    /// Which object of the file it belongs to.
+    object: u32,
+    /// An index into [`Mesh::terrains`].
+    terrain: u16,
+    /// Whether it bounds a closed solid.
+    solid: bool,
+}
+
+/// The triangles of one file.
+#[derive(Debug, Default)]
+pub(super) struct Mesh {
+    vertices: Vec<Vertex>,
+    faces: Vec<Face>,
+    terrains: Vec<String>,
+    /// glTF is in metres with Y up. OBJ is in whatever the engine uses.
+    is_gltf: bool,
+}
+
+/// Collects the parts of a file as its reader finds them.
+struct Builder<'a> {
+    mesh: Mesh,
+    parts: NameTable<'a>,
+    default_terrain: &'a str,
+}
+
+impl Builder<'_> {
+    /// Adds a part that goes by `names`. The corners of `triangles` must be among `vertices`.
+    fn add(
+        &mut self,
+        object: usize,
+        names: &[&str],
+        vertices: &[Vertex],
+        triangles: &[[u32; 3]],
+    ) -> Result<()> {
+        let (mesh, name) =
+            (&mut self.mesh, self.parts.terrain(names).unwrap_or(self.default_terrain));
+        if name == IGNORE {
+            return Ok(());
+        }
+        ensure!(
+            mesh.faces.len() + triangles.len() <= MAX_TRIANGLES
+                && mesh.vertices.len() + vertices.len() <= 3 * MAX_TRIANGLES,
+            "the limit is {MAX_TRIANGLES} triangles in a file; bake the collision mesh, or split the file"
+        );
+        let terrain = mesh.terrains.iter().position(|known| known == name).unwrap_or_else(|| {
+            mesh.terrains.push(name.to_owned());
+            mesh.terrains.len() - 1
+        });
+        let first = mesh.vertices.len() as u32;
+        mesh.vertices.extend_from_slice(vertices);
+        mesh.faces.extend(triangles.iter().map(|corners| Face {
+            corners: corners.map(|corner| first + corner),
+            object: object as u32,
+            terrain: terrain as u16,
+            solid: false,
+        }));
+        Ok(())
+    }
+}
+
+pub(super) fn load(job: &mut Job) -> Result<Mesh> {
+    let config = job.config;
+    ensure!(config.scale.is_none_or(|scale| scale.0 > 0.0), "`scale` must be above 0");
+    let mut builder = Builder {
+        mesh: Mesh::default(),
+        parts: NameTable::new(&config.parts),
+        default_terrain: config.terrain.as_deref().unwrap_or("ground"),
+    };
+    let bytes = text::read_bytes(job.path)?;
+    let is_gltf =
+        matches!(text::ending(job.path).as_str(), "gltf" | "glb") || bytes.starts_with(b"glTF");
+    if is_gltf {
+        gltf::read(job, bytes, &mut builder)?;
+    } else {
+        obj::read(text::decode(bytes), &mut builder)?;
+    }
+    builder.parts.check_all_found("parts")?;
+    let mut mesh = Mesh { is_gltf, ..builder.mesh };
+    ensure!(
+        !mesh.faces.is_empty(),
+        "there are no triangles; export the level's faces, not only points or lines"
+    );
+    if config.solid.unwrap_or(true) {
+        solid::mark(&mesh.vertices, &mut mesh.faces);
+    }
+    Ok(mesh)
+}
+
+impl Mesh {
+    pub(super) fn terrains(&self) -> &[String] {
+        &self.terrains
+    }
+
+    /// Stands the mesh upright in the engine's space, then scales, turns and moves it.
+    pub(super) fn pose(&mut self, config: &SourceConfig, space: Space) {
+        let (own_up, own_unit) =
+            if self.is_gltf { (Up::Y, space.units_per_metre) } else { (space.up, 1.0) };
+        let up = config.up.map_or(own_up, Up::from);
+        let scale = own_unit * config.scale.map_or(1.0, |scale| scale.0);
+        let (sin, cos) = libm::sincos(config.rotation.map_or(0.0, |angle| angle.0.to_radians()));
+        let offset = config.offset.map_or([0.0; 3], List::numbers);
+        for vertex in &mut self.vertices {
+            let [x, y, z] = *vertex;
+            let [x, y, z] = if up == Up::Z { [x, y, z] } else { [x, -z, y] };
+            let [x, y] = [x * cos - y * sin, x * sin + y * cos];
+            let turned = if space.up == Up::Z { [x, y, z] } else { [x, z, -y] };
+            *vertex = std::array::from_fn(|axis| turned[axis] * scale + offset[axis]);
+        }
+    }
+
+    /// The least and the greatest coordinates of its faces.
+    pub(super) fn bounds(&self) -> [Vertex; 2] {
+        let corners = self.faces.iter().flat_map(|face| face.corners);
+        extent(corners.map(|corner| self.vertices[corner as usize]))
+    }
+
+    /// The least column and row that it reaches into.
+    pub(super) fn top_left(&self, transform: &Transform) -> [f64; 2] {
+        let [a, b] = self.bounds().map(|corner| transform.to_point(corner));
+        [a.x.min(b.x), a.y.min(b.y)].map(|least| (least + triangle::SLACK).floor())
+    }
+}
+
+fn extent(points: impl IntoIterator<Item = Vertex>) -> [Vertex; 2] {
+    points.into_iter().fold([[f64::INFINITY; 3], [f64::NEG_INFINITY; 3]], |[low, high], point| {
+        [
+            [0, 1, 2].map(|axis| low[axis].min(point[axis])),
+            [0, 1, 2].map(|axis| high[axis].max(point[axis])),
+        ]
+    })
+}
+
+fn minus(a: Vertex, b: Vertex) -> Vertex {
+    [a[0] - b[0], a[1] - b[1], a[2] - b[2]]
+}
+
+fn dot(a: Vertex, b: Vertex) -> f64 {
+    a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
+}
+
+fn cross(a: Vertex, b: Vertex) -> Vertex {
+    [a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]]
+}
+
+/// Twice as long as the triangle's area.
+fn normal([a, b, c]: [Vertex; 3]) -> Vertex {
+    cross(minus(b, a), minus(c, a))
+}

@@ -1,0 +1,95 @@
+//! Turns level files into the cells and the description that a bake needs.
+//!
+//! [`open`] takes a `world.toml` or one level file: a Moving AI map, a heightmap, a mask, a Tiled
+//! map or a mesh. It checks the files and indexes them. Cells are made patch by patch when the
+//! bake asks for them, so a large map or heightmap is never held in memory.
+//!
+//! ```
+//! # let folder = tempfile::tempdir()?;
+//! # let path = folder.path().join("yard.map");
+//! use nav_core::Rect;
+//! use nav_stream::CellSource;
+//!
+//! std::fs::write(&path, "type octile\nheight 2\nwidth 3\nmap\n..@\n...\n")?;
+//! let level = worldnav::import::open(&path)?;
+//! assert_eq!(level.spec.name, "yard");
+//! assert_eq!(level.source.areas(), [Rect::new(0, 0, 2, 1)]);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod assemble;
+mod bins;
+mod config;
+mod diagnose;
+mod error;
+mod flat;
+mod height;
+mod image;
+mod load;
+mod map;
+mod mask;
+mod mesh;
+mod names;
+mod parallel;
+mod raster;
+mod stack;
+mod text;
+mod tiled;
+mod volume;
+
+pub use error::ImportError;
+pub use map::{RowError, parse_map_row};
+pub use stack::LevelSource;
+pub use text::read_text;
+
+use config::WorldConfig;
+use nav_stream::WorldSpec;
+use std::num::NonZeroUsize;
+use std::path::Path;
+
+/// A level that is ready to bake.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Level {
+    /// Its name, scale, terrains, profiles, links and markers.
+    pub spec: WorldSpec,
+    /// Its cells. The level's files must stay as they are until the bake is done.
+    pub source: LevelSource,
+    /// Lines for the user: the defaults that were assumed, and warnings, such as why nothing is
+    /// walkable.
+    pub notes: Vec<String>,
+}
+
+/// How [`open_with`] goes about its work. No option changes the level.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct ImportOptions {
+    /// The threads that read files. Default 0: one for each core.
+    pub threads: usize,
+}
+
+/// Opens a `world.toml` or a single level file.
+///
+/// # Errors
+/// If a file is missing, malformed or past a limit. The error names the file and the cause, and
+/// the line and column where there are any.
+pub fn open(path: impl AsRef<Path>) -> Result<Level, ImportError> {
+    open_with(path, &ImportOptions::default())
+}
+
+/// [`open`] with options.
+///
+/// # Errors
+/// As for [`open`].
+pub fn open_with(path: impl AsRef<Path>, options: &ImportOptions) -> Result<Level, ImportError> {
+    let path = path.as_ref();
+    let cores = NonZeroUsize::new(options.threads).or(std::thread::available_parallelism().ok());
+    let open = || {
+        let config = WorldConfig::read(path)?;
+        let files = load::load_all(&config, cores.map_or(1, usize::from))?;
+        let mut level = assemble::assemble(&config, files)?;
+        level.notes.extend(diagnose::why_nothing_is_walkable(&level.source, &level.spec)?);
+        Ok(level)
+    };
+    open().map_err(|error: ImportError| error.in_file(path))
+}

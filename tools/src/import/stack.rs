@@ -1,0 +1,111 @@
+//! The sources of a level, laid over one another in order.
+
+use super::bins::Bins;
+use super::error::Result;
+use nav_core::{Patch, Rect};
+use nav_stream::{CellSource, SourceError};
+use std::fmt::Debug;
+use twox_hash::XxHash3_128;
+
+/// Something that is placed in the world and writes cells.
+pub(super) trait Source: Debug + Send + Sync {
+    /// Rectangles round its cells. It may also change cells up to two away from them.
+    fn areas(&self) -> Vec<Rect>;
+
+    /// Whether its areas belong to the world even where no other source has cells.
+    fn extends_world(&self) -> bool {
+        true
+    }
+
+    /// Writes over what the sources before it have left in `patch`.
+    fn paint(&self, patch: &mut Patch) -> Result<()>;
+
+    /// Adds all that bears on what it paints in `area`, and nothing if it paints nothing there.
+    fn digest(&self, area: Rect, digest: &mut Digest);
+
+    /// What to check if it leaves no cell to stand on.
+    fn advice(&self) -> &'static str;
+}
+
+/// A hash of content and settings.
+pub(super) struct Digest(XxHash3_128);
+
+impl Digest {
+    pub(super) fn new() -> Self {
+        Self(XxHash3_128::new())
+    }
+
+    /// The hash of a source's settings, which must print without paths or addresses.
+    pub(super) fn of_settings(settings: impl Debug) -> u128 {
+        XxHash3_128::oneshot(format!("{settings:?}").as_bytes())
+    }
+
+    pub(super) fn add(&mut self, hash: u128) {
+        self.add_bytes(&hash.to_le_bytes());
+    }
+
+    pub(super) fn add_bytes(&mut self, bytes: &[u8]) {
+        self.0.write(bytes);
+    }
+
+    pub(super) fn finish(&self) -> u128 {
+        self.0.finish_128()
+    }
+}
+
+/// The cells of a [`Level`](super::Level): its files and volumes, each over those before it.
+///
+/// It keeps none of the level's files open between reads, so there may be any number of them.
+#[derive(Debug, Default)]
+pub struct LevelSource {
+    sources: Vec<Box<dyn Source>>,
+    index: Bins<11>,
+}
+
+impl LevelSource {
+    pub(super) fn push(&mut self, source: impl Source + 'static) {
+        for area in source.areas() {
+            self.index.insert(area.grown(2), self.sources.len() as u32);
+        }
+        self.sources.push(Box::new(source));
+    }
+
+    /// Whether some source so far has cells in `area`.
+    pub(super) fn overlaps(&self, area: Rect) -> bool {
+        self.near(area).flat_map(Source::areas).any(|other| other.intersection(area).is_some())
+    }
+
+    pub(super) fn paint(&self, patch: &mut Patch) -> Result<()> {
+        self.near(patch.rect()).try_for_each(|source| source.paint(patch))
+    }
+
+    pub(super) fn advice(&self) -> impl Iterator<Item = &'static str> {
+        self.sources.iter().map(|source| source.advice())
+    }
+
+    fn near(&self, area: Rect) -> impl Iterator<Item = &dyn Source> {
+        let mut near: Vec<_> = self.index.touching(area).flat_map(|(_, list)| list).collect();
+        near.sort_unstable();
+        near.dedup();
+        near.into_iter().map(|&index| &*self.sources[index as usize])
+    }
+}
+
+impl CellSource for LevelSource {
+    fn areas(&self) -> Vec<Rect> {
+        let sources = self.sources.iter().filter(|source| source.extends_world());
+        sources.flat_map(|source| source.areas()).collect()
+    }
+
+    fn read(&self, patch: &mut Patch) -> Result<(), SourceError> {
+        Ok(self.paint(patch)?)
+    }
+
+    fn fingerprint(&self, area: Rect) -> Option<u128> {
+        let mut digest = Digest::new();
+        // Another version may make other cells of the same files.
+        digest.add_bytes(env!("CARGO_PKG_VERSION").as_bytes());
+        self.near(area).for_each(|source| source.digest(area, &mut digest));
+        Some(digest.finish())
+    }
+}
