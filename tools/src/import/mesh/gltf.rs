@@ -156,6 +156,7 @@ fn read_primitive(
     let triples = indices.array_windows();
     let mut triangles: Vec<_> = match mode {
         Mode::TriangleStrip => triples
+            .enumerate()
             .map(|(at, &[a, b, c])| if at % 2 == 0 { [a, b, c] } else { [b, a, c] })
             .collect(),
         Mode::TriangleFan => triples.map(|&[_, b, c]| [indices[0], b, c]).collect(),
