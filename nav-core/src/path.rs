@@ -51,13 +51,14 @@ impl Path {
     #[inline]
     pub fn walk_to(&mut self, cell: Cell) {
         let Some(end) = self.end() else { return self.restart(cell) };
-        let Some(dir) = heading(end, cell) else { return };
-        self.steps += u64::from(end.steps_to(cell));
+        let steps = end.steps_to(cell);
+        self.steps += u64::from(steps);
         match &mut self.waypoints[..] {
+            _ if steps == 0 => {}
             [.., before, last]
                 if last.link.is_none()
-                    && before.cell.layer == end.layer
-                    && heading(before.cell, end) == Some(dir) =>
+                    & (before.cell.layer == end.layer)
+                    & (signs(before.cell, end) == signs(end, cell)) =>
             {
                 last.cell = cell;
             }
@@ -158,13 +159,14 @@ impl Path {
 }
 
 #[inline]
-fn heading(from: Cell, to: Cell) -> Option<Dir> {
-    Dir::towards(to.x.wrapping_sub(from.x), to.y.wrapping_sub(from.y))
+fn signs(from: Cell, to: Cell) -> (i32, i32) {
+    (to.x.wrapping_sub(from.x).signum(), to.y.wrapping_sub(from.y).signum())
 }
 
 #[inline]
 fn advance(from: Cell, to: Cell, steps: i32) -> Cell {
-    heading(from, to).map_or(from, |dir| from.offset(dir.dx() * steps, dir.dy() * steps))
+    let (dx, dy) = signs(from, to);
+    from.offset(dx * steps, dy * steps)
 }
 
 fn link_cost(
@@ -179,7 +181,8 @@ fn link_cost(
 }
 
 fn walk_cost(grid: &mut (impl Grid + ?Sized), from: Cell, to: Cell) -> Result<Option<Cost>, Pause> {
-    let Some(dir) = heading(from, to) else { return Ok(None) };
+    let (dx, dy) = signs(from, to);
+    let Some(dir) = Dir::towards(dx, dy) else { return Ok(None) };
     let (mut at, mut left, mut total) = (from, from.steps_to(to), Cost::ZERO);
     // The cost of the cell before `at`, while the step from it is still to be paid for.
     let mut behind = None;

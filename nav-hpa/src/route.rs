@@ -65,10 +65,8 @@ pub struct Route {
     pub(crate) refined_cost: Cost,
     /// Cells from the end of `path` on, which straightening may still move.
     pub(crate) tail: Path,
-    /// A link from the end of `tail`. Nothing beyond it is refined until the tail is used up.
-    pub(crate) link: Option<(Cell, LinkId, Cost)>,
     pub(crate) hops: Vec<Hop>,
-    /// The estimated cost of `tail`, `link` and `hops`.
+    /// The estimated cost of `tail` and `hops`.
     pub(crate) remaining_cost: f64,
     pub(crate) expanded: u64,
 }
@@ -84,7 +82,7 @@ impl Clone for Route {
         self.path.clone_from(&source.path);
         self.tail.clone_from(&source.tail);
         self.hops.clone_from(&source.hops);
-        (self.status, self.goal, self.link) = (source.status, source.goal, source.link);
+        (self.status, self.goal) = (source.status, source.goal);
         (self.refined_cost, self.remaining_cost) = (source.refined_cost, source.remaining_cost);
         self.expanded = source.expanded;
     }
@@ -119,7 +117,7 @@ impl Route {
 
     /// Whether [`path`](Self::path) reaches the route's end.
     pub fn is_complete(&self) -> bool {
-        self.tail.steps() == 0 && self.link.is_none() && self.hops.is_empty()
+        self.hops.is_empty()
     }
 
     /// Moves the first `steps` steps of the path onto the end of `front`, so that a route which is
@@ -133,11 +131,6 @@ impl Route {
         &self.tail
     }
 
-    /// The link between the end of the [`draft`](Self::draft) and the first hop, and where it leads.
-    pub fn draft_link(&self) -> Option<(LinkId, Cell)> {
-        self.link.map(|(to, id, _)| (id, to))
-    }
-
     /// The part that is not refined yet.
     pub fn hops(&self) -> &[Hop] {
         &self.hops
@@ -146,7 +139,7 @@ impl Route {
     /// The whole route in outline, from start to end: the turns of the path, then the portals.
     pub fn waypoints(&self) -> impl Iterator<Item = Cell> + '_ {
         let refined = self.path.waypoints().iter().map(|waypoint| waypoint.cell);
-        let draft = self.tail.end().into_iter().chain(self.link.map(|(to, ..)| to));
+        let draft = self.tail.end();
         let coarse =
             self.hops.iter().flat_map(|hop| [hop.to, hop.link.map_or(hop.to, |_| hop.next)]);
         let mut last = None;
@@ -168,7 +161,7 @@ impl Route {
         self.path.clear();
         self.tail.clear();
         self.hops.clear();
-        (self.status, self.link) = (Status::Stale, None);
+        self.status = Status::Stale;
         (self.refined_cost, self.remaining_cost) = (Cost::ZERO, 0.0);
     }
 

@@ -1,10 +1,10 @@
 //! A* over portals, on whatever levels a [`Scope`] allows.
 //!
 //! A node is a way out of a cluster. Expanding it crosses over and relaxes one row of the next
-//! cluster's matrix, so a portal that is only entered costs nothing. The heap holds clusters, each
+//! cluster's matrix, so a portal that is only entered costs nothing. The queue holds clusters, each
 //! under the key of its best open portal.
 
-use super::rows::{self, Block, Guide, LANES};
+use super::rows::{self, Block, Guide, LANES, Queue};
 use super::scope::Scope;
 use super::terminals::{End, Terminals};
 use crate::toll::FAR;
@@ -12,8 +12,6 @@ use crate::{Cluster, ClusterId, Graph, Hop, Layout, Portal, heap_bytes};
 use fearless_simd::{Level, Simd, dispatch};
 use hashbrown::HashMap;
 use nav_core::{Budget, Cell, Estimate, Pause};
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
 use std::ops::Range;
 
 /// The work of one expansion, in units of a budget.
@@ -27,8 +25,8 @@ struct Visit {
     id: ClusterId,
     origin: Cell,
     blocks: Range<usize>,
-    /// Its key in the heap; entries under any other are outdated.
-    key: f32,
+    /// The open portal that gives it its key in the queue.
+    best: usize,
     goals: Goals,
 }
 
@@ -75,8 +73,7 @@ pub(super) struct Coarse {
     blocks: Vec<Block>,
     /// The cost from a portal to the nearest goal in its cluster, and that goal.
     finishes: Vec<(f32, Cell)>,
-    /// A key's bits, which order as the key does, above the number of a visit.
-    heap: BinaryHeap<Reverse<u64>>,
+    queue: Queue,
     closed: Vec<Closed>,
     /// Whether the last closed portal is still to be crossed.
     crossing: bool,
@@ -94,7 +91,7 @@ impl Coarse {
         self.visit_of.clear();
         self.blocks.clear();
         self.finishes.clear();
-        self.heap.clear();
+        self.queue.clear();
         self.closed.clear();
     }
 
@@ -164,17 +161,13 @@ impl Coarse {
                 budget.spend(self.cross(simd, graph, &layout)?);
                 self.crossing = false;
             }
-            let Some(&Reverse(entry)) = self.heap.peek() else { break };
-            let (key, visit) = (f32::from_bits((entry >> 32) as u32), entry as u32 as usize);
-            if self.arrival.is_some_and(|arrival| arrival.cost <= key) {
+            let (key, visit) = self.queue.least(simd);
+            if self.arrival.map_or(FAR, |arrival| arrival.cost) <= key {
                 break;
             }
-            if self.visits[visit].key == key {
-                budget.check()?;
-                self.close_best(simd, graph, visit)?;
-            } else {
-                self.heap.pop();
-            }
+            budget.check()?;
+            self.close_best(simd, graph, visit)?;
+            budget.spend(self.queue.work());
         }
         Ok(self.arrival.is_some())
     }
@@ -205,7 +198,7 @@ impl Coarse {
         Ok(work + graph.shortcuts().len() as u64 / 4)
     }
 
-    /// Closes the best portal of the visit at the top of the heap.
+    /// Closes the best portal of the visit at the front of the queue.
     #[inline(always)]
     fn close_best<S: Simd>(
         &mut self,
@@ -213,23 +206,18 @@ impl Coarse {
         graph: &mut dyn Graph,
         visit: usize,
     ) -> Result<(), Pause> {
-        let Visit { id, origin, ref blocks, key, .. } = self.visits[visit];
-        let blocks = &mut self.blocks[blocks.clone()];
-        if let Some(index) = rows::with_key(simd, blocks, key) {
-            let (block, lane) = (&mut blocks[index / LANES], index % LANES);
-            let portal = match block.portal(lane, origin) {
-                Some(portal) => portal,
-                None => graph.cluster(id)?.portal(index, origin),
-            };
-            if let Some(toll) = portal.toll {
-                let (cost, via) = (block.so_far[lane] + toll, block.via[lane]);
-                self.closed.push(Closed { cluster: id, portal, cost, via });
-                self.crossing = true;
-            }
-            block.close(lane);
+        let Visit { id, origin, ref blocks, best, .. } = self.visits[visit];
+        let (block, lane) = (&mut self.blocks[blocks.start + best / LANES], best % LANES);
+        let portal = match block.portal(lane, origin) {
+            Some(portal) => portal,
+            None => graph.cluster(id)?.portal(best, origin),
+        };
+        if let Some(toll) = portal.toll {
+            let (cost, via) = (block.so_far[lane] + toll, block.via[lane]);
+            self.closed.push(Closed { cluster: id, portal, cost, via });
+            self.crossing = true;
         }
-        self.heap.pop();
-        self.visits[visit].key = FAR;
+        block.close(simd, lane);
         self.requeue(simd, visit);
         Ok(())
     }
@@ -261,7 +249,7 @@ impl Coarse {
         };
         rows::relax(simd, blocks, cluster, entry, cost, via as u32);
         // Going back the same way can't help.
-        blocks[entry / LANES].close(entry % LANES);
+        blocks[entry / LANES].close(simd, entry % LANES);
         self.requeue(simd, visit);
 
         let work =
@@ -297,7 +285,7 @@ impl Coarse {
                 id,
                 origin,
                 blocks: first..self.blocks.len(),
-                key: FAR,
+                best: 0,
                 goals,
             });
         }
@@ -307,10 +295,9 @@ impl Coarse {
     #[inline(always)]
     fn requeue<S: Simd>(&mut self, simd: S, number: usize) {
         let visit = &mut self.visits[number];
-        let key = rows::least_key(simd, &self.blocks[visit.blocks.clone()]);
-        if std::mem::replace(&mut visit.key, key) != key && key < FAR {
-            self.heap.push(Reverse(u64::from(key.to_bits()) << 32 | number as u64));
-        }
+        let (key, best) = rows::best(simd, &self.blocks[visit.blocks.clone()]);
+        visit.best = best;
+        self.queue.set(simd, number, key);
     }
 
     fn measure_goals(

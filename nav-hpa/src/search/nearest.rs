@@ -33,7 +33,6 @@ impl Nearest {
         (self.from, self.least) = (Some(from), u128::MAX);
         self.goals.clear();
         self.goals.extend_from_slice(goals);
-        self.scope.around([from]);
         self.reached.clear();
         self.exits.clear();
         self.candidates.clear();
@@ -48,6 +47,7 @@ impl Nearest {
             self.exits.extend(
                 portals.filter(|(_, p)| flood.contains(p.cell)).map(|(index, _)| (id, index)),
             );
+            self.scope.around(&layout, from, &[]);
             self.reached.extend(&self.exits);
             self.propose(&layout, id, from);
             self.from = None;

@@ -282,7 +282,7 @@ impl Planner {
             self.start_cells((Cost::octile(self.from, to, rate) + allowance).times(2));
             return Ok(Stage::Near { work_left: NEAR_WORK });
         }
-        Ok(self.start_coarse())
+        Ok(self.start_coarse(graph))
     }
 
     fn start_cells(&mut self, max_cost: Cost) {
@@ -317,10 +317,10 @@ impl Planner {
         budget.spend(share.spent());
         match (outcome, work_left.saturating_sub(share.spent())) {
             (Ok(Outcome::Found(_)), _) => Ok(Stage::Done(self.success)),
-            (Ok(_), _) => Ok(self.start_coarse()),
+            (Ok(_), _) => Ok(self.start_coarse(graph)),
             (Err(Pause::Budget), 0) => {
                 route.expanded += self.exact.expanded();
-                Ok(self.start_coarse())
+                Ok(self.start_coarse(graph))
             }
             (Err(pause), work_left) => {
                 self.stage = Stage::Near { work_left };
@@ -329,8 +329,8 @@ impl Planner {
         }
     }
 
-    fn start_coarse(&mut self) -> Stage {
-        self.coarse.scope.around(self.targets.iter().copied().chain([self.from]));
+    fn start_coarse(&mut self, graph: &dyn Graph) -> Stage {
+        self.coarse.scope.around(&graph.layout(), self.from, &self.targets);
         self.coarse.start(self.from, &self.targets, self.options.weight);
         Stage::Coarse
     }

@@ -1,21 +1,22 @@
 //! Turns a route's hops into cells, from the front and no farther than is asked for.
 //!
 //! A run of coarse hops is searched again one level down, together with the finer hops on each
-//! side of it, which lets the route leave the portals that thinning forced on it. Leaves' hops
-//! become cells, and a sliding window straightens those.
+//! side of it, which lets the route leave the portals that thinning forced on it. Each leaf's hop is
+//! then searched on cells together with the last steps before it, which straightens the route
+//! across the portal between them.
 
 use super::coarse::Coarse;
 use crate::{Graph, Hop, Route, heap_bytes};
-use nav_core::{BoxSearch, Budget, Cell, Cost, Dir, Path, Pause, Rect};
+use nav_core::{BoxSearch, Budget, Cell, Cost, Path, Pause, Rect, straight_walk};
 use std::ops::Range;
 
 /// A corridor is up to `RUN` hops of one level, with up to `CONTEXT` finer ones on each side.
 const RUN: usize = 4;
 const CONTEXT: usize = 2;
-/// Straightening looks at `WINDOW` steps, and settles the first `STRIDE` of them.
-const WINDOW: u64 = 56;
-const STRIDE: u64 = 28;
-const BOX_SIDE: u32 = 64;
+/// So many steps stay a draft. With the next leaf they just fit the box of a [`BoxSearch`].
+const DRAFT: u64 = 32;
+/// A straight walk may skip this many leaves' hops.
+const SKIP: usize = 3;
 
 /// Why refinement stopped short.
 pub(super) enum Halt {
@@ -40,9 +41,8 @@ pub(super) struct Refiner {
     coarse: Coarse,
     finer: Vec<Hop>,
     boxes: BoxSearch,
-    window: Path,
-    rest: Path,
-    piece: Path,
+    walk: Path,
+    settled: Path,
 }
 
 impl Refiner {
@@ -63,22 +63,13 @@ impl Refiner {
             }
             budget.check()?;
             let before = route.path.steps();
-            if route.tail.steps() < WINDOW && route.link.is_none() && !route.hops.is_empty() {
-                match next_corridor(&route.hops) {
-                    Some((level, corridor)) => self.open_corridor(graph, route, level, corridor),
-                    None => self.refine_leaf(graph, budget, route)?,
-                }
-            } else if route.tail.steps() > 0 {
-                self.straighten(graph, budget, route)?;
-            } else if let Some((to, link, cost)) = route.link.take() {
-                route.path.link_to(to, link);
-                route.tail.restart(to);
-                route.refined_cost += cost;
+            match next_corridor(&route.hops) {
+                Some((level, corridor)) => self.open_corridor(graph, route, level, corridor),
+                None => self.refine_leaves(graph, budget, route)?,
             }
             self.steps_left = self.steps_left.saturating_sub(route.path.steps() - before);
         }
-        let tail = route.tail.cost(graph)?.ok_or(Halt::Stale)?;
-        let drafted = tail + route.link.map_or(Cost::ZERO, |(.., cost)| cost);
+        let drafted = route.tail.cost(graph)?.ok_or(Halt::Stale)?;
         route.remaining_cost =
             route.hops.iter().fold(drafted.to_f64(), |sum, hop| sum + f64::from(hop.cost));
         Ok(())
@@ -125,76 +116,66 @@ impl Refiner {
         Ok(())
     }
 
-    fn refine_leaf(
+    /// Turns the first few hops, which are leaves', into cells.
+    fn refine_leaves(
         &mut self,
         graph: &mut dyn Graph,
         budget: &mut Budget,
         route: &mut Route,
     ) -> Result<(), Halt> {
-        let hop = route.hops[0];
-        let (tile, mut link) = (graph.tile(hop.to.leaf())?, None);
-        if let Some(id) = hop.link {
-            let end =
-                tile.links().find(|end| (end.id, end.here, end.there) == (id, hop.to, hop.next));
-            link = Some((hop.next, id, end.filter(|end| end.leaves).ok_or(Halt::Stale)?.cost));
-        } else if let Some(dir) = Dir::towards(hop.next.x - hop.to.x, hop.next.y - hop.to.y)
-            && tile.moves(hop.to).step(hop.to, dir) != Some(hop.next)
-        {
-            return Err(Halt::Stale);
+        let from = route.tail.start().ok_or(Halt::Stale)?;
+        let linked = route.hops.iter().take(SKIP).position(|hop| hop.link.is_some());
+        let hops = &route.hops[..linked.map_or(SKIP, |index| index + 1).min(route.hops.len())];
+        let mut work = Budget::unlimited();
+        let count = if self.skip(graph, &route.tail, from, hops)? {
+            hops.len()
+        } else {
+            let (area, count) = box_round(&route.tail, hops);
+            let found = self.boxes.solve(
+                graph,
+                area,
+                from,
+                hops[count - 1].to,
+                &mut self.walk,
+                &mut work,
+            )?;
+            found.then_some(count).ok_or(Halt::Stale)?
+        };
+        let (last, is_end) = (hops[count - 1], count == route.hops.len());
+        match last.link {
+            Some(link) => self.walk.link_to(last.next, link),
+            None => self.walk.walk_to(last.next),
         }
-        if !self.boxes.solve(
-            graph,
-            hop.from.leaf().rect(),
-            hop.from,
-            hop.to,
-            &mut self.piece,
-            budget,
-        )? {
-            return Err(Halt::Stale);
-        }
-        route.tail.follow(self.piece.waypoints());
-        if link.is_none() {
-            route.tail.walk_to(hop.next);
-        }
-        route.link = link;
-        route.hops.remove(0);
+        let draft = if is_end || last.link.is_some() { 0 } else { DRAFT };
+        self.settled.clear();
+        self.walk.move_front(self.walk.steps().saturating_sub(draft), &mut self.settled);
+        // This also finds out if the link is gone.
+        route.refined_cost += self.settled.cost(graph)?.ok_or(Halt::Stale)?;
+        route.path.follow(self.settled.waypoints());
+        route.tail.clone_from(&self.walk);
+        route.hops.drain(..count);
+        budget.spend(8 + work.spent());
         Ok(())
     }
 
-    /// Replaces the front of the tail with the best way in a box round it, and settles part of that.
-    fn straighten(
+    /// Looks for a straight walk from the start of `draft` past all of `hops`, and no dearer.
+    fn skip(
         &mut self,
         graph: &mut dyn Graph,
-        budget: &mut Budget,
-        route: &mut Route,
-    ) -> Result<(), Halt> {
-        let is_last =
-            route.tail.steps() <= WINDOW && (route.link.is_some() || route.hops.is_empty());
-        self.rest.clone_from(&route.tail);
-        self.window.clear();
-        self.rest.move_front(WINDOW, &mut self.window);
-        let (from, to) = self.window.start().zip(self.window.end()).ok_or(Halt::Stale)?;
-        let is_best = self.window.cost(graph)? == Some(Cost::octile(from, to, graph.min_cost()));
-        if !is_best
-            && !self.boxes.solve(
-                graph,
-                box_round(&self.window, from),
-                from,
-                to,
-                &mut self.window,
-                budget,
-            )?
-        {
-            return Err(Halt::Stale);
+        draft: &Path,
+        from: Cell,
+        hops: &[Hop],
+    ) -> Result<bool, Pause> {
+        let to = hops[hops.len() - 1].to;
+        if !straight_walk(graph, from, to, &mut self.walk)? {
+            return Ok(false);
         }
-        self.piece.clear();
-        self.window.move_front(if is_last { u64::MAX } else { STRIDE }, &mut self.piece);
-        route.refined_cost += self.piece.cost(graph)?.ok_or(Halt::Stale)?;
-        route.path.follow(self.piece.waypoints());
-        route.tail.clone_from(&self.window);
-        route.tail.follow(self.rest.waypoints());
-        budget.spend(8);
-        Ok(())
+        let Some(rate) = graph.cost(from)?.filter(|&rate| rate > graph.min_cost()) else {
+            return Ok(true);
+        };
+        let drafted = draft.cost(graph)?.unwrap_or(Cost::INFINITE).to_f64();
+        let planned = hops.iter().fold(drafted, |sum, hop| sum + f64::from(hop.cost));
+        Ok(Cost::octile(from, to, rate).to_f64() <= planned)
     }
 }
 
@@ -202,7 +183,7 @@ impl Refiner {
 /// cells. Hops are held back until the coarser run after them has had them as its context.
 fn next_corridor(hops: &[Hop]) -> Option<(u8, Range<usize>)> {
     let level = |index: usize| hops[index].cluster.level;
-    let (mut first, mut above, mut horizon) = (None, 0, 1 + CONTEXT);
+    let (mut first, mut above, mut horizon) = (None, 0, SKIP + CONTEXT);
     while let Some(index) = (0..horizon.min(hops.len())).find(|&index| level(index) > above) {
         (first, above, horizon) = (Some(index), level(index), index + RUN + CONTEXT);
     }
@@ -215,11 +196,20 @@ fn next_corridor(hops: &[Hop]) -> Option<(u8, Range<usize>)> {
     Some((above - 1, first - before..run + after))
 }
 
-/// The largest box that a [`BoxSearch`] takes, with `path` in its middle.
-fn box_round(path: &Path, start: Cell) -> Rect {
-    let cells = path.waypoints().iter().map(|waypoint| Rect::from(waypoint.cell));
-    let used = cells.fold(start.into(), Rect::union);
-    let margin = |used: u32| (BOX_SIDE.saturating_sub(used) / 2) as i32;
+/// The largest box that a [`BoxSearch`] takes, round `draft` and the leaves of as many of `hops` as
+/// fit; and how many those are. The planned way lies inside, so the best one there is no dearer.
+fn box_round(draft: &Path, hops: &[Hop]) -> (Rect, usize) {
+    const SIDE: u32 = BoxSearch::MAX_SIDE;
+    let drafted = draft.waypoints().iter().map(|waypoint| Rect::from(waypoint.cell));
+    let (mut used, mut count) = (drafted.fold(hops[0].to.leaf().rect(), Rect::union), 1);
+    for hop in &hops[1..] {
+        let wider = used.union(hop.to.leaf().rect());
+        if wider.width().max(wider.height()) > SIDE {
+            break;
+        }
+        (used, count) = (wider, count + 1);
+    }
+    let margin = |used: u32| (SIDE.saturating_sub(used) / 2) as i32;
     let corner = Cell::new(used.x0 - margin(used.width()), used.y0 - margin(used.height()));
-    Rect::sized(corner, BOX_SIDE, BOX_SIDE)
+    (Rect::sized(corner, SIDE, SIDE), count)
 }
