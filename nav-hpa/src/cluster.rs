@@ -69,14 +69,25 @@ impl Portal {
         ]
     }
 
-    /// From its words. A link's portal comes back leading nowhere: the rest is in the link table.
+    /// From its words. Where a link's portal leads is in the link table instead.
     #[inline(always)]
     pub(crate) fn decode([x, y]: [u32; 2], toll: u16, origin: Cell) -> Self {
         let layer = |word: u32| (word >> LAYER_SHIFT) as u8 & 15;
         let cell = origin.offset((x & OFFSET_MASK) as i32, (y & OFFSET_MASK) as i32).on(layer(x));
-        let beyond = Dir::ALL.get((x >> WAY_SHIFT) as usize).map_or(cell, |&dir| cell.step(dir));
+        let beyond = cell.step(Dir::ALL[(x >> WAY_SHIFT) as usize % 8]);
         let toll = (toll != toll::NO_WAY).then(|| toll::unpack(toll));
         Self { cell, beyond: beyond.on(layer(y)), link: None, toll }
+    }
+
+    /// What [`mirrored`](Self::mirrored) would encode to, from a step's own word in `xs`.
+    #[inline(always)]
+    pub(crate) fn mirror_words(x_word: u32, beyond: Cell, origin: Cell) -> [u32; 2] {
+        let (x, y) = (beyond.x.wrapping_sub(origin.x), beyond.y.wrapping_sub(origin.y));
+        let back = ((x_word >> WAY_SHIFT) ^ 4) << WAY_SHIFT;
+        [
+            x as u32 | u32::from(beyond.layer) << LAYER_SHIFT | back,
+            y as u32 | x_word & 15 << LAYER_SHIFT,
+        ]
     }
 
     #[inline(always)]

@@ -41,8 +41,8 @@ enum Goals {
 /// A portal that the search has left a cluster through.
 #[derive(Clone, Copy, Debug)]
 struct Closed {
-    cluster: ClusterId,
-    portal: Portal,
+    visit: u32,
+    portal: u32,
     /// The cost to the cell beyond.
     cost: f32,
     via: u32,
@@ -75,8 +75,8 @@ pub(super) struct Coarse {
     finishes: Vec<(f32, Cell)>,
     queue: Queue,
     closed: Vec<Closed>,
-    /// Whether the last closed portal is still to be crossed.
-    crossing: bool,
+    /// The portals among `closed` that are links, by their number there.
+    links: Vec<(u32, Portal)>,
     arrival: Option<Arrival>,
 }
 
@@ -84,7 +84,7 @@ impl Coarse {
     /// Begins a search in the scope as it is set.
     pub(super) fn start(&mut self, from: Cell, goals: &[Cell], weight: f32) {
         (self.from, self.weight) = (from, weight);
-        (self.seeded, self.crossing, self.arrival) = (false, false, None);
+        (self.seeded, self.arrival) = (false, None);
         self.goals.clear();
         self.goals.extend_from_slice(goals);
         self.visits.clear();
@@ -93,6 +93,7 @@ impl Coarse {
         self.finishes.clear();
         self.queue.clear();
         self.closed.clear();
+        self.links.clear();
     }
 
     /// Searches on, and tells whether there is a route.
@@ -111,10 +112,10 @@ impl Coarse {
         let mut hop =
             Hop { cluster, from: self.from, to: goal, next: goal, link: None, cost, toll: 0.0 };
         while let Some(before) = self.closed.get(via as usize) {
-            let Portal { cell, beyond, link, toll } = before.portal;
+            let (cluster, Portal { cell, beyond, link, toll }) = self.exit(via);
             hops.push(Hop { from: beyond, cost: cost - before.cost, ..hop });
             (cost, via) = (before.cost, before.via);
-            let (cluster, toll) = (before.cluster, toll.unwrap_or(0.0));
+            let toll = toll.unwrap_or(0.0);
             hop = Hop { cluster, from: self.from, to: cell, next: beyond, link, cost, toll };
         }
         hops.push(hop);
@@ -123,17 +124,17 @@ impl Coarse {
 
     /// The portals expanded so far, each with its level.
     pub(super) fn expanded(&self) -> impl ExactSizeIterator<Item = (Cell, u8)> + '_ {
-        self.closed.iter().map(|closed| (closed.portal.cell, closed.cluster.level))
+        (0..self.closed.len() as u32)
+            .map(|closed| self.exit(closed))
+            .map(|(id, exit)| (exit.cell, id.level))
     }
 
-    /// The portals reached but not expanded, each with its level. Links' are left out.
+    /// The portals reached but not expanded, each with its level.
     pub(super) fn frontier(&self) -> impl Iterator<Item = (Cell, u8)> + '_ {
         self.visits.iter().flat_map(|visit| {
             self.blocks[visit.blocks.clone()].iter().flat_map(|block| {
                 let open = (0..LANES).filter(|&lane| (0.0..FAR).contains(&block.so_far[lane]));
-                open.filter_map(|lane| {
-                    Some((block.portal(lane, visit.origin)?.cell, visit.id.level))
-                })
+                open.map(|lane| (block.portal(lane, visit.origin).cell, visit.id.level))
             })
         })
     }
@@ -157,17 +158,12 @@ impl Coarse {
             self.seeded = true;
         }
         loop {
-            if self.crossing {
-                budget.spend(self.cross(simd, graph, &layout)?);
-                self.crossing = false;
-            }
             let (key, visit) = self.queue.least(simd);
             if self.arrival.map_or(FAR, |arrival| arrival.cost) <= key {
                 break;
             }
             budget.check()?;
-            self.close_best(simd, graph, visit)?;
-            budget.spend(self.queue.work());
+            budget.spend(self.expand(simd, graph, &layout, visit)? + self.queue.work());
         }
         Ok(self.arrival.is_some())
     }
@@ -198,70 +194,87 @@ impl Coarse {
         Ok(work + graph.shortcuts().len() as u64 / 4)
     }
 
-    /// Closes the best portal of the visit at the front of the queue.
+    /// Goes through a visit's best portal, and returns the work done. A pause changes nothing that
+    /// the next try won't.
     #[inline(always)]
-    fn close_best<S: Simd>(
-        &mut self,
-        simd: S,
-        graph: &mut dyn Graph,
-        visit: usize,
-    ) -> Result<(), Pause> {
-        let Visit { id, origin, ref blocks, best, .. } = self.visits[visit];
-        let (block, lane) = (&mut self.blocks[blocks.start + best / LANES], best % LANES);
-        let portal = match block.portal(lane, origin) {
-            Some(portal) => portal,
-            None => graph.cluster(id)?.portal(best, origin),
-        };
-        if let Some(toll) = portal.toll {
-            let (cost, via) = (block.so_far[lane] + toll, block.via[lane]);
-            self.closed.push(Closed { cluster: id, portal, cost, via });
-            self.crossing = true;
-        }
-        block.close(simd, lane);
-        self.requeue(simd, visit);
-        Ok(())
-    }
-
-    /// Goes through the last closed portal. It can be done again after a pause. Returns its work.
-    #[inline(always)]
-    fn cross<S: Simd>(
+    fn expand<S: Simd>(
         &mut self,
         simd: S,
         graph: &mut dyn Graph,
         layout: &Layout,
+        visit: usize,
     ) -> Result<u64, Pause> {
-        let via = self.closed.len() - 1;
-        let Closed { cluster: behind, portal, cost, .. } = self.closed[via];
-        let Some(id) = self.scope.cluster_at(layout, portal.beyond, behind.level) else {
-            return Ok(1);
+        let Visit { id, origin, ref blocks, best, .. } = self.visits[visit];
+        let (block, lane) = (blocks.start + best / LANES, best % LANES);
+        let is_link = self.blocks[block].is_link(lane);
+        let exit = if is_link {
+            graph.cluster(id)?.portal(best, origin)
+        } else {
+            self.blocks[block].portal(lane, origin)
         };
-        let cluster = graph.cluster(id)?;
-        let visit = self.visit(simd, cluster, id, layout);
-        let Visit { origin, ref blocks, goals, .. } = self.visits[visit];
-        let (blocks, mirror) = (&mut self.blocks[blocks.clone()], portal.mirrored());
-        let entry = match portal.link {
-            None => rows::find(simd, blocks, mirror.encode(origin)),
-            Some(_) => cluster.find(&mirror, origin),
-        };
-        // A coarser cluster may have dropped the portal, and a link's far end may be blocked.
-        let Some(entry) = entry.filter(|&entry| entry < cluster.len()) else {
-            return Ok(EXPANSION_WORK);
-        };
-        rows::relax(simd, blocks, cluster, entry, cost, via as u32);
+        let (so_far, via) = (self.blocks[block].so_far[lane], self.blocks[block].via[lane]);
+        if let Some(toll) = exit.toll
+            && let Some(id) = self.scope.cluster_at(layout, exit.beyond, id.level)
+        {
+            let cluster = graph.cluster(id)?;
+            let next = self.visit(simd, cluster, id, layout);
+            let Visit { origin, ref blocks, goals, .. } = self.visits[next];
+            let blocks = &self.blocks[blocks.clone()];
+            let mirror = if is_link {
+                cluster.find(&exit.mirrored(), origin)
+            } else {
+                rows::find(simd, blocks, self.blocks[block].mirror(lane, exit.beyond, origin))
+            };
+            // A coarser cluster may have dropped the portal, and a link's far end may be blocked.
+            if let Some(mirror) = mirror.filter(|&mirror| mirror < cluster.len()) {
+                if goals == Goals::Unmeasured {
+                    // The portal stays the best, so the next round comes back to it.
+                    return self.measure_goals(graph, layout, next);
+                }
+                let cost = so_far + toll;
+                self.enter(simd, cluster, next, mirror, cost);
+                if is_link {
+                    self.links.push((self.closed.len() as u32, exit));
+                }
+                self.closed.push(Closed { visit: visit as u32, portal: best as u32, cost, via });
+            }
+        }
+        self.blocks[block].close(simd, lane);
+        self.requeue(simd, visit);
+        Ok(EXPANSION_WORK)
+    }
+
+    /// Comes in through portal `entry`, by way of the portal that will be closed next.
+    #[inline(always)]
+    fn enter<S: Simd>(&mut self, simd: S, cluster: Cluster, visit: usize, entry: usize, cost: f32) {
+        let (Visit { id, blocks, goals, best, .. }, via) =
+            (self.visits[visit].clone(), self.closed.len() as u32);
+        let blocks = &mut self.blocks[blocks];
+        // Otherwise a way inside the cluster gets to this portal, and so to all others, for less.
+        let is_news = cost < blocks[entry / LANES].so_far[entry % LANES];
+        if is_news {
+            rows::relax(simd, blocks, cluster, entry, cost, via);
+            if let Goals::From(first) = goals {
+                let (rest, goal) = self.finishes[first + entry];
+                offer(&mut self.arrival, Arrival { cost: cost + rest, cluster: id, goal, via });
+            }
+        }
         // Going back the same way can't help.
         blocks[entry / LANES].close(simd, entry % LANES);
-        self.requeue(simd, visit);
-
-        let work =
-            if goals == Goals::Unmeasured { self.measure_goals(graph, layout, visit)? } else { 0 };
-        if let Goals::From(first) = self.visits[visit].goals {
-            let (rest, goal) = self.finishes[first + entry];
-            offer(
-                &mut self.arrival,
-                Arrival { cost: cost + rest, cluster: id, goal, via: via as u32 },
-            );
+        if is_news || best == entry {
+            self.requeue(simd, visit);
         }
-        Ok(EXPANSION_WORK + work)
+    }
+
+    /// The cluster and portal of an entry in `closed`.
+    fn exit(&self, closed: u32) -> (ClusterId, Portal) {
+        let Closed { visit, portal, .. } = self.closed[closed as usize];
+        let (visit, portal) = (&self.visits[visit as usize], portal as usize);
+        let link = self.links.binary_search_by_key(&closed, |&(closed, _)| closed);
+        let step = || {
+            self.blocks[visit.blocks.start + portal / LANES].portal(portal % LANES, visit.origin)
+        };
+        (visit.id, link.map_or_else(|_| step(), |link| self.links[link].1))
     }
 
     #[inline(always)]

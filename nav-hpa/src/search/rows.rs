@@ -70,11 +70,21 @@ impl Block {
         Self { so_far: [FAR; LANES], to_go: to_go.to_array(), via: [0; LANES], xs, ys, tolls }
     }
 
-    /// The portal in `lane`; none if it is a link's, which takes the cluster to tell.
     #[inline(always)]
-    pub(super) fn portal(&self, lane: usize, origin: Cell) -> Option<Portal> {
-        let words = [self.xs[lane], self.ys[lane]];
-        (!Portal::is_link(words[0])).then(|| Portal::decode(words, self.tolls[lane], origin))
+    pub(super) fn is_link(&self, lane: usize) -> bool {
+        Portal::is_link(self.xs[lane])
+    }
+
+    /// The portal in `lane`. Where a link leads, only the cluster can tell.
+    #[inline(always)]
+    pub(super) fn portal(&self, lane: usize, origin: Cell) -> Portal {
+        Portal::decode([self.xs[lane], self.ys[lane]], self.tolls[lane], origin)
+    }
+
+    /// The words of the mirror image of a step's portal, which lies on `beyond`.
+    #[inline(always)]
+    pub(super) fn mirror(&self, lane: usize, beyond: Cell, origin: Cell) -> [u32; 2] {
+        Portal::mirror_words(self.xs[lane], beyond, origin)
     }
 
     #[inline(always)]

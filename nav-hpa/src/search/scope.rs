@@ -1,7 +1,7 @@
 //! Which level of the graph a search uses where.
 
 use crate::{ClusterId, Layout};
-use nav_core::{Cell, Rect};
+use nav_core::{Cell, LEAF_SIDE, Rect};
 
 /// Between ends this near, a search uses leaves all the way. A detour through the thinned portals
 /// above them would weigh too much on such a route.
@@ -78,9 +78,9 @@ pub(super) fn influence(layout: &Layout, id: ClusterId) -> Rect {
 }
 
 /// Thinning drops the portals to dead ends up to a quarter of a cluster's side outside it, which
-/// have dead ends of their own up to a sixteenth beyond, and so on. A third covers them all.
+/// have dead ends of their own up to a sixteenth beyond, and so on down to the side of a leaf.
 fn margin(side: i32) -> i32 {
-    side / 3 + 1
+    (side - LEAF_SIDE) / 3
 }
 
 #[inline(always)]
