@@ -1,16 +1,18 @@
 //! A* over cells, with terrain costs, layers and links.
 
+use super::compass::Compass;
 use super::frontier::{Frontier, Rank};
 use super::options::{ExactOptions, Outcome, Quest};
 use super::pages::{Marks, Pages};
 use crate::{
     Budget, Cell, CellCost, Cost, Dir, Grid, LEAF_CELLS, Leaf, LinkId, Moves, Path, Pause, Rect,
-    Waypoint,
+    Tile, Waypoint,
 };
 use hashbrown::HashMap;
+use std::hint::select_unpredictable;
 
 /// Work units for expanding one cell.
-const EXPANSION_WORK: u64 = 2;
+const EXPANSION_WORK: u64 = 3;
 /// Node numbers are 32 bits, of which the place in a page takes 10.
 const MAX_BYTES: u64 = (size_of::<Page>() as u64) << 21;
 
@@ -39,6 +41,8 @@ pub struct AStar {
     phase: Phase,
     pages: Pages<Page>,
     frontier: Frontier<Rank>,
+    /// The node whose expansion a pause has interrupted. Doing it again does no harm.
+    in_hand: Option<Rank>,
     /// For each node that was reached by a link, where that began.
     linked: HashMap<u32, (Cell, LinkId)>,
     trail: Vec<Waypoint>,
@@ -97,6 +101,7 @@ impl AStar {
         (self.fence, self.phase, self.expanded) = (None, Phase::Asked, 0);
         self.pages.clear();
         self.frontier.clear();
+        self.in_hand = None;
         self.linked.clear();
     }
 
@@ -126,18 +131,16 @@ impl AStar {
         let max_bytes = MAX_BYTES.min(self.quest.options.max_bytes as u64);
         loop {
             budget.check()?;
-            if (self.pages.used_bytes() + self.frontier.used_bytes()) as u64 > max_bytes {
+            let used = self.pages.used_bytes() + self.frontier.used_bytes();
+            if self.in_hand.is_none() && used as u64 > max_bytes {
                 return Ok(Outcome::OverLimit);
             }
-            let Some(rank) = self.frontier.pop() else { return Ok(Outcome::Unreachable) };
-            let visited = self.visit(grid, rank, budget);
-            if visited != Ok(None) {
-                // The next call then finds the search as it is now.
-                self.frontier.push(rank);
-            }
-            if let Some(goal) = visited? {
+            self.in_hand = self.in_hand.or_else(|| self.frontier.pop());
+            let Some(rank) = self.in_hand else { return Ok(Outcome::Unreachable) };
+            if let Some(goal) = self.visit(grid, rank, budget)? {
                 return Ok(Outcome::Found(self.trace(goal, out)));
             }
+            self.in_hand = None;
         }
     }
 
@@ -169,10 +172,10 @@ impl AStar {
     fn set_out(&mut self) {
         self.phase = Phase::Searching;
         let page = self.page_of(self.quest.from);
-        self.reach(page, self.quest.from, Cost::ZERO, Moves::NONE);
+        self.reach(page, self.quest.from, Cost::ZERO, None);
     }
 
-    /// Expands a node, unless it is a goal, which is returned. A pause leaves nothing changed.
+    /// Expands a node, unless it is a goal, which is returned.
     #[inline]
     fn visit(
         &mut self,
@@ -192,62 +195,66 @@ impl AStar {
         if rank.total() == cost && self.quest.is_goal(cell) {
             return Ok(Some(cell));
         }
-        let (moves, has_links) = (tile.moves(cell), tile.has_links());
-        let in_page = |next: Cell| next.leaf() == cell.leaf() && next.layer == cell.layer;
-        let (mut rates, mut elsewhere) = ([None; 8], 0u8);
-        let plane = tile.costs(cell.layer);
-        for (dir, next) in moves.steps(cell) {
-            if self.fence.is_some_and(|area| !area.contains(next)) {
-                continue;
-            }
-            if !in_page(next) {
-                elsewhere |= 1 << dir as u8;
-            } else if !page.closed.has(next.index()) {
-                rates[dir as usize] = Some(plane.map_or(rate, |p| CellCost(p.get(next.index()))));
-            }
+        let (moves, plane) = (tile.moves(cell), tile.costs(cell.layer));
+        let inside = self.fence.map_or(Compass::ALL, |area| Compass::inside(cell, area));
+        let on_page =
+            Compass::onto(moves, cell.layer) & inside & Compass::inside(cell, page.leaf.rect());
+        for dir in on_page.without(page.closed.around(index)) {
+            let next = cell.step(dir);
+            let there = plane.map_or(rate, |plane| CellCost(plane.get(next.index())));
+            self.reach(number, next, cost + Cost::step(dir, rate, there), Some((dir, cell.layer)));
         }
-        if elsewhere != 0 {
-            for (dir, next) in moves.steps(cell).filter(|&(dir, _)| elsewhere >> dir as u8 & 1 == 1)
-            {
-                rates[dir as usize] = grid.cost(next)?;
-            }
+        if tile.has_links() && self.fence.is_none() {
+            self.take_links(tile, cell, cost);
         }
-        if has_links && self.fence.is_none() {
-            for end in grid.tile(cell.leaf())?.links().filter(|end| end.leaves && end.here == cell)
-            {
-                let page = self.page_of(end.there);
-                if let Some(node) = self.reach(page, end.there, cost + end.cost, Moves::NONE) {
-                    self.linked.insert(node, (cell, end.id));
-                }
-            }
+        for dir in (Compass::allowed(moves) & inside).without(on_page) {
+            let Some(next) = moves.step(cell, dir) else { continue };
+            let Some(there) = grid.cost(next)? else { continue };
+            let page = self.page_of(next);
+            self.reach(page, next, cost + Cost::step(dir, rate, there), Some((dir, cell.layer)));
         }
         self.pages[number].closed.set(index);
-        for (dir, there) in Dir::ALL.into_iter().zip(rates) {
-            let (Some(there), Some(next)) = (there, moves.step(cell, dir)) else { continue };
-            let page = if in_page(next) { number } else { self.page_of(next) };
-            let back = Moves::NONE.with(dir.reversed(), cell.layer);
-            self.reach(page, next, cost + Cost::step(dir, rate, there), back);
-        }
         self.expanded += 1;
         budget.spend(EXPANSION_WORK);
         Ok(None)
     }
 
-    /// Records a way to `cell`. Returns its node if the way is the cheapest yet.
-    #[inline(always)]
-    fn reach(&mut self, number: u32, cell: Cell, cost: Cost, back: Moves) -> Option<u32> {
-        let (page, index) = (&mut self.pages[number], cell.index());
-        if page.seen.has(index) && (cost >= page.cost[index] || page.closed.has(index)) {
-            if cost == page.cost[index] {
-                // Moves are symmetric, so each direction has one way back and the bits never clash.
-                page.back[index].0 |= back.0;
+    fn take_links(&mut self, tile: Tile<'_>, cell: Cell, cost: Cost) {
+        for end in tile.links().filter(|end| end.leaves && end.here == cell) {
+            let page = self.page_of(end.there);
+            if let Some(node) = self.reach(page, end.there, cost + end.cost, None) {
+                self.linked.insert(node, (cell, end.id));
             }
+        }
+    }
+
+    /// Records a way to `cell`, with the direction and layer of its last step if it is a walk.
+    /// Returns the cell's node if the way is the cheapest yet.
+    #[inline(always)]
+    fn reach(
+        &mut self,
+        number: u32,
+        cell: Cell,
+        cost: Cost,
+        step: Option<(Dir, u8)>,
+    ) -> Option<u32> {
+        let (page, index) = (&mut self.pages[number], cell.index());
+        let with_step = |back: Moves| match step {
+            Some((dir, layer)) if back.layer(dir.reversed()).is_none() => {
+                back.with(dir.reversed(), layer)
+            }
+            _ => back,
+        };
+        let known = if page.seen.has(index) { page.cost[index] } else { Cost::INFINITE };
+        if cost >= known || page.closed.has(index) {
+            let back = &mut page.back[index];
+            *back = select_unpredictable(cost == known, with_step(*back), *back);
             return None;
         }
         let remaining = self.quest.remaining(cell, cost)?;
         let weighted = remaining + Cost::from_raw(remaining.to_raw() >> 10).times(self.haste);
         page.seen.set(index);
-        (page.cost[index], page.back[index]) = (cost, back);
+        (page.cost[index], page.back[index]) = (cost, with_step(Moves::NONE));
         let node = number << 10 | index as u32;
         self.frontier.push(Rank::new(cost, weighted, node));
         Some(node)

@@ -1,6 +1,7 @@
 //! Searches from cell to cell.
 
 mod astar;
+mod compass;
 mod exact;
 mod frontier;
 mod jps;

@@ -1,22 +1,30 @@
 //! Scratch that comes in pages of one leaf, so that it grows with the search and not the world.
 
+use super::compass::Compass;
 use crate::{Cell, Leaf};
 use hashbrown::HashMap;
 use std::ops::{Index, IndexMut};
 
 /// One bit for each cell of a page, by [`Cell::index`].
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Marks([u64; 16]);
+pub(super) struct Marks([u32; 32]);
 
 impl Marks {
     #[inline]
     pub(super) fn has(&self, index: usize) -> bool {
-        self.0[index / 64 % 16] >> (index % 64) & 1 == 1
+        self.0[index / 32 % 32] >> (index % 32) & 1 == 1
+    }
+
+    /// The marked neighbours of a cell. It says nothing of those beyond the page.
+    #[inline]
+    pub(super) fn around(&self, index: usize) -> Compass {
+        let row = |dy: usize| u64::from(self.0[(index / 32 + dy) % 32]) << 1 >> (index % 32);
+        Compass::of_block([row(31), row(0), row(1)])
     }
 
     #[inline]
     pub(super) fn set(&mut self, index: usize) {
-        self.0[index / 64 % 16] |= 1 << (index % 64);
+        self.0[index / 32 % 32] |= 1 << (index % 32);
     }
 }
 
