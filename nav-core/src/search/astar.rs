@@ -12,7 +12,7 @@ use hashbrown::HashMap;
 use std::hint::select_unpredictable;
 
 /// Work units for expanding one cell.
-const EXPANSION_WORK: u64 = 3;
+const EXPANSION_WORK: u64 = 4;
 /// Node numbers are 32 bits, of which the place in a page takes 10.
 const MAX_BYTES: u64 = (size_of::<Page>() as u64) << 21;
 
@@ -124,24 +124,36 @@ impl AStar {
         budget: &mut Budget,
         out: &mut Path,
     ) -> Result<Outcome, Pause> {
+        Ok(self.run(grid, budget, out, u64::MAX)?.unwrap_or(Outcome::OverLimit))
+    }
+
+    /// As [`step`](Self::step), but with no answer once it has expanded `patience` cells.
+    pub(super) fn run(
+        &mut self,
+        grid: &mut (impl Grid + ?Sized),
+        budget: &mut Budget,
+        out: &mut Path,
+        patience: u64,
+    ) -> Result<Option<Outcome>, Pause> {
         if self.phase == Phase::Asked {
             self.quest.aim(grid.min_cost(), grid.shortcuts());
             self.set_out();
         }
         let max_bytes = MAX_BYTES.min(self.quest.options.max_bytes as u64);
-        loop {
+        while self.expanded < patience {
             budget.check()?;
             let used = self.pages.used_bytes() + self.frontier.used_bytes();
             if self.in_hand.is_none() && used as u64 > max_bytes {
-                return Ok(Outcome::OverLimit);
+                return Ok(Some(Outcome::OverLimit));
             }
             self.in_hand = self.in_hand.or_else(|| self.frontier.pop());
-            let Some(rank) = self.in_hand else { return Ok(Outcome::Unreachable) };
+            let Some(rank) = self.in_hand else { return Ok(Some(Outcome::Unreachable)) };
             if let Some(goal) = self.visit(grid, rank, budget)? {
-                return Ok(Outcome::Found(self.trace(goal, out)));
+                return Ok(Some(Outcome::Found(self.trace(goal, out))));
             }
             self.in_hand = None;
         }
+        Ok(None)
     }
 
     /// Every open and closed cell of the latest search, for drawing it.

@@ -1,15 +1,25 @@
-//! The optimal search: jump points where the land allows them, A* elsewhere.
+//! The optimal search, which picks its method by the land that it meets.
 
 use super::astar::AStar;
-use super::jps::{Halt, Jps};
-use super::options::{ExactOptions, Outcome, Quest};
-use crate::{Budget, Cell, Grid, Path, Pause};
+use super::blocks::Blocks;
+use super::jps::Jps;
+use super::options::{ExactOptions, Halt, Outcome, Quest};
+use super::straight::Walk;
+use crate::{Budget, Cell, Cost, Grid, Path, Pause};
+
+/// Work units for trying a straight walk, which is done for ends up to this many steps apart.
+const STRAIGHT_WORK: u64 = 4;
+const MAX_STRAIGHT: u32 = 64;
+/// Where the heuristic is good, A* may finish before a few leaves would have been swept. It gets
+/// this many expansions to do so.
+const PATIENCE: u64 = 400;
 
 /// Finds the cheapest path over terrain, layers and links, at any distance.
 ///
 /// It is a jump point search while every tile that it meets is plain, of one cost and free of
-/// links. At the first that isn't, it starts again as [`AStar`]. Keep one value for many searches:
-/// once warm, it allocates nothing.
+/// links. At the first that isn't, it starts again: with SIMD sweeps of whole leaves on terrain,
+/// and as [`AStar`] where there are several layers or a weight is set. Keep one value for many
+/// searches: once warm, it allocates nothing.
 ///
 /// ```
 /// use nav_core::{Budget, Cell, Cost, ExactOptions, ExactSearch, FlatGrid, Outcome, Path};
@@ -30,7 +40,10 @@ pub struct ExactSearch {
     quest: Quest,
     phase: Phase,
     jps: Jps,
+    blocks: Blocks,
     astar: AStar,
+    /// By the methods that were given up.
+    expanded: u64,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -38,6 +51,9 @@ enum Phase {
     #[default]
     Asked,
     Jumping,
+    /// A*, for as long as it is within [`PATIENCE`].
+    Trying,
+    Sweeping,
     Stepping,
 }
 
@@ -45,7 +61,7 @@ impl ExactSearch {
     /// Begins a search from `from` to whichever of `goals` is cheapest to reach.
     pub fn start(&mut self, from: Cell, goals: &[Cell], options: ExactOptions) {
         self.quest.ask(from, goals, options);
-        self.phase = Phase::Asked;
+        (self.phase, self.expanded) = (Phase::Asked, 0);
     }
 
     /// Searches on. If it finds a path, that replaces `out`.
@@ -59,33 +75,82 @@ impl ExactSearch {
         budget: &mut Budget,
         out: &mut Path,
     ) -> Result<Outcome, Pause> {
-        if self.phase == Phase::Asked {
-            self.quest.aim(grid.min_cost(), grid.shortcuts());
-            self.jps.start(&self.quest);
-            self.phase = Phase::Jumping;
-        }
-        if self.phase == Phase::Jumping {
-            match self.jps.step(&self.quest, grid, budget, out) {
+        loop {
+            let answer = match self.phase {
+                Phase::Asked => self.try_straight(grid, budget, out),
+                Phase::Jumping => self.jps.step(&self.quest, grid, budget, out),
+                Phase::Trying => self.astar.run(grid, budget, out, PATIENCE)?.ok_or(Halt::Unsuited),
+                Phase::Sweeping => self.blocks.step(&self.quest, grid, budget, out),
+                Phase::Stepping => return self.astar.step(grid, budget, out),
+            };
+            match answer {
                 Ok(outcome) => return Ok(outcome),
                 Err(Halt::Pause(pause)) => return Err(pause),
-                Err(Halt::NotPlain) => self.phase = Phase::Stepping,
+                Err(Halt::Unsuited) => self.change_method(grid),
             }
-            self.astar.start(self.quest.from, &self.quest.goals, self.quest.options);
         }
-        self.astar.step(grid, budget, out)
     }
 
     /// The jump points and cells that the latest search has expanded.
     pub fn expanded(&self) -> u64 {
-        match self.phase {
-            Phase::Asked => 0,
-            Phase::Jumping => self.jps.expanded,
-            Phase::Stepping => self.jps.expanded + self.astar.expanded(),
-        }
+        self.expanded
+            + match self.phase {
+                Phase::Asked => 0,
+                Phase::Jumping => self.jps.expanded,
+                Phase::Sweeping => self.blocks.expanded,
+                Phase::Trying | Phase::Stepping => self.astar.expanded(),
+            }
     }
 
     /// The bytes that the search holds on the heap.
     pub fn heap_bytes(&self) -> usize {
-        self.quest.heap_bytes() + self.jps.heap_bytes() + self.astar.heap_bytes()
+        self.quest.heap_bytes()
+            + self.jps.heap_bytes()
+            + self.blocks.heap_bytes()
+            + self.astar.heap_bytes()
+    }
+
+    /// Answers with a walk of one turn, if nothing could be cheaper.
+    fn try_straight(
+        &self,
+        grid: &mut (impl Grid + ?Sized),
+        budget: &mut Budget,
+        out: &mut Path,
+    ) -> Result<Outcome, Halt> {
+        let (from, rate) = (self.quest.from, grid.min_cost());
+        let [to] = self.quest.goals[..] else { return Err(Halt::Unsuited) };
+        let cost = Cost::octile(from, to, rate);
+        if from.steps_to(to) > MAX_STRAIGHT
+            || cost >= self.quest.options.max_cost
+            || !grid.shortcuts().is_empty()
+        {
+            return Err(Halt::Unsuited);
+        }
+        let walk = Walk::find(grid, from, to)?.filter(|walk| walk.rate == rate);
+        budget.spend(STRAIGHT_WORK);
+        walk.ok_or(Halt::Unsuited)?.write(out);
+        Ok(Outcome::Found(cost))
+    }
+
+    fn change_method(&mut self, grid: &(impl Grid + ?Sized)) {
+        let quest = &self.quest;
+        let next = match self.phase {
+            Phase::Asked => Phase::Jumping,
+            Phase::Jumping if quest.options.weight > 1.0 || quest.from.layer > 0 => Phase::Stepping,
+            Phase::Jumping if !self.jps.met_dearer_cells => Phase::Trying,
+            Phase::Jumping | Phase::Trying => Phase::Sweeping,
+            Phase::Sweeping | Phase::Stepping => Phase::Stepping,
+        };
+        (self.expanded, self.phase) = (self.expanded(), next);
+        match next {
+            Phase::Asked | Phase::Jumping => {
+                self.quest.aim(grid.min_cost(), grid.shortcuts());
+                self.jps.start(&self.quest);
+            }
+            Phase::Sweeping => self.blocks.start(quest),
+            Phase::Trying | Phase::Stepping => {
+                self.astar.start(quest.from, &quest.goals, quest.options)
+            }
+        }
     }
 }

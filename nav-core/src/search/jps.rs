@@ -4,13 +4,14 @@
 
 use super::frontier::{Frontier, Rank};
 use super::jump::{bend, onward, openings, transpose};
-use super::options::{Outcome, Quest};
+use super::options::{Halt, Outcome, Quest};
 use super::pages::{Marks, Pages};
-use crate::{Budget, Cell, CellCost, Cost, Dir, Grid, LEAF_CELLS, Path, Pause, Tile};
+use crate::{Budget, Cell, CellCost, Cost, Dir, Grid, LEAF_CELLS, Path, Tile};
 
-/// A jump that has got this many steps worse than its node waits in the open list before it
-/// enters another leaf. Without that, the first node on an open plain would load the whole world.
-const SLACK: u64 = 64;
+/// A jump that has got a few steps worse than its node waits in the open list. Without that, the
+/// first node on an open plain would load the whole world. The allowance grows with the detour
+/// that the search has found it needs, between these numbers of steps.
+const SLACK: [u64; 2] = [3, 64];
 /// Jumps end after about this many steps, so that one expansion is a small piece of work.
 const MAX_STRAIGHT: u32 = 128;
 const MAX_DIAGONAL: u32 = 32;
@@ -18,20 +19,6 @@ const MAX_DIAGONAL: u32 = 32;
 const PAGE_WORK: u64 = 6;
 const NODE_WORK: u64 = 2;
 const SCANS_PER_UNIT: u64 = 4;
-
-/// Why the search broke off.
-#[derive(Clone, Copy, Debug)]
-pub(super) enum Halt {
-    Pause(Pause),
-    /// It met terrain costs, heights or links, where jumping would miss cheaper paths.
-    NotPlain,
-}
-
-impl From<Pause> for Halt {
-    fn from(pause: Pause) -> Self {
-        Self::Pause(pause)
-    }
-}
 
 #[derive(Debug)]
 struct Page {
@@ -133,12 +120,15 @@ pub(super) struct Jps {
     rate: Option<CellCost>,
     /// A straight step and a diagonal one.
     strides: [Cost; 2],
+    first_estimate: Cost,
     pages: Pages<Page>,
     nodes: Vec<Node>,
     frontier: Frontier<Rank>,
     /// What the expansion in hand has found. It becomes nodes only if nothing interrupts it.
     found: Vec<(Cell, Cost, Cost, Option<u32>)>,
     trail: Vec<Cell>,
+    /// Whether the tile that ended the search has cells that the heuristic underrates.
+    pub(super) met_dearer_cells: bool,
     pub(super) expanded: u64,
 }
 
@@ -149,6 +139,7 @@ impl Jps {
         self.nodes.clear();
         self.frontier.clear();
         if let Some(remaining) = quest.remaining(quest.from, Cost::ZERO) {
+            self.first_estimate = remaining;
             self.reach(0, quest.from, Cost::ZERO, remaining, None);
         }
     }
@@ -236,7 +227,7 @@ struct Jumps<'a, G: ?Sized> {
     quest: &'a Quest,
     grid: &'a mut G,
     budget: &'a mut Budget,
-    /// The estimate of a whole path above which a jump enters no other leaf.
+    /// The estimate of a whole path above which a jump is put off.
     horizon: Cost,
     scans: u64,
 }
@@ -267,7 +258,8 @@ impl<G: Grid + ?Sized> Jumps<'_, G> {
         }
         let is_open = |dir: Dir| land.is_open(cell, dir.dx(), dir.dy());
         let dirs = onward(cell.x - before.x, cell.y - before.y, is_open);
-        self.horizon += self.jps.strides[0].times(SLACK);
+        let [least, most] = SLACK.map(|steps| self.jps.strides[0].times(steps));
+        self.horizon += (self.horizon - self.jps.first_estimate + least).min(most);
         self.jps.found.clear();
         self.fan(dirs, Dir::SouthEast, page, cell, cost)?;
         self.fan(dirs, Dir::SouthWest, page, cell, cost)?;
@@ -349,11 +341,11 @@ impl<G: Grid + ?Sized> Jumps<'_, G> {
             let leaves_page = cell.step(dir).leaf() != cell.leaf();
             (cell, cost) = (cell.step(dir), cost + self.jps.strides[1]);
             let Some(remaining) = self.quest.remaining(cell, cost) else { return Ok(()) };
-            if leaves_page {
-                if from.steps_to(cell) >= MAX_DIAGONAL || cost + remaining > self.horizon {
-                    self.jps.found.push((cell, cost, remaining, None));
-                    return Ok(());
-                }
+            if cost + remaining > self.horizon || leaves_page && from.steps_to(cell) >= MAX_DIAGONAL
+            {
+                self.jps.found.push((cell, cost, remaining, (!leaves_page).then_some(page)));
+                return Ok(());
+            } else if leaves_page {
                 page = self.page_of(cell)?;
             }
             if self.jps.pages[page].is_goal(cell) {
@@ -374,13 +366,12 @@ impl<G: Grid + ?Sized> Jumps<'_, G> {
         let tile = self.grid.tile(cell.leaf())?;
         let rate = *jps.rate.get_or_insert(tile.min_cost());
         if !tile.is_plain() || tile.has_links() || tile.min_cost() != rate {
-            return Err(Halt::NotPlain);
+            jps.met_dearer_cells = tile.max_cost() > self.quest.estimate.rate();
+            return Err(Halt::Unsuited);
         }
         jps.strides = [Dir::East, Dir::SouthEast].map(|dir| Cost::step(dir, rate, rate));
-        let (number, area, goals) = (jps.pages.open(cell), cell.leaf().rect(), &self.quest.goals);
-        let first = goals.partition_point(|goal| goal.x < area.x0);
-        let column = goals[first..].iter().copied().take_while(|goal| goal.x <= area.x1);
-        jps.pages[number].fill(tile, column.filter(|&goal| goal.layer == 0 && area.contains(goal)));
+        let number = jps.pages.open(cell);
+        jps.pages[number].fill(tile, self.quest.goals_in(cell.leaf()));
         self.budget.spend(PAGE_WORK);
         Ok(number)
     }

@@ -1,6 +1,7 @@
 //! Searches from cell to cell.
 
 mod astar;
+mod blocks;
 mod compass;
 mod exact;
 mod frontier;
@@ -10,6 +11,7 @@ mod nearest;
 mod options;
 mod pages;
 mod straight;
+mod sweep;
 mod window;
 
 pub use astar::{AStar, Visit};

@@ -1,6 +1,6 @@
 //! What a search is asked, and what it answers.
 
-use crate::{Cell, CellCost, Cost, Estimate, Shortcut};
+use crate::{Cell, CellCost, Cost, Estimate, Leaf, Pause, Shortcut};
 
 /// Bounds on an [`ExactSearch`](crate::ExactSearch) or an [`AStar`](crate::AStar).
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -35,6 +35,20 @@ pub enum Outcome {
     OverLimit,
 }
 
+/// Why one of the quick methods broke off.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Halt {
+    Pause(Pause),
+    /// It met land on which it might miss the cheapest path.
+    Unsuited,
+}
+
+impl From<Pause> for Halt {
+    fn from(pause: Pause) -> Self {
+        Self::Pause(pause)
+    }
+}
+
 /// One question: the ends, the bounds, and the heuristic that follows from them.
 #[derive(Debug, Default)]
 pub(super) struct Quest {
@@ -67,6 +81,14 @@ impl Quest {
     #[inline]
     pub(super) fn is_goal(&self, cell: Cell) -> bool {
         self.goals.binary_search(&cell).is_ok()
+    }
+
+    /// The goals on layer 0 of `leaf`.
+    pub(super) fn goals_in(&self, leaf: Leaf) -> impl Iterator<Item = Cell> {
+        let area = leaf.rect();
+        let first = self.goals.partition_point(|goal| goal.x < area.x0);
+        let column = self.goals[first..].iter().copied().take_while(move |goal| goal.x <= area.x1);
+        column.filter(move |&goal| goal.layer == 0 && area.contains(goal))
     }
 
     pub(super) fn heap_bytes(&self) -> usize {

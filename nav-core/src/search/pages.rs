@@ -63,6 +63,12 @@ impl<P: Default> Pages<P> {
         number as u32
     }
 
+    /// Two different pages.
+    pub(super) fn pair(&mut self, a: u32, b: u32) -> [&mut P; 2] {
+        let pages = self.pool.get_disjoint_mut([a as usize, b as usize]);
+        pages.expect("two open pages").map(|page| &mut **page)
+    }
+
     pub(super) fn iter(&self) -> impl Iterator<Item = &P> {
         self.pool[..self.numbers.len()].iter().map(|page| &**page)
     }

@@ -25,30 +25,44 @@ pub fn straight_walk(
     to: Cell,
     out: &mut Path,
 ) -> Result<bool, Pause> {
-    Ok(straight_walk_rate(grid, from, to, out)?.is_some())
+    Ok(Walk::find(grid, from, to)?.inspect(|walk| walk.write(out)).is_some())
 }
 
-/// As [`straight_walk`], but gives the cost of the cells walked over.
-pub(super) fn straight_walk_rate(
-    grid: &mut (impl Grid + ?Sized),
-    from: Cell,
-    to: Cell,
-    out: &mut Path,
-) -> Result<Option<CellCost>, Pause> {
-    if from.layer != 0 || to.layer != 0 || from.steps_to(to) > i32::MAX as u32 {
-        return Ok(None);
-    }
-    let turns = [bend(from, to), bend(to, from)];
-    let distinct = if turns[0] == from || turns[0] == to { 1 } else { 2 };
-    for &turn in &turns[..distinct] {
-        if let Some(rate) = rate_along(grid, [from, turn, to])? {
-            out.restart(from);
-            out.walk_to(turn);
-            out.walk_to(to);
-            return Ok(Some(rate));
+/// What [`straight_walk`] looks for.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Walk {
+    /// The start, the turn and the end.
+    cells: [Cell; 3],
+    /// The cost of every cell on it.
+    pub(super) rate: CellCost,
+}
+
+impl Walk {
+    #[inline]
+    pub(super) fn find(
+        grid: &mut (impl Grid + ?Sized),
+        from: Cell,
+        to: Cell,
+    ) -> Result<Option<Self>, Pause> {
+        if from.layer != 0 || to.layer != 0 || from.steps_to(to) > i32::MAX as u32 {
+            return Ok(None);
         }
+        let turns = [bend(from, to), bend(to, from)];
+        let distinct = if turns[0] == from || turns[0] == to { 1 } else { 2 };
+        for &turn in &turns[..distinct] {
+            if let Some(rate) = rate_along(grid, [from, turn, to])? {
+                return Ok(Some(Self { cells: [from, turn, to], rate }));
+            }
+        }
+        Ok(None)
     }
-    Ok(None)
+
+    #[inline]
+    pub(super) fn write(&self, out: &mut Path) {
+        out.restart(self.cells[0]);
+        out.walk_to(self.cells[1]);
+        out.walk_to(self.cells[2]);
+    }
 }
 
 /// The one cost of the tiles along two stretches, if they are plain and the way is free.

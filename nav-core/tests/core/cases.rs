@@ -110,6 +110,7 @@ fn smoothing_clips_no_corner() {
 fn bounds_keep_a_search_on_an_open_plain_small() {
     let row = ".".repeat(640);
     let mut plain = FlatGrid::from_rows(&vec![row.as_str(); 640]);
+    plain.fill(Rect::new(305, 299, 305, 305), 0, Surface::default());
     let (mut search, mut path) = (ExactSearch::default(), Path::default());
     let (from, to) = (Cell::new(300, 300), Cell::new(310, 304));
     let mut run = |max_cost, max_bytes| {
@@ -119,7 +120,7 @@ fn bounds_keep_a_search_on_an_open_plain_small() {
         let (outcome, _) = sliced(|_| search.step(&mut grid, &mut Budget::unlimited(), &mut path));
         (outcome, grid.loads)
     };
-    assert!(matches!(run(Cost::ONE.times(13), usize::MAX), (Outcome::Found(_), 1)));
-    assert!(matches!(run(Cost::INFINITE, usize::MAX), (Outcome::Found(_), ..=25)));
+    assert!(matches!(run(Cost::ONE.times(15), usize::MAX), (Outcome::Found(_), 1)));
+    assert!(matches!(run(Cost::INFINITE, usize::MAX), (Outcome::Found(_), ..=9)));
     assert!(matches!(run(Cost::INFINITE, 1000), (Outcome::OverLimit, _)));
 }

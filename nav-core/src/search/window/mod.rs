@@ -2,17 +2,15 @@
 
 mod bitmap;
 mod jumps;
-mod sweep;
-mod weights;
+mod terrain;
 
 use super::astar::AStar;
 use super::options::Outcome;
-use super::straight::straight_walk_rate;
+use super::straight::Walk;
 use crate::{Budget, Cell, CellCost, Grid, Path, Pause, Rect};
 use bitmap::Bitmap;
-use fearless_simd::Level;
 use jumps::Jumps;
-use sweep::Sweep;
+use terrain::TerrainSweep;
 
 /// Work units for trying a straight walk, and for copying the box.
 const STRAIGHT_WORK: u64 = 3;
@@ -33,7 +31,7 @@ const LOAD_WORK: u64 = 6;
 pub struct BoxSearch {
     bitmap: Bitmap,
     jumps: Option<Box<Jumps>>,
-    sweep: Option<Box<Sweep>>,
+    sweep: Option<Box<TerrainSweep>>,
     astar: AStar,
 }
 
@@ -65,14 +63,15 @@ impl BoxSearch {
         if !(area.contains(from) && area.contains(to)) {
             return Ok(false);
         }
-        let straight = straight_walk_rate(grid, from, to, out)?;
-        if straight == Some(grid.min_cost()) {
+        let straight = Walk::find(grid, from, to)?;
+        if let Some(walk) = straight.filter(|walk| walk.rate == grid.min_cost()) {
+            walk.write(out);
             budget.spend(STRAIGHT_WORK);
             return Ok(true);
         }
-        let land = self.bitmap.load(grid, area)?;
-        let mut work = Budget::unlimited();
-        let found = straight == Some(land.min_cost)
+        let (land, mut work) = (self.bitmap.load(grid, area)?, Budget::unlimited());
+        let straight = straight.filter(|walk| walk.rate == land.min_cost);
+        let found = straight.inspect(|walk| walk.write(out)).is_some()
             || self.search(grid, land, [from, to], out, &mut work)?;
         budget.spend(STRAIGHT_WORK + LOAD_WORK + work.spent());
         Ok(found)
@@ -100,11 +99,10 @@ impl BoxSearch {
                 return Ok(false);
             } else if is_uniform && land.is_level {
                 return Ok(self.jumps.get_or_insert_default().solve(map, from, to, out, work));
-            } else if !is_uniform && land.max_cost <= sweep::MAX_COST {
-                let (sweep, level) = (self.sweep.get_or_insert_default(), Level::new());
-                sweep.weights.load(level, grid, map, work)?;
+            } else if !is_uniform && land.max_cost <= terrain::MAX_COST {
+                let sweep = self.sweep.get_or_insert_default();
                 // A failed sweep may only have run out of range, so A* has the last word.
-                if sweep.solve(level, land.min_cost, [from, to], out, work) {
+                if sweep.solve(grid, map, land.min_cost, [from, to], out, work)? {
                     return Ok(true);
                 }
             }
