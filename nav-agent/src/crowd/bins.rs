@@ -127,6 +127,11 @@ impl Bins {
         ControlFlow::Continue(())
     }
 
+    /// Whether [`near`](Self::near) would visit any disc.
+    pub(super) fn any_near(&self, slot: usize, gap: f32) -> bool {
+        self.near(slot, gap, |_, _, _| ControlFlow::Break(())).is_break()
+    }
+
     pub(super) fn heap_bytes(&self) -> usize {
         let heads: usize = self.tables.iter().map(|table| table.heads.capacity()).sum();
         heads * size_of::<u32>() + self.entries.capacity() * size_of::<Entry>()

@@ -1,15 +1,21 @@
-//! What the crowd keeps of a walker, and who has the right of way.
+//! What the crowd keeps of a walker.
 
+use super::claim::{Claim, Rank};
 use super::vector::Vector;
 use super::walls::Footing;
 use super::{Walker, WalkerId};
 use nav_core::{Cell, Point};
+use std::cmp::Reverse;
 
-/// A walker presses on once it has been held up for this many seconds.
+/// A walker is slow below this part of its wish, and gets nowhere below that.
+const SLOW: f32 = 0.78;
+const STALLED: f32 = 0.23;
+/// It is in a jam once it has been slow for this many seconds.
 const PATIENCE: f32 = 0.2;
-/// One that presses in vain for this many seconds lets the others go first. They may be in a dead
-/// end that it bars.
-const PERSISTENCE: f32 = 3.0;
+/// Its heading runs from this many cells behind it to this many towards its goal.
+const OUTLOOK: f32 = 12.0;
+/// It is arriving within this many radii of its goal.
+const ARRIVING: f32 = 6.0;
 
 /// What a walker was told for the coming step.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -26,48 +32,12 @@ pub(super) enum Role {
     /// Its slot is free.
     #[default]
     Gone,
-    /// It steers round nobody, but can be shoved.
+    /// It steers round nobody, but makes way.
     Resting,
-    /// It is moved from outside, and can't be shoved.
+    /// It is moved from outside, and makes no way.
     Placed,
     /// It does its share of avoiding.
     Steered,
-}
-
-/// The right of way: a total order, so that of any walkers in a knot one gets through.
-///
-/// From the top bit down it holds the standing, how early the walker set out, and how many more
-/// times the rank can be handed on.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Rank(u64);
-
-impl Rank {
-    /// Of those that rest where they want to be.
-    pub(super) const LOWEST: Self = Self(0);
-    const HANDS: u64 = 31;
-
-    /// After all that were drawn before at the same priority. Resting walkers have none.
-    pub(super) fn draw(priority: Option<u8>, tickets: &mut u64) -> Self {
-        *tickets += 1;
-        let standing = priority.map_or(0, |priority| u64::from(priority) + 1);
-        Self(standing << 55 | (!*tickets << 5) & ((1 << 55) - 1) | Self::HANDS)
-    }
-
-    /// The rank that a shoved walker borrows. It is lower, so no shove comes back round.
-    pub(super) fn handed_on(self) -> Option<Self> {
-        (self.0 & Self::HANDS > 0).then(|| Self(self.0 - 1))
-    }
-}
-
-/// A demand to make way.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Shove {
-    /// Straight away from the walker that shoves, of length 1.
-    pub away: Vector,
-    /// How fast to go that way.
-    pub speed: f32,
-    /// Out of its path, of length 1.
-    pub aside: Vector,
 }
 
 #[derive(Debug, Default)]
@@ -82,6 +52,11 @@ pub(super) struct Body {
     /// Whether it is on the crowd's list of the awake.
     pub is_awake: bool,
     pub wish: Vector,
+    /// The direction of `wish`.
+    pub facing: Vector,
+    /// The way that it goes on the whole, whatever wall it follows just now.
+    pub heading: Vector,
+    pub is_arriving: bool,
     pub quarry: WalkerId,
     /// Its goal, or the place that it rests at.
     pub home: Option<Point>,
@@ -89,6 +64,8 @@ pub(super) struct Body {
     pub pile: Option<Cell>,
 
     pub velocity: Vector,
+    /// The way that it has come, at most [`OUTLOOK`] long.
+    pub trail: Vector,
     /// With the crowd's count of wall changes when it was read.
     pub footing: Option<(Footing, u64)>,
     /// How far from its rim it looks for others: less in a throng, where the nearest are enough.
@@ -96,15 +73,22 @@ pub(super) struct Body {
     pub has_company: bool,
 
     pub rank: Rank,
-    /// The rank that it acts with: its own, or that of the latest shove.
-    pub force: Rank,
-    pub shove: Option<Shove>,
-    /// Seconds of going slowly, of late.
+    pub claim: Claim,
+    /// Whether another has asked it to make way since its last step.
+    pub is_nudged: bool,
+    /// For how many more seconds it behaves as in a jam.
+    pub heat: f32,
+    /// Seconds of being slow, of late.
     pub delay: f32,
     /// Seconds of getting nowhere, of late.
     pub stall: f32,
-    /// Seconds since it was last shoved, or came to rest.
-    pub calm: f32,
+    /// Seconds for which it has held its claim.
+    pub tenure: f32,
+    /// Seconds for which it has given way.
+    pub waited: f32,
+    /// For how many more seconds it may move about while at rest. A nudge hands this on and only
+    /// travellers renew it, so those at rest can't keep each other awake.
+    pub unrest: f32,
 }
 
 impl Body {
@@ -123,33 +107,70 @@ impl Body {
         }
     }
 
-    pub(super) fn set_out(&mut self, tickets: &mut u64) {
-        self.take_rank(Rank::draw(Some(self.priority), tickets));
+    pub(super) fn set_wish(&mut self, wish: Vector) {
+        (self.wish, self.facing) = (wish, wish.direction());
+    }
+
+    /// Takes note of the straight way to its goal, if it has one.
+    pub(super) fn set_outlook(&mut self, to_goal: Option<Vector>, radius: f32) {
+        self.is_arriving = to_goal.is_some_and(|way| way.length() < ARRIVING * radius);
+        let ahead = to_goal.unwrap_or(self.facing * OUTLOOK).at_most(OUTLOOK);
+        self.heading = (self.trail + ahead).direction();
+    }
+
+    /// Comes to rest at `at`, or round the goal that it has settled near.
+    pub(super) fn halt(&mut self, at: Point) {
+        *self = Self {
+            role: Role::Resting,
+            home: if self.pile.is_some() { self.home } else { Some(at) },
+            pile: self.pile,
+            is_awake: self.is_awake,
+            sight: self.sight,
+            id: self.id,
+            max_speed: self.max_speed,
+            priority: self.priority,
+            grid: self.grid,
+            ..Self::default()
+        };
     }
 
     pub(super) fn take_rank(&mut self, rank: Rank) {
-        (self.rank, self.force, self.shove) = (rank, rank, None);
-        (self.delay, self.stall) = (0.0, 0.0);
+        self.rank = rank;
+        self.claim = Claim::of(self);
     }
 
-    pub(super) fn is_impatient(&self) -> bool {
+    /// Spends a step of `dt` seconds holding `claim`, or giving way to it.
+    pub(super) fn go_by(&mut self, claim: Claim, dt: f32) {
+        let is_same = self.claim.rank == claim.rank && self.claim.is_held();
+        self.tenure = if is_same { self.tenure + dt } else { 0.0 };
+        self.waited = if claim.is_held() { 0.0 } else { self.waited + dt };
+        self.claim = claim;
+    }
+
+    /// Of two walkers in a jam, the one with the greater goes first.
+    pub(super) fn precedence(&self) -> (Rank, Reverse<u8>, Rank) {
+        (self.claim.rank, Reverse(self.claim.hops), self.rank)
+    }
+
+    pub(super) fn is_travelling(&self) -> bool {
+        self.role != Role::Resting && !self.is_arriving
+    }
+
+    pub(super) fn is_held_up(&self) -> bool {
         self.delay > PATIENCE
     }
 
-    /// Takes note of how much of its wish the last step granted. It stays impatient for as long
-    /// as it `is_shoving`.
-    pub(super) fn note_progress(&mut self, dt: f32, is_shoving: bool) {
-        let (granted, wished) = (self.velocity.dot(self.wish), self.wish.length_squared());
-        let change = |is_slow: bool| if is_slow { dt } else { -dt };
-        let is_held_up = granted < 0.5 * wished || is_shoving && self.is_impatient();
-        self.delay = (self.delay + change(is_held_up)).clamp(0.0, 2.0 * PATIENCE);
-        self.stall = (self.stall + change(granted < 0.1 * wished)).max(0.0);
+    pub(super) fn pursues(&self, other: &Self) -> bool {
+        self.quarry == other.id
     }
 
-    /// Goes to the back of the queue if its rank has got it nowhere.
-    pub(super) fn concede_if_stalled(&mut self, tickets: &mut u64) {
-        if self.stall > PERSISTENCE && self.role == Role::Steered {
-            self.take_rank(Rank::draw(Some(0), tickets));
-        }
+    /// Takes note that it has moved by `shift` in `dt` seconds.
+    pub(super) fn note_move(&mut self, shift: Vector, dt: f32) {
+        self.velocity = shift * (1.0 / dt);
+        self.trail = (self.trail + shift).at_most(OUTLOOK);
+        let (granted, wished) = (self.velocity.dot(self.wish), self.wish.length_squared());
+        let change = |part: f32| if granted < part * wished { dt } else { -dt };
+        self.delay = (self.delay + change(SLOW)).clamp(0.0, 2.0 * PATIENCE);
+        self.stall = (self.stall + change(STALLED)).clamp(0.0, self.tenure.max(1.0));
     }
 }

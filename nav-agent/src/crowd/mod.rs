@@ -2,13 +2,15 @@
 //!
 //! Walkers move one after another, each against the newest positions of the rest, in three layers:
 //!
-//! 1. No step closes more than the gap to a body or wall, so nothing ever comes to overlap.
+//! 1. No step closes more than the gap to a body or wall, so nothing passes through anything.
 //! 2. Within that, ORCA steers round what lies ahead.
-//! 3. ORCA alone jams in doors. A walker that is held up presses on instead, and those of lower
-//!    rank in its way give ground, passing its rank on to those in theirs.
+//! 3. ORCA alone jams in doors. Walkers that are held up agree which stream has the right of way,
+//!    and the others give ground.
 
 mod bins;
 mod body;
+mod claim;
+mod jam;
 mod orca;
 mod rest;
 mod steer;
@@ -17,10 +19,10 @@ mod walls;
 
 use bins::{Bins, Disc};
 use body::{Body, Order, Role};
+use claim::{Rank, Standing};
 use nav_core::{Grid, Point};
 use rest::Piles;
 use slotmap::{Key, SlotMap};
-use std::ops::ControlFlow;
 use steer::Steering;
 use vector::{Spot, Vector};
 
@@ -92,7 +94,7 @@ pub(crate) struct Crowd {
     awake: Vec<usize>,
     piles: Piles,
     /// How many ranks have been handed out.
-    tickets: u64,
+    tickets: u32,
     /// Footings that were read at another count are out of date.
     wall_changes: u64,
     steering: Steering,
@@ -131,9 +133,9 @@ impl Crowd {
     pub(crate) fn is_alone(&self, id: WalkerId, dt: f64) -> bool {
         self.slot(id).is_none_or(|slot| {
             let body = &self.bodies[slot];
-            let sight = steer::full_sight(body.max_speed, dt as f32);
-            !body.has_company
-                && self.bins.near(slot, sight, |_, _, _| ControlFlow::Break(())).is_continue()
+            let radius = self.bins.disc(slot).radius;
+            let [_, sight] = steer::sight_range(body.max_speed, radius, dt as f32);
+            !body.has_company && !self.bins.any_near(slot, sight)
         })
     }
 
@@ -148,18 +150,18 @@ impl Crowd {
     /// Has the next step move a walker as nearly by `wish` as it safely can.
     pub(crate) fn steer(&mut self, id: WalkerId, wish: Wish) {
         let Some(slot) = self.slot(id) else { return };
-        let body = &mut self.bodies[slot];
-        body.wish = Vector::from(wish.velocity).at_most(body.max_speed);
-        body.quarry = wish.quarry.unwrap_or_default();
         self.order(slot, Order::Walk);
-        self.bodies[slot].home = wish.goal;
+        let (disc, body) = (self.bins.disc(slot), &mut self.bodies[slot]);
+        body.set_wish(Vector::from(wish.velocity).at_most(body.max_speed));
+        body.set_outlook(wish.goal.map(|goal| disc.spot.to(Spot::new(goal, 0))), disc.radius);
+        (body.home, body.quarry) = (wish.goal, wish.quarry.unwrap_or_default());
     }
 
     /// Moves the walkers on by `dt` seconds. One whose cell is not resident stands still.
     pub(crate) fn step(&mut self, dt: f64, grids: &mut impl Grids) {
         const SHORTEST: f64 = 1e-6;
         self.motions.clear();
-        // The list grows on the way, as walkers wake those that they shove.
+        // The list grows on the way, as walkers wake those that they nudge.
         let (mut next, mut kept) = (0, 0);
         while let Some(&slot) = self.awake.get(next) {
             let grid = grids.grid(self.bodies[slot].grid);
@@ -222,7 +224,7 @@ impl Crowd {
         let body = &mut self.bodies[slot];
         if body.role == Role::Resting {
             self.piles.leave(body);
-            body.set_out(&mut self.tickets);
+            body.take_rank(Rank::draw(Standing::Travelling(body.priority), &mut self.tickets));
         }
         body.role = if order == Order::Walk { Role::Steered } else { Role::Placed };
         body.order = order;
@@ -235,10 +237,11 @@ impl Crowd {
         match (body.role, std::mem::take(&mut body.order)) {
             (Role::Gone, _) => return false,
             (_, Order::Rest) => return self.rest(slot, dt, grid),
-            (_, Order::Stay) => body.has_company = false,
+            (_, Order::Stay) => (body.has_company, body.facing) = (false, Vector::ZERO),
             (_, Order::Walk) => {
                 let motion = self.walk(slot, dt, grid);
-                self.motions.push(motion);
+                let settled = self.settle(slot);
+                self.motions.push(Motion { settled, ..motion });
             }
         }
         true

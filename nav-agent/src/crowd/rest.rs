@@ -1,22 +1,26 @@
 //! Walkers at rest: how they make way and come back, and how many share one goal.
 
 use super::Crowd;
-use super::body::{Body, Rank, Role};
+use super::bins::Disc;
+use super::body::{Body, Role};
+use super::claim::{Rank, Standing};
 use super::steer::Neighbour;
 use super::vector::{Spot, Vector};
 use hashbrown::HashMap;
 use nav_core::{Cell, Grid};
 
-/// Bodies whose rims are this near, in cells, touch.
-pub(super) const TOUCH: f32 = 0.2;
-/// Seconds that a walker tries to get further into a pile that walls keep from being round.
-pub(super) const PILE_PATIENCE: f32 = 0.5;
+/// Bodies touch when their gap is below this part of their radii.
+const TOUCH: f32 = 0.35;
 /// The part of a pile's area that its bodies cover.
-const PACKING: f32 = 0.7;
-/// Seconds after a shove before a resting walker starts back,
+const PACKING: f32 = 0.6;
+/// Seconds that a walker tries to get farther into a pile that walls keep from being round.
+const PILE_PATIENCE: f32 = 0.5;
+/// Seconds after a nudge before a resting walker starts back,
 const LINGER: f32 = 0.4;
 /// and before it stays where it is.
-const RESIGN: f32 = 12.0;
+pub(super) const UNREST: f32 = 15.0;
+/// Seconds for which one that overlaps another may nudge those round it.
+const UNTANGLING: f32 = 1.0;
 /// The part of its speed at which it goes back.
 const STROLL: f32 = 0.7;
 /// It is back when it is this near, in cells.
@@ -42,6 +46,12 @@ impl Piles {
         self.0.allocation_size()
     }
 
+    /// How far from `goal` a body of `radius` may stand, where it keeps `reach` from the first.
+    fn rim(&self, goal: Cell, radius: f32, reach: f32) -> f32 {
+        let count = self.0.get(&goal).copied().unwrap_or(0);
+        reach * (1.0 + TOUCH) + radius * (count as f32 / PACKING).sqrt()
+    }
+
     fn join(&mut self, body: &mut Body, goal: Cell) {
         self.leave(body);
         body.pile = Some(goal);
@@ -52,62 +62,43 @@ impl Piles {
 impl Crowd {
     /// The step of a walker without an order. False once it has nothing more to do.
     pub(super) fn rest(&mut self, slot: usize, dt: f32, grid: &mut dyn Grid) -> bool {
-        let (spot, body) = (self.bins.disc(slot).spot, &mut self.bodies[slot]);
-        if body.role != Role::Resting {
-            (body.role, body.quarry, body.calm) = (Role::Resting, Default::default(), RESIGN);
-            body.velocity = Vector::ZERO;
-            body.take_rank(Rank::LOWEST);
-            if body.pile.is_none() {
-                body.home = Some(spot.point());
-            }
+        let (Disc { spot, radius }, body) = (self.bins.disc(slot), &mut self.bodies[slot]);
+        let was_resting = body.role == Role::Resting;
+        if !was_resting {
+            body.halt(spot.point());
         }
-        let is_shoved = body.shove.is_some();
-        body.calm = if is_shoved { 0.0 } else { body.calm + dt };
+        if body.rank.standing != Standing::Astir {
+            body.take_rank(Rank::draw(Standing::Astir, &mut self.tickets));
+        }
+        body.unrest -= dt;
         let way = body.home.map_or(Vector::ZERO, |home| spot.to(Spot::new(home, 0)));
-        let is_away = way.length() > AT_HOME && body.calm < RESIGN;
-        let goes_back = is_away && body.calm > LINGER;
+        let leeway = body.pile.map_or(AT_HOME, |goal| self.piles.rim(goal, radius, 2.0 * radius));
+        let is_away = way.length() > leeway && body.unrest > 0.0;
+        let goes_back = is_away && body.unrest < UNREST - LINGER;
         let pace = if goes_back { body.max_speed * STROLL } else { 0.0 };
-        body.wish = (way * (1.0 / dt)).at_most(pace);
+        body.set_wish((way * (1.0 / dt)).at_most(pace));
 
-        let motion = if body.wish == Vector::ZERO && !is_shoved && !self.is_overlapped(slot) {
-            self.steering.neighbours.clear();
-            None
-        } else {
-            let body = &mut self.bodies[slot];
-            if body.rank == Rank::LOWEST {
-                body.rank = Rank::draw(None, &mut self.tickets);
-            }
-            Some(self.walk(slot, dt, grid))
-        };
-        let has_settled = goes_back && self.settle(slot);
-        let body = &mut self.bodies[slot];
-        let moved = motion.is_some_and(|motion| motion.at != spot.point());
-        if let Some(motion) = motion {
+        let is_busy = is_away || body.is_nudged;
+        if is_busy || self.bins.any_near(slot, -0.01) {
+            let motion = self.walk(slot, dt, grid);
             self.motions.push(motion);
-        } else if std::mem::take(&mut body.velocity) != Vector::ZERO {
+            let overlaps = self.steering.neighbours.iter().any(Neighbour::overlaps);
+            if overlaps {
+                let body = &mut self.bodies[slot];
+                (body.home, body.unrest) = (Some(motion.at), body.unrest.max(UNTANGLING));
+            } else if goes_back && self.settle(slot) {
+                self.bodies[slot].unrest = 0.0;
+            }
+            if is_busy || overlaps && motion.at != spot.point() {
+                return true;
+            }
+        } else if was_resting {
+            // Whoever shows it walking must learn that it has stopped.
             let motion = self.finish(slot, spot, dt);
             self.motions.push(motion);
         }
-        let body = &mut self.bodies[slot];
-        if has_settled || body.stall > 2.0 {
-            body.calm = RESIGN;
-        }
-        if is_shoved || is_away || moved {
-            if !is_shoved && self.steering.neighbours.iter().any(Neighbour::overlaps) {
-                body.calm = RESIGN;
-            }
-            return true;
-        }
-        if body.pile.is_none() {
-            body.home = Some(spot.point());
-        }
-        body.has_company = false;
-        body.take_rank(Rank::LOWEST);
+        self.bodies[slot].halt(self.bins.disc(slot).spot.point());
         false
-    }
-
-    fn is_overlapped(&self, slot: usize) -> bool {
-        self.bins.near(slot, -0.02, |_, _, _| std::ops::ControlFlow::Break(())).is_break()
     }
 
     /// Has a walker that just moved join the pile round its goal, if the goal is taken and the
@@ -115,21 +106,17 @@ impl Crowd {
     pub(super) fn settle(&mut self, slot: usize) -> bool {
         let (disc, body) = (self.bins.disc(slot), &self.bodies[slot]);
         let Some(goal) = body.home else { return false };
+        let distance = |slot: usize| self.bins.disc(slot).spot.point().distance(goal) as f32;
         let holds_goal = |neighbour: &&Neighbour| {
             let other = &self.bodies[neighbour.slot];
-            neighbour.gap() < TOUCH
+            neighbour.gap() < TOUCH * neighbour.reach
                 && other.role == Role::Resting
-                && other.home.is_some_and(|home| {
-                    let theirs = self.bins.disc(neighbour.slot).spot.point();
-                    home.distance(goal) < f64::from(neighbour.reach)
-                        && theirs.distance(goal) < disc.spot.point().distance(goal)
-                })
+                && other.home.is_some_and(|home| home.distance(goal) < f64::from(neighbour.reach))
+                && distance(neighbour.slot) < distance(slot)
         };
         let Some(holder) = self.steering.neighbours.iter().find(holds_goal) else { return false };
-        let count = self.piles.0.get(&goal.cell()).copied().unwrap_or(0);
-        let rim = holder.reach + TOUCH + disc.radius * (count as f32 / PACKING).sqrt();
-        let settles =
-            disc.spot.point().distance(goal) < f64::from(rim) || body.stall >= PILE_PATIENCE;
+        let rim = self.piles.rim(goal.cell(), disc.radius, holder.reach);
+        let settles = distance(slot) < rim || body.stall >= PILE_PATIENCE;
         if settles {
             self.piles.join(&mut self.bodies[slot], goal.cell());
         }

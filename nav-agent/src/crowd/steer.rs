@@ -1,7 +1,8 @@
-//! One walker's step: whom it sees, which velocity it takes, and whom it shoves.
+//! One walker's step: whom it sees, and which velocity it takes.
 
 use super::bins::Disc;
-use super::body::{Body, Role, Shove};
+use super::body::{Body, Role};
+use super::claim::Claim;
 use super::orca::{Encounter, Limit, Solver};
 use super::vector::{Spot, Vector};
 use super::walls::Footing;
@@ -21,28 +22,20 @@ const MAX_STRIDE: f32 = 8.0;
 const COMPANY: usize = 6;
 /// ORCA plans for bodies this much wider, so that they pass without brushing.
 const PADDING: f32 = 1.1;
-/// A walker that has to deviate leans this far to its right, which breaks every symmetry.
-const KEEP_RIGHT: f32 = 0.1;
-/// Seconds of warning that a shove gives.
-const WARNING: f32 = 0.15;
-/// The part of its speed at which a shoved walker backs off. The one that shoves must catch up
-/// with it to slide past.
-const RETREAT: f32 = 0.6;
-/// Bodies overlap when their centres are nearer than this part of their radii,
-const OVERLAPPING: f32 = 0.98;
-/// and below this part they may pass through each other to get free.
+/// Seconds that a walker goes on jostling after a jam has let it go.
+const COOLING: f32 = 0.6;
+/// In a jam, two bodies may be pressed into each other by this part of the smaller radius.
+const SQUEEZE: f32 = 0.19;
+/// Bodies whose centres are nearer than this part of their radii may pass through each other to
+/// get free.
 const TANGLED: f32 = 0.7;
 /// A walker tangled with this many looks no further, so a heap of any size takes linear time.
 const MAX_TANGLED: usize = 8;
 
-/// How far from its rim a walker takes note of others, where they are few.
-pub(super) fn full_sight(max_speed: f32, dt: f32) -> f32 {
-    (max_speed * FORESIGHT).min(MAX_SIGHT).max(close_sight(max_speed, dt))
-}
-
-/// How far it must look to see all that it could touch or shove.
-fn close_sight(max_speed: f32, dt: f32) -> f32 {
-    (max_speed * dt.max(WARNING)).clamp(super::rest::TOUCH, MAX_STRIDE)
+/// How far from its rim a walker looks for others: in a throng, and where they are few.
+pub(super) fn sight_range(max_speed: f32, radius: f32, dt: f32) -> [f32; 2] {
+    let least = (max_speed * dt).min(MAX_STRIDE).max(3.0 * super::jam::ROOM[0] * radius);
+    [least, (max_speed * FORESIGHT).min(MAX_SIGHT).max(least)]
 }
 
 /// A body in sight.
@@ -55,6 +48,8 @@ pub(super) struct Neighbour {
     pub distance: f32,
     /// The sum of the radii.
     pub reach: f32,
+    /// How far the two may be pressed into each other.
+    give: f32,
 }
 
 impl Neighbour {
@@ -63,7 +58,7 @@ impl Neighbour {
     }
 
     pub(super) fn overlaps(&self) -> bool {
-        self.distance < self.reach * OVERLAPPING
+        self.gap() < -1.1 * self.give
     }
 
     fn is_tangled(&self) -> bool {
@@ -83,24 +78,27 @@ impl Steering {
         self.neighbours.capacity() * size_of::<Neighbour>() + self.solver.heap_bytes()
     }
 
-    /// Starts the solver with the limits that are never broken: walls, and bodies that are solid.
-    fn confine(&mut self, turn: &Turn, wish: Vector, is_solid: impl Fn(&Neighbour) -> bool) {
+    /// Starts the solver with the limits that are never broken: walls, and bodies, with this part
+    /// of their give.
+    fn confine(&mut self, turn: &Turn, wish: Vector, squeeze: f32) {
+        let rate = 1.0 / turn.dt;
         self.solver.start(wish, turn.max_speed);
-        for limit in turn.footing.limits(turn.disc.spot.within, turn.disc.radius, turn.rate) {
+        for limit in turn.footing.limits(turn.disc.spot.within, turn.disc.radius, rate) {
             self.solver.require(limit);
         }
-        for other in self.neighbours.iter().filter(|other| !other.is_tangled() && is_solid(other)) {
-            self.solver.require(Limit::gap(other.normal, other.gap(), turn.rate));
+        for other in self.neighbours.iter().filter(|other| !other.is_tangled()) {
+            let gap = other.gap() + other.give * squeeze;
+            self.solver.require(Limit::gap(other.normal, gap, rate));
         }
     }
 
     /// The velocity that steers round everyone in sight.
     fn avoid(&mut self, turn: &Turn, bodies: &[Body]) -> Vector {
         let body = &bodies[turn.slot];
-        self.confine(turn, body.wish, |_| true);
+        self.confine(turn, body.wish, 0.0);
         for neighbour in &self.neighbours {
             let other = &bodies[neighbour.slot];
-            if other.id == body.quarry || other.quarry == body.id {
+            if body.pursues(other) || other.pursues(body) {
                 continue;
             }
             let share = match other.priority.cmp(&body.priority) {
@@ -118,94 +116,50 @@ impl Steering {
         }
         self.solver.best()
     }
-
-    /// The velocity that a walker would take if all of lower rank made way for it.
-    fn intend(&mut self, turn: &Turn, bodies: &[Body], shove: Option<Shove>) -> Vector {
-        let body = &bodies[turn.slot];
-        let stands_firm = |other: &Neighbour| {
-            let other = &bodies[other.slot];
-            other.force > body.force || other.role == Role::Placed
-        };
-        let wish = body.wish + body.wish.right() * KEEP_RIGHT + self.untangling(turn);
-        let Some(Shove { away, speed, aside }) = shove else {
-            self.confine(turn, wish, stands_firm);
-            return self.solver.best();
-        };
-        let speed = speed.min(turn.max_speed * RETREAT);
-        let limit = Limit { normal: -away, speed: -speed };
-        let wish = if limit.allows(wish) { wish } else { wish * 0.5 + aside * speed };
-        self.confine(turn, wish, stands_firm);
-        if !self.solver.request(limit) {
-            self.confine(turn, (away + aside * 0.5) * turn.max_speed, stands_firm);
-        }
-        self.solver.best()
-    }
-
-    /// A velocity away from the bodies that the walker overlaps.
-    fn untangling(&self, turn: &Turn) -> Vector {
-        let overlapping = self.neighbours.iter().filter(|other| other.overlaps());
-        let depth = overlapping.fold(Vector::ZERO, |sum, other| sum + other.normal * other.gap());
-        (depth * (4.0 * turn.max_speed / turn.disc.radius.max(1e-3))).at_most(2.0 * turn.max_speed)
-    }
 }
 
 /// What stays the same through one walker's step.
-struct Turn {
-    slot: usize,
+pub(super) struct Turn {
+    pub slot: usize,
+    pub dt: f32,
+    pub max_speed: f32,
     disc: Disc,
     footing: Footing,
-    max_speed: f32,
-    /// Steps a second.
-    rate: f32,
 }
 
 impl Crowd {
-    /// Moves a walker by its wish, or as it was shoved.
+    /// Moves a walker as nearly by its wish as it can.
     pub(super) fn walk(&mut self, slot: usize, dt: f32, grid: &mut dyn Grid) -> Motion {
         let disc = self.bins.disc(slot);
+        let max_speed = self.bodies[slot].max_speed.min(MAX_STRIDE / dt);
+        let is_nudged = std::mem::take(&mut self.bodies[slot].is_nudged);
+        self.steering.neighbours.clear();
         let Some(footing) = self.footing(slot, grid) else {
-            self.steering.neighbours.clear();
             return self.finish(slot, disc.spot, dt);
         };
-        let max_speed = self.bodies[slot].max_speed.min(MAX_STRIDE / dt);
-        let mut turn = Turn { slot, disc, footing, max_speed, rate: 1.0 / dt };
-        self.look(&turn, dt, grid);
-
-        let body = &mut self.bodies[slot];
         if !footing.is_open {
             // A wall has appeared on it, and its wish is the way out.
-            let shift = body.wish.at_most(max_speed) * dt;
-            let mut at = disc.spot.point();
-            (at.x, at.y) = (at.x + f64::from(shift.x), at.y + f64::from(shift.y));
+            let shift = self.bodies[slot].wish.at_most(max_speed) * dt;
+            let at = Spot { within: disc.spot.within + shift, ..disc.spot }.point();
             return self.finish(slot, Spot::new(at, disc.spot.cell.layer), dt);
         }
-        let shove = body.shove.take();
-        if shove.is_none() {
-            body.force = body.rank;
-        }
-        let overlaps = self.steering.neighbours.iter().any(Neighbour::overlaps);
-        let (velocity, is_shoving) = if shove.is_some() || overlaps || body.is_impatient() {
-            let intent = self.steering.intend(&turn, &self.bodies, shove);
-            self.steering.confine(&turn, intent, |_| true);
-            (self.steering.solver.best(), self.shove_others(slot, intent, dt))
-        } else {
-            (self.steering.avoid(&turn, &self.bodies), false)
-        };
+        let mut turn = Turn { slot, dt, max_speed, disc, footing };
+        let overlaps = self.look(&turn, grid);
 
+        let body = &mut self.bodies[slot];
+        let is_jammed = is_nudged || overlaps || body.is_held_up();
+        body.heat = if is_jammed { COOLING } else { (body.heat - dt).max(0.0) };
+        let velocity = if body.heat > 0.0 {
+            let intent = self.jostle(&turn);
+            self.steering.confine(&turn, intent, 1.0);
+            self.steering.solver.best()
+        } else {
+            body.go_by(Claim::of(body), dt);
+            self.steering.avoid(&turn, &self.bodies)
+        };
         let spot = turn.footing.slide(grid, disc.spot.within, velocity * dt);
         self.bodies[slot].footing = Some((turn.footing, self.wall_changes));
-        let mut motion = self.finish(slot, spot, dt);
-        let body = &mut self.bodies[slot];
-        body.note_progress(dt, is_shoving);
-        if body.role == Role::Steered {
-            motion.settled = self.settle(slot);
-        }
-        let body = &mut self.bodies[slot];
-        if shove.is_some() {
-            body.stall = body.stall.min(super::rest::PILE_PATIENCE);
-        }
-        body.concede_if_stalled(&mut self.tickets);
-        motion
+        self.finish(slot, spot, dt)
     }
 
     fn footing(&mut self, slot: usize, grid: &mut dyn Grid) -> Option<Footing> {
@@ -218,13 +172,12 @@ impl Crowd {
         }
     }
 
-    /// Lists the bodies in sight on the walker's floor.
-    fn look(&mut self, turn: &Turn, dt: f32, grid: &mut dyn Grid) {
+    /// Lists the bodies in sight on the walker's floor, and tells whether it overlaps any.
+    fn look(&mut self, turn: &Turn, grid: &mut dyn Grid) -> bool {
         let (body, neighbours) = (&mut self.bodies[turn.slot], &mut self.steering.neighbours);
-        let sight =
-            body.sight.clamp(close_sight(body.max_speed, dt), full_sight(body.max_speed, dt));
-        let mut tangled = 0;
-        neighbours.clear();
+        let [least, most] = sight_range(body.max_speed, turn.disc.radius, turn.dt);
+        let sight = body.sight.clamp(least, most);
+        let (mut tangled, mut overlaps) = (0, false);
         let _ = self.bins.near(turn.slot, sight, |slot, disc, offset| {
             if turn.footing.shares_floor(grid, disc.spot.cell) {
                 let distance = offset.length();
@@ -232,8 +185,11 @@ impl Crowd {
                     true => offset * (1.0 / distance),
                     false => scatter(turn.slot),
                 };
-                let reach = turn.disc.radius + disc.radius;
-                let neighbour = Neighbour { slot, normal, distance: distance.max(1e-4), reach };
+                let reach = (turn.disc.radius + disc.radius).max(1e-4);
+                let give = turn.disc.radius.min(disc.radius) * SQUEEZE;
+                let neighbour =
+                    Neighbour { slot, normal, distance: distance.max(1e-4), reach, give };
+                overlaps |= neighbour.overlaps();
                 tangled += usize::from(neighbour.is_tangled());
                 neighbours.push(neighbour);
             }
@@ -241,33 +197,12 @@ impl Crowd {
         });
         body.sight = sight * if neighbours.len() > COMPANY { 0.9 } else { 1.05 };
         body.has_company = !neighbours.is_empty();
-    }
-
-    /// Tells those of lower rank that `intent` runs into to make way. False if there are none.
-    fn shove_others(&mut self, slot: usize, intent: Vector, dt: f32) -> bool {
-        let Body { force, quarry, .. } = self.bodies[slot];
-        let Some(force) = force.handed_on() else { return false };
-        let right = intent.right() * (1.0 / intent.length().max(1e-6));
-        let mut is_shoving = false;
-        for index in 0..self.steering.neighbours.len() {
-            let neighbour = self.steering.neighbours[index];
-            let other = &mut self.bodies[neighbour.slot];
-            let speed = intent.dot(neighbour.normal) - neighbour.gap() / dt.max(WARNING);
-            let yields = other.force <= force && other.role != Role::Placed && other.id != quarry;
-            if yields && speed > 0.0 && !neighbour.is_tangled() {
-                let aside = if neighbour.normal.dot(right) > 0.0 { right } else { -right };
-                other.shove = Some(Shove { away: neighbour.normal, speed, aside });
-                other.force = force;
-                is_shoving = true;
-                self.wake(neighbour.slot);
-            }
-        }
-        is_shoving
+        overlaps
     }
 
     pub(super) fn finish(&mut self, slot: usize, spot: Spot, dt: f32) -> Motion {
         let body = &mut self.bodies[slot];
-        body.velocity = self.bins.disc(slot).spot.to(spot) * (1.0 / dt);
+        body.note_move(self.bins.disc(slot).spot.to(spot), dt);
         self.bins.relocate(slot, spot);
         let shortfall = (body.wish - body.velocity).length_squared();
         Motion {

@@ -29,6 +29,11 @@ impl Vector {
         self.length_squared().sqrt()
     }
 
+    /// Of length 1, unless it is next to nothing.
+    pub(super) fn direction(self) -> Self {
+        self * (1.0 / self.length().max(1e-6))
+    }
+
     /// A quarter turn to the right, as seen on the map.
     pub(super) fn right(self) -> Self {
         Self::new(-self.y, self.x)

@@ -1,0 +1,157 @@
+//! How walkers move in a jam, where ORCA would have them all stand still.
+//!
+//! Each keeps a little room round it, and minds those with the better claim far more than they
+//! mind it. Nobody presses on the one in front, so no arch forms across a door.
+
+use super::Crowd;
+use super::body::{Body, Role};
+use super::claim::Claim;
+use super::steer::{Neighbour, Turn};
+use super::vector::Vector;
+
+/// The room that two walkers keep, as a part of their radii: if both are on their way, if one
+/// is, and if neither is. At rest they must fit on neighbouring cells.
+pub(super) const ROOM: [f32; 3] = [0.5, 0.28, 0.14];
+/// How hard a walker backs off from a body that it touches, in multiples of its speed: from one
+/// with the better claim,
+const YIELD: f32 = 2.3;
+/// from one in its own stream,
+const MINGLE: f32 = 0.85;
+/// and from one that gives way to it.
+const INSIST: f32 = 0.14;
+/// How much of its backing off from a stream goes sideways, out of the stream's path.
+const SIDESTEP: f32 = 0.5;
+/// It leans this far to its right, which breaks every symmetry.
+const KEEP_RIGHT: f32 = 0.13;
+/// A body is ahead, and two ways are opposed, beyond these cosines.
+const AHEAD: f32 = 0.5;
+const OPPOSED: f32 = -0.25;
+/// The part of its speed that it keeps when it touches the one ahead in its own stream.
+const QUEUE_PACE: f32 = 0.55;
+/// Keeps long steps from overshooting, which would make a jam quiver.
+const DAMPING: f32 = 0.21;
+/// Seconds that it takes to change velocity.
+const INERTIA: f32 = 0.08;
+
+/// How a walker stands to a neighbour.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Relation {
+    GivesWay,
+    SameStream,
+    GoesFirst,
+}
+
+impl Relation {
+    fn between(body: &Body, other: &Body) -> Self {
+        let (ours, theirs) = (body.claim, other.claim);
+        let shares_claim = ours.is_held() && theirs.is_held() && ours.rank == theirs.rank;
+        if shares_claim && body.is_travelling() && body.facing.dot(other.facing) > OPPOSED {
+            Self::SameStream
+        } else if other.role == Role::Placed || other.precedence() > body.precedence() {
+            Self::GivesWay
+        } else {
+            Self::GoesFirst
+        }
+    }
+}
+
+impl Crowd {
+    /// The velocity that a walker in a jam wants, before walls and contacts limit it.
+    pub(super) fn jostle(&mut self, turn: &Turn) -> Vector {
+        let Turn { slot, dt, max_speed, .. } = *turn;
+        let neighbours = self.steering.neighbours.iter().map(|other| &self.bodies[other.slot]);
+        let claims = neighbours.filter(|other| other.role != Role::Placed).map(|other| other.claim);
+        let claim = Claim::agreed(&self.bodies[slot], claims, dt);
+        self.bodies[slot].go_by(claim, dt);
+
+        let body = &self.bodies[slot];
+        let (mut pace, mut push, mut stiffness) = (1f32, Vector::ZERO, 0.0);
+        for neighbour in &self.steering.neighbours {
+            let other = &self.bodies[neighbour.slot];
+            let relation = Relation::between(body, other);
+            pace = pace.min(pace_behind(body, other, neighbour, relation));
+            let room = room_between(body, other, neighbour);
+            if neighbour.gap() < room {
+                let (away, strength) = repulsion(other, neighbour, relation);
+                push += away * (strength * (1.0 - neighbour.gap() / room).min(1.0));
+                stiffness += strength * max_speed / room;
+            }
+        }
+        let wanted = (body.wish + body.wish.right() * KEEP_RIGHT) * pace + push * max_speed;
+        let wanted = wanted * (1.0 / (stiffness * dt * DAMPING).max(1.0));
+        let change = (wanted - body.velocity) * (dt / INERTIA).min(1.0);
+        let intent = body.velocity + change + self.untangling(turn);
+        self.nudge_others(slot, intent);
+        intent
+    }
+
+    /// A velocity away from the bodies that the walker overlaps.
+    fn untangling(&self, turn: &Turn) -> Vector {
+        let overlapping = self.steering.neighbours.iter().filter(|other| other.overlaps());
+        let depth = |other: &Neighbour| other.normal * (other.gap() / other.reach);
+        let away = overlapping.fold(Vector::ZERO, |sum, other| sum + depth(other));
+        (away * 8.0).at_most(2.0) * turn.max_speed
+    }
+
+    /// Draws into the jam those who ought to make way for `intent`.
+    fn nudge_others(&mut self, slot: usize, intent: Vector) {
+        let body = &self.bodies[slot];
+        let unrest = if body.role == Role::Resting { body.unrest } else { super::rest::UNREST };
+        if unrest <= 0.0 {
+            return;
+        }
+        for index in 0..self.steering.neighbours.len() {
+            let neighbour = self.steering.neighbours[index];
+            let (body, other) = (&self.bodies[slot], &self.bodies[neighbour.slot]);
+            if neighbour.gap() < room_between(body, other, &neighbour)
+                && intent.dot(neighbour.normal) > 0.0
+                && other.role != Role::Placed
+                && other.precedence() < body.precedence()
+            {
+                let other = &mut self.bodies[neighbour.slot];
+                (other.is_nudged, other.unrest) = (true, other.unrest.max(unrest));
+                self.wake(neighbour.slot);
+            }
+        }
+    }
+}
+
+fn room_between(body: &Body, other: &Body, neighbour: &Neighbour) -> f32 {
+    if body.pursues(other) || other.pursues(body) {
+        return f32::NEG_INFINITY;
+    }
+    let at_ease = match body.is_travelling() {
+        true => 0,
+        false => 1 + usize::from(!other.is_travelling()),
+    };
+    ROOM[at_ease] * neighbour.reach
+}
+
+/// The part of its wish that a walker goes on with, with `other` in sight.
+fn pace_behind(body: &Body, other: &Body, neighbour: &Neighbour, relation: Relation) -> f32 {
+    if !body.is_travelling() || neighbour.normal.dot(body.facing) < AHEAD {
+        return 1.0;
+    }
+    let gap = neighbour.gap() / neighbour.reach;
+    let is_second = neighbour.normal.dot(body.facing + other.facing) > 0.0;
+    let is_opposed = !body.claim.is_held() || body.facing.dot(other.facing) < OPPOSED;
+    match relation {
+        Relation::SameStream if is_second => QUEUE_PACE + gap / ROOM[0],
+        Relation::GivesWay if is_opposed => (gap / (1.5 * ROOM[0])).max(0.0),
+        _ => 1.0,
+    }
+}
+
+/// Which way a walker backs off from `other`, and how hard.
+fn repulsion(other: &Body, neighbour: &Neighbour, relation: Relation) -> (Vector, f32) {
+    let away = -neighbour.normal;
+    match relation {
+        Relation::GivesWay if other.claim.is_held() && other.facing.dot(away) > 0.0 => {
+            let right = other.facing.right();
+            (away + right * if right.dot(away) > 0.0 { SIDESTEP } else { -SIDESTEP }, YIELD)
+        }
+        Relation::GivesWay => (away, YIELD),
+        Relation::SameStream => (away, MINGLE),
+        Relation::GoesFirst => (away, if other.is_travelling() { INSIST } else { 0.0 }),
+    }
+}
