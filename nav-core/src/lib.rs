@@ -22,6 +22,7 @@ mod rules;
 mod search;
 mod sight;
 mod smooth;
+mod stretch;
 mod tile;
 mod transform;
 

@@ -1,5 +1,6 @@
 //! Paths, kept as the cells where they turn.
 
+use crate::stretch::{is_clear, steps_inside_leaf};
 use crate::{Cell, Cost, Dir, Grid, LinkId, Pause};
 
 /// A cell where a path starts, turns, changes layer, meets a link or ends.
@@ -190,9 +191,9 @@ fn walk_cost(grid: &mut (impl Grid + ?Sized), from: Cell, to: Cell) -> Result<Op
         let tile = grid.tile(at.leaf())?;
         let Some(mut cost) = tile.cost(at) else { return Ok(None) };
         total += behind.map_or(Cost::ZERO, |behind| Cost::step(dir, behind, cost));
-        let inside = steps_inside_leaf(at, dir).min(left);
+        let inside = steps_inside_leaf(at, [dx, dy]).min(left);
         if tile.is_plain() && inside > 0 {
-            if !is_clear(tile.rows(0), at, dir, inside) {
+            if !is_clear(tile.rows(0), at, [dx, dy], inside) {
                 return Ok(None);
             }
             total += Cost::step(dir, cost, cost).times(inside.into());
@@ -214,28 +215,4 @@ fn walk_cost(grid: &mut (impl Grid + ?Sized), from: Cell, to: Cell) -> Result<Op
         }
         behind = Some(cost);
     }
-}
-
-#[inline]
-fn steps_inside_leaf(from: Cell, dir: Dir) -> u32 {
-    let room =
-        |at: i32, step: i32| if step == 0 { 31 } else { (if step > 0 { !at } else { at }) & 31 };
-    room(from.x, dir.dx()).min(room(from.y, dir.dy())) as u32
-}
-
-/// Whether `steps` steps from `from` are legal on a level tile that they don't leave.
-#[inline]
-fn is_clear(rows: &[u32; 32], from: Cell, dir: Dir, steps: u32) -> bool {
-    let (x, y, steps) = (from.x & 31, from.y & 31, steps as i32);
-    if dir.dy() == 0 {
-        let run = u32::MAX >> (31 - steps) << x.min(x + dir.dx() * steps);
-        return rows[y as usize] & run == run;
-    }
-    // Each step needs its columns, one or two, open in both of its rows.
-    let columns: u32 = if dir.dx() == 0 { 1 << x } else { 3 << x.min(x + dir.dx()) };
-    let blocked = (0..steps).fold(0, |blocked, step| {
-        let row = |step: i32| rows[(y + dir.dy() * step) as usize & 31];
-        blocked | columns.rotate_left((dir.dx() * step) as u32) & !(row(step) & row(step + 1))
-    });
-    blocked == 0
 }

@@ -1,6 +1,7 @@
 //! Walks with at most one turn, read straight from the tiles' rows.
 
 use super::jump::bend;
+use crate::stretch::{is_clear, steps_inside_leaf};
 use crate::{Cell, CellCost, Dir, Grid, Path, Pause};
 
 /// Looks for a walk of one straight and one diagonal stretch, in either order, over plain tiles
@@ -80,13 +81,11 @@ fn rate_along(
         let rows = tile.rows(0);
         loop {
             let (dx, dy) = ((target.x - at.x).signum(), (target.y - at.y).signum());
-            let (x, y) = (at.x & 31, at.y & 31);
-            let room = |place: i32, step: i32| [place, 31, 31 - place][(step + 1) as usize];
-            let steps = (at.steps_to(target) as i32).min(room(x, dx)).min(room(y, dy));
-            if !is_free(rows, [x, y], [dx, dy], steps) {
+            let steps = at.steps_to(target).min(steps_inside_leaf(at, [dx, dy]));
+            if !is_clear(rows, at, [dx, dy], steps) {
                 return Ok(None);
             }
-            at = at.offset(dx * steps, dy * steps);
+            at = at.offset(dx * steps as i32, dy * steps as i32);
             if at == last {
                 return Ok(rate);
             } else if at == target {
@@ -102,26 +101,4 @@ fn rate_along(
             break;
         }
     }
-}
-
-/// Whether `steps` steps from `x`, `y`, which stay in the leaf, are free.
-#[inline(always)]
-fn is_free(rows: &[u32; 32], [x, y]: [i32; 2], [dx, dy]: [i32; 2], steps: i32) -> bool {
-    let (left, top) = (x.min(x + dx * steps), y.min(y + dy * steps));
-    if dy == 0 || steps == 0 {
-        let span = u32::MAX >> (31 - steps) << left;
-        return rows[y as usize % 32] & span == span;
-    }
-    let rows = &rows[top as usize..][..=steps as usize];
-    if dx == 0 {
-        return rows.iter().fold(u32::MAX, |all, row| all & row) >> x & 1 == 1;
-    }
-    // A diagonal step needs a block of 2×2 cells.
-    let (mut block, turn) = if dx == dy { (3 << left, 1) } else { (3 << (left + steps - 1), 31) };
-    let mut missing = 0u32;
-    for &[upper, lower] in rows.array_windows() {
-        missing |= block & !(upper & lower);
-        block = block.rotate_left(turn);
-    }
-    missing == 0
 }

@@ -82,7 +82,7 @@ impl World {
 
     fn add_link(&mut self) {
         let (from, to, two_way) = (self.cell(), self.cell(), self.rng.bool());
-        let cost = [0.0, 1.0, 20.0, 300.0][self.rng.usize(..4)];
+        let cost = [0.0, 1.0, 20.0, 300.0, 1e9][self.rng.usize(..5)];
         self.grid.link(from, to, Cost::from_f64(cost), two_way);
         self.model.links.push((from, to, cost));
         self.model.links.extend(two_way.then_some((to, from, cost)));
