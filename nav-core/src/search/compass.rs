@@ -19,7 +19,8 @@ impl Compass {
     /// The moves that land on `layer`.
     #[inline]
     pub(super) fn onto(moves: Moves, layer: u8) -> Self {
-        Self::ALL.without(Self::allowed(Moves(moves.0 ^ Self::ALL.0 * (u32::from(layer) + 1))))
+        let differences = moves.0 ^ (Self::ALL.0 * (u32::from(layer) + 1));
+        Self::ALL.without(Self::allowed(Moves(differences)))
     }
 
     /// The steps from a cell of `area` that stay in it.

@@ -13,8 +13,8 @@ pub struct ExactOptions {
     /// cross is not read. With a weight, a path within that factor of the bound may be missed.
     /// Default [`Cost::INFINITE`].
     pub max_cost: Cost,
-    /// The search gives up once it uses more bytes than this. Memory that is only kept from
-    /// earlier searches doesn't count. Default unlimited.
+    /// The search gives up once its method uses more bytes than this. Memory kept from
+    /// earlier methods and searches doesn't count. Default unlimited.
     pub max_bytes: usize,
 }
 

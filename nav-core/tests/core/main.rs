@@ -1,6 +1,8 @@
 //! Checks nav-core against references that share no code with it.
 
+mod allocation;
 mod cases;
+mod damage;
 mod geometry;
 mod maps;
 mod reference;
