@@ -38,6 +38,11 @@ impl Flood {
         })
     }
 
+    /// The bits of one layer, row by row.
+    pub(crate) fn rows(&self, layer: u8) -> &[u32; 32] {
+        &self.rows[usize::from(layer & 15)]
+    }
+
     /// Corners can't be cut, so straight steps reach all that diagonal ones do.
     fn fill_level(&mut self, open: &[u32; 32], from: Cell) {
         let (rows, y) = (&mut self.rows[0], (from.y & 31) as usize);

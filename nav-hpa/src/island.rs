@@ -3,7 +3,7 @@
 use crate::cluster::Label;
 use crate::flood::Flood;
 use crate::{ClusterId, Graph};
-use nav_core::{Cell, Pause};
+use nav_core::{Cell, Leaf, Pause};
 
 /// Names a set of cells that are all connected, if one-way links count as two-way.
 ///
@@ -25,10 +25,40 @@ impl Island {
 /// The island of `cell`; none if it is impassable. It costs a flood in one leaf and one look-up
 /// for each level.
 pub fn island(graph: &mut dyn Graph, cell: Cell) -> Result<Option<Island>, Pause> {
-    let layout = graph.layout();
     let flood = Flood::new(graph.tile(cell.leaf())?, cell);
+    island_of(graph, &flood)
+}
+
+/// Calls `visit` for each connected part of `leaf`, with its island and its number of cells. Parts
+/// that meet outside the leaf have the same island.
+pub fn leaf_islands(
+    graph: &mut dyn Graph,
+    leaf: Leaf,
+    mut visit: impl FnMut(Island, u32),
+) -> Result<(), Pause> {
+    let tile = graph.tile(leaf)?;
+    let mut left: Vec<[u32; 32]> = (0..tile.layers()).map(|layer| *tile.rows(layer)).collect();
+    while let Some(row) = left.as_flattened().iter().position(|&bits| bits != 0) {
+        let column = left.as_flattened()[row].trailing_zeros() as usize;
+        let seed = leaf.cell(row % 32 * 32 + column, (row / 32) as u8);
+        let (flood, mut cells) = (Flood::new(graph.tile(leaf)?, seed), 0);
+        for (layer, rows) in (0..).zip(&mut left) {
+            for (bits, reached) in rows.iter_mut().zip(flood.rows(layer)) {
+                *bits &= !reached;
+                cells += reached.count_ones();
+            }
+        }
+        if let Some(island) = island_of(graph, &flood)? {
+            visit(island, cells);
+        }
+    }
+    Ok(())
+}
+
+fn island_of(graph: &mut dyn Graph, flood: &Flood) -> Result<Option<Island>, Pause> {
+    let layout = graph.layout();
     let Some(first) = flood.cells().next() else { return Ok(None) };
-    let mut id = layout.id(cell, 0);
+    let mut id = layout.id(first, 0);
     let leaf = graph.cluster(id)?;
     let portal = leaf.portals(layout.origin(id)).position(|portal| flood.contains(portal.cell));
     let Some(mut region) = portal.map(|portal| leaf.region_of(portal).index) else {

@@ -24,7 +24,7 @@ mod toll;
 pub use build::{LeafBuilder, ParentBuilder, Repair};
 pub use cluster::{Cluster, Portal};
 pub use graph::{Graph, GraphMut};
-pub use island::{Island, island};
+pub use island::{Island, island, leaf_islands};
 pub use layout::{ClusterId, Layout, MAX_WORLD_SIDE};
 pub use memory::MemoryGraph;
 pub use options::{Mode, RouteOptions};
