@@ -1,17 +1,34 @@
 //! Baked, streamed and editable worlds of worldnav.
 
+mod bake;
+mod base;
+mod cache;
 mod change;
 mod error;
+mod format;
 mod overlay;
-mod page;
+mod paging;
+mod reader;
+mod recipe;
+mod snapshot;
 mod source;
 mod spec;
+mod storage;
+mod world;
 
+pub use bake::{BakeOptions, BakeReport, MAX_CHUNKS, Progress, bake};
+pub use base::Pin;
+pub use cache::{Share, StreamConfig, StreamStats};
 pub use change::{
     Applied, Change, Commit, Effect, Floors, Impact, MAX_CHANGE_AREA, MAX_CHANGE_SIDE,
     MAX_COST_FACTOR, MAX_POLYGON_POINTS, Obstacle, ObstacleId, Shape,
 };
 pub use error::{Error, SourceError};
-pub use page::PageKey;
+pub use format::codec::FORMAT_VERSION;
+pub use paging::PageKey;
+pub use reader::Reader;
+pub use snapshot::Snapshot;
 pub use source::CellSource;
 pub use spec::{Link, MAX_LINK_COST, MAX_PROFILES, Marker, Profile, ProfileId, WorldSpec};
+pub use storage::{Blob, Folder, Storage};
+pub use world::World;

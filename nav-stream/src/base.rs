@@ -1,0 +1,190 @@
+//! A world as it was baked, and the way from a page's key to its checked words.
+
+use crate::cache::Cache;
+use crate::format::codec::{self, DECODE_LIMIT, Fault, Kind};
+use crate::format::{Entry, FileRef, Manifest, Page, Place};
+use crate::paging::Paging;
+use crate::recipe::Recipe;
+use crate::{Error, PageKey, Storage, StreamConfig, WorldSpec};
+use nav_hpa::Cluster;
+use std::sync::Arc;
+use std::{fmt, io};
+
+pub(crate) struct Base {
+    pub(crate) manifest: Manifest,
+    pub(crate) paging: Paging,
+    pub(crate) recipe: Recipe,
+    pub(crate) cache: Cache,
+    pub(crate) storage: Box<dyn Storage>,
+    /// The manifest's checksum, which covers every file.
+    pub(crate) checksum: u128,
+    /// What stands in for a chunk without a file, and for such a graph page.
+    blanks: [Arc<Page>; 2],
+}
+
+/// Keeps a chunk or graph page in memory. Dropping one is cheap and never unmaps anything.
+#[derive(Clone, Debug)]
+pub struct Pin {
+    pub(crate) key: PageKey,
+    pub(crate) page: Arc<Page>,
+    /// Kept too, so that every reader can find the page without loading anything.
+    _index: Option<Arc<Page>>,
+    /// The [`Base::checksum`] of the world that it came from.
+    pub(crate) world: u128,
+}
+
+impl Pin {
+    /// The page that it keeps.
+    pub fn key(&self) -> PageKey {
+        self.key
+    }
+
+    /// The memory that the page takes.
+    pub fn bytes(&self) -> usize {
+        self.page.blob().footprint()
+    }
+}
+
+impl Base {
+    /// Reads the manifest, and nothing else.
+    pub(crate) fn open(storage: Box<dyn Storage>, config: StreamConfig) -> Result<Self, Error> {
+        let path = storage.path(Manifest::NAME);
+        let file = storage.read(Manifest::NAME, DECODE_LIMIT as u64);
+        let file = file.map_err(|cause| Error::io(&path, cause))?;
+        let manifest =
+            codec::decode(Kind::Manifest, file.bytes()).map_err(|fault| fault.in_file(&path))?;
+        let base = Self::new(manifest, storage, config);
+        let base = base.map_err(|broken_rule| Fault::damaged(broken_rule).in_file(&path))?;
+        Ok(Self { checksum: codec::claimed_checksum(file.bytes()).unwrap_or_default(), ..base })
+    }
+
+    /// A world whose manifest needn't be stored yet.
+    pub(crate) fn new(
+        manifest: Manifest,
+        storage: Box<dyn Storage>,
+        config: StreamConfig,
+    ) -> Result<Self, Error> {
+        let paging = manifest.validate()?;
+        let recipe = Recipe::new(&manifest.spec);
+        let blank = |level, content| Arc::new(Page::filled(paging.slots(level), content));
+        let blanks = [blank(0, &recipe.blocked), blank(1, Cluster::EMPTY.words())];
+        let cache = Cache::new(config);
+        Ok(Self { manifest, paging, recipe, cache, storage, checksum: 0, blanks })
+    }
+
+    pub(crate) fn spec(&self) -> &WorldSpec {
+        &self.manifest.spec
+    }
+
+    /// The page, if that takes no call to the storage.
+    pub(crate) fn try_pin(&self, key: PageKey) -> Option<Pin> {
+        self.pin(key, |kind, file| self.cache.get(file.id(kind)).ok_or(None)).ok()
+    }
+
+    /// The page, and whether a chunk's file had to be loaded for it.
+    pub(crate) fn load(&self, key: PageKey) -> Result<(Pin, bool), Error> {
+        let mut loaded_chunk = false;
+        let pin = self.pin(key, |kind, file| -> Result<_, Error> {
+            let (page, loaded) = self.fetch(kind, file)?;
+            loaded_chunk |= loaded && kind == Kind::Chunk;
+            Ok(page)
+        })?;
+        Ok((pin, loaded_chunk))
+    }
+
+    /// What the index says of `key`.
+    pub(crate) fn entry(&self, key: PageKey) -> Result<Entry, Error> {
+        let fetch = |kind, file| self.fetch(kind, file).map(|(page, _)| page);
+        self.look_up(key, fetch).map(|(entry, _)| entry)
+    }
+
+    /// The pages that the index page at `corner` lists as having a file.
+    pub(crate) fn stored(&self, corner: PageKey) -> Result<Vec<(PageKey, FileRef)>, Error> {
+        let file = |key| self.entry(key).map(|entry| Some((key, entry.file?))).transpose();
+        self.paging.indexed(corner).filter_map(file).collect()
+    }
+
+    /// An error that blames a file.
+    pub(crate) fn blame(&self, kind: Kind, file: FileRef, fault: Fault) -> Error {
+        fault.in_file(self.storage.path(&file.id(kind).name()))
+    }
+
+    fn pin<E: From<Error>>(
+        &self,
+        key: PageKey,
+        mut fetch: impl FnMut(Kind, FileRef) -> Result<Arc<Page>, E>,
+    ) -> Result<Pin, E> {
+        let (entry, index) = self.look_up(key, &mut fetch)?;
+        let page = match entry.file {
+            Some(file) => self.placed(key, Kind::of_level(key.level), file, fetch)?,
+            None => self.blanks[usize::from(!key.is_chunk())].clone(),
+        };
+        Ok(Pin { key, page, _index: index, world: self.checksum })
+    }
+
+    fn look_up<E: From<Error>>(
+        &self,
+        key: PageKey,
+        fetch: impl FnMut(Kind, FileRef) -> Result<Arc<Page>, E>,
+    ) -> Result<(Entry, Option<Arc<Page>>), E> {
+        let corner = key.index_corner();
+        let Some(file) = self.manifest.index_page(corner).filter(|_| self.paging.holds(key)) else {
+            return Ok((Entry::default(), None));
+        };
+        let index = self.placed(corner, Kind::Index, file, fetch)?;
+        let cut_short = || self.blame(Kind::Index, file, Fault::damaged("it has too few entries"));
+        let entry = index.entry(self.paging.index_place(key)).ok_or_else(cut_short)?;
+        Ok((entry, Some(index)))
+    }
+
+    /// Fetches a file and checks that it belongs at `key`. The cache can't, as it goes by content.
+    fn placed<E: From<Error>>(
+        &self,
+        key: PageKey,
+        kind: Kind,
+        file: FileRef,
+        mut fetch: impl FnMut(Kind, FileRef) -> Result<Arc<Page>, E>,
+    ) -> Result<Arc<Page>, E> {
+        let page = fetch(kind, file)?;
+        if page.belongs(Place::of(key, &self.paging)) {
+            return Ok(page);
+        }
+        let fault = Fault::damaged(format_args!("it doesn't belong at {key}"));
+        Err(self.blame(kind, file, fault).into())
+    }
+
+    /// A file from the cache or else the storage, and whether it was the latter.
+    fn fetch(&self, kind: Kind, file: FileRef) -> Result<(Arc<Page>, bool), Error> {
+        if let Some(page) = self.cache.get(file.id(kind)) {
+            return Ok((page, false));
+        }
+        let page = self.read(kind, file).inspect_err(|_| self.cache.count_failure())?;
+        Ok((self.cache.insert(file.id(kind), page), true))
+    }
+
+    /// Reads and checks a file. The checksum touches every byte, so the page faults happen here.
+    pub(crate) fn read(&self, kind: Kind, file: FileRef) -> Result<Page, Error> {
+        let name = file.id(kind).name();
+        let _span = tracing::debug_span!("load", file = name, bytes = file.length).entered();
+        // One byte more than is due shows a file that has grown.
+        let blob = self.storage.read(&name, u64::from(file.length) + 1);
+        let blob = blob.map_err(|cause| Error::io(self.storage.path(&name), explained(cause)))?;
+        let page = Page::check(blob, kind, file, &self.paging, self.recipe.rules.len());
+        page.map_err(|fault| self.blame(kind, file, fault))
+    }
+}
+
+impl fmt::Debug for Base {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (name, bounds) = (&self.spec().name, self.paging.bounds);
+        f.debug_struct("Base").field("name", name).field("bounds", &bounds).finish_non_exhaustive()
+    }
+}
+
+fn explained(cause: io::Error) -> io::Error {
+    if cause.kind() != io::ErrorKind::NotFound {
+        return cause;
+    }
+    let text = "the file is missing; if the world was baked anew, open it again, or else bake it";
+    io::Error::new(cause.kind(), text)
+}

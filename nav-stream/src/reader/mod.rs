@@ -1,0 +1,280 @@
+//! How searches read a world.
+
+mod pins;
+
+use crate::format::LeafRecord;
+use crate::paging::Paging;
+use crate::{Error, PageKey, Pin, ProfileId, Snapshot};
+use nav_core::{Cell, CellCost, Grid, Leaf, Pause, Rect, Shortcut, Surface, Tile};
+use nav_hpa::{Cluster, ClusterId, Graph, Layout};
+use pins::{Held, Pins};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+/// What a blocking reader keeps pinned while the world is over its budget: enough for the chunks
+/// round a search's front and the graph pages above them.
+const FRUGAL_PINS: usize = 12;
+
+/// The [`Grid`] and [`Graph`] of one snapshot, as one profile sees it.
+///
+/// A reader pins the pages that it used last, and reads those without a lock. It stops with
+/// [`Pause::NotResident`] in one of two cases:
+///
+/// - It is blocking, as it is at first, and a load has failed. See [`take_error`].
+/// - It is not blocking, and a page isn't in memory. Have some thread [load] the [`missing`] page,
+///   [`adopt`] the pin, and go on.
+///
+/// [`take_error`]: Self::take_error
+/// [`missing`]: Self::missing
+/// [`adopt`]: Self::adopt
+/// [load]: crate::World::load
+#[derive(Debug)]
+pub struct Reader {
+    pins: Pins,
+    /// A copy of the snapshot's, which saves the hot path two pointers.
+    paging: Paging,
+    profile: ProfileId,
+    snapshot: Snapshot,
+    blocking: bool,
+    missing: Option<PageKey>,
+    error: Option<Error>,
+    waited: Duration,
+    chunks_loaded: u64,
+}
+
+impl Reader {
+    pub(crate) fn new(snapshot: Snapshot, profile: ProfileId) -> Self {
+        assert_profile(&snapshot, profile);
+        Self {
+            pins: Pins::new(),
+            paging: snapshot.base().paging,
+            profile,
+            snapshot,
+            blocking: true,
+            missing: None,
+            error: None,
+            waited: Duration::ZERO,
+            chunks_loaded: 0,
+        }
+    }
+
+    /// Turns to another snapshot or profile. Within one world the pins are kept.
+    ///
+    /// # Panics
+    /// If the world has no such profile.
+    pub fn rebind(&mut self, snapshot: &Snapshot, profile: ProfileId) {
+        assert_profile(snapshot, profile);
+        self.profile = profile;
+        if self.snapshot.is(snapshot) {
+            return;
+        }
+        if !Arc::ptr_eq(self.snapshot.base(), snapshot.base()) {
+            self.pins.clear();
+            self.paging = snapshot.base().paging;
+        }
+        self.pins.repatch(snapshot.overlay());
+        self.snapshot = snapshot.clone();
+    }
+
+    /// What it reads.
+    pub fn snapshot(&self) -> &Snapshot {
+        &self.snapshot
+    }
+
+    /// Whose view it reads.
+    pub fn profile(&self) -> ProfileId {
+        self.profile
+    }
+
+    /// Whether it may load pages itself. If not, it never calls the storage and never unmaps.
+    pub fn set_blocking(&mut self, blocking: bool) {
+        self.blocking = blocking;
+    }
+
+    /// The page that the last [`Pause::NotResident`] was for, until it is adopted or taken.
+    pub fn missing(&self) -> Option<PageKey> {
+        self.missing
+    }
+
+    /// Returns [`missing`](Self::missing) and forgets it.
+    pub fn take_missing(&mut self) -> Option<PageKey> {
+        self.missing.take()
+    }
+
+    /// Why the last load failed, once. Reading the page again tries again.
+    pub fn take_error(&mut self) -> Option<Error> {
+        self.error.take()
+    }
+
+    /// Holds a loaded page as its most recent, so that a search gets on under any budget. A pin of
+    /// another world is dropped.
+    pub fn adopt(&mut self, pin: Pin) {
+        if pin.world != self.snapshot.base().checksum {
+            return;
+        }
+        self.missing.take_if(|key| *key == pin.key);
+        let held = self.pins.find(pin.key);
+        let place = held.unwrap_or_else(|| self.pins.add(pin, self.snapshot.overlay()));
+        self.pins.touch(place);
+    }
+
+    /// Lets go of all pages. A blocking reader also evicts what is then over the budget.
+    pub fn release(&mut self) {
+        self.pins.clear();
+        if self.blocking {
+            self.snapshot.base().cache.trim();
+        }
+    }
+
+    /// The time that it has spent loading, in all. Zero where there is no clock.
+    pub fn waited(&self) -> Duration {
+        self.waited
+    }
+
+    /// The chunk files that it has loaded, in all.
+    pub fn chunks_loaded(&self) -> u64 {
+        self.chunks_loaded
+    }
+
+    /// What `cell` is made of, whatever the profile; blocked outside the world.
+    pub fn surface(&mut self, cell: Cell) -> Result<Surface, Pause> {
+        Ok(self.record(cell.leaf())?.surface(cell))
+    }
+
+    /// A leaf as commits have left it.
+    #[inline]
+    pub(crate) fn record(&mut self, leaf: Leaf) -> Result<LeafRecord<'_>, Pause> {
+        self.read_record(leaf, Held::slot)
+    }
+
+    /// A leaf as it was baked.
+    pub(crate) fn baked_record(&mut self, leaf: Leaf) -> Result<LeafRecord<'_>, Pause> {
+        self.read_record(leaf, Held::baked_slot)
+    }
+
+    /// A cluster as it was baked.
+    pub(crate) fn baked_cluster(&mut self, id: ClusterId) -> Result<Cluster<'_>, Pause> {
+        self.read_cluster(id, Held::baked_slot)
+    }
+
+    /// Runs `read` with blocking on, and gives a failed load as the error that it was.
+    pub(crate) fn wait_for<T>(
+        &mut self,
+        read: impl FnOnce(&mut Self) -> Result<T, Pause>,
+    ) -> Result<T, Error> {
+        let was_blocking = std::mem::replace(&mut self.blocking, true);
+        let result = read(self);
+        self.blocking = was_blocking;
+        result
+            .map_err(|pause| self.take_error().unwrap_or_else(|| Error::Invalid(pause.to_string())))
+    }
+
+    #[inline]
+    fn read_record(
+        &mut self,
+        leaf: Leaf,
+        read: impl FnOnce(&Held, u32) -> &[u32],
+    ) -> Result<LeafRecord<'_>, Pause> {
+        Ok(LeafRecord::trusted(match self.paging.record_slot(leaf) {
+            Some((key, slot)) => read(self.page(key)?, slot),
+            None => &self.snapshot.base().recipe.blocked,
+        }))
+    }
+
+    #[inline]
+    fn read_cluster(
+        &mut self,
+        id: ClusterId,
+        read: impl FnOnce(&Held, u32) -> &[u32],
+    ) -> Result<Cluster<'_>, Pause> {
+        let profile = self.profile;
+        let Some((key, slot)) = self.paging.cluster_slot(id, profile) else {
+            return Ok(Cluster::EMPTY);
+        };
+        let words = read(self.page(key)?, slot);
+        Ok(match id.level {
+            0 => LeafRecord::trusted(words).cluster(profile),
+            _ => Cluster::trusted(words),
+        })
+    }
+
+    #[inline]
+    fn page(&mut self, key: PageKey) -> Result<&Held, Pause> {
+        let place = match self.pins.hinted(key) {
+            Some(place) => place,
+            None => self.seek(key)?,
+        };
+        Ok(self.pins.touch(place))
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn seek(&mut self, key: PageKey) -> Result<usize, Pause> {
+        if let Some(place) = self.pins.find(key) {
+            return Ok(place);
+        }
+        let mut pin = self.snapshot.base().try_pin(key);
+        if pin.is_none() && self.blocking {
+            pin = self.load(key).map_err(|error| self.error = Some(error)).ok();
+        }
+        let Some(pin) = pin else {
+            self.missing = Some(key);
+            return Err(Pause::NotResident);
+        };
+        Ok(self.pins.add(pin, self.snapshot.overlay()))
+    }
+
+    fn load(&mut self, key: PageKey) -> Result<Pin, Error> {
+        let base = self.snapshot.base();
+        if base.cache.is_over_budget() {
+            self.pins.keep_recent(FRUGAL_PINS);
+        }
+        let has_clock = !cfg!(all(target_family = "wasm", target_os = "unknown"));
+        let start = has_clock.then(Instant::now);
+        let loaded = base.load(key);
+        self.waited += start.map_or(Duration::ZERO, |start| start.elapsed());
+        let (pin, loaded_chunk) = loaded?;
+        self.chunks_loaded += u64::from(loaded_chunk);
+        Ok(pin)
+    }
+}
+
+impl Grid for Reader {
+    #[inline]
+    fn tile(&mut self, leaf: Leaf) -> Result<Tile<'_>, Pause> {
+        let profile = self.profile;
+        Ok(self.record(leaf)?.tile(profile))
+    }
+
+    #[inline]
+    fn bounds(&self) -> Rect {
+        self.paging.bounds
+    }
+
+    #[inline]
+    fn min_cost(&self) -> CellCost {
+        self.snapshot.base().recipe.min_costs[self.profile.index()]
+    }
+
+    #[inline]
+    fn shortcuts(&self) -> &[Shortcut] {
+        &self.snapshot.shortcuts()[self.profile.index()]
+    }
+}
+
+impl Graph for Reader {
+    #[inline]
+    fn layout(&self) -> Layout {
+        self.paging.layout
+    }
+
+    #[inline]
+    fn cluster(&mut self, id: ClusterId) -> Result<Cluster<'_>, Pause> {
+        self.read_cluster(id, Held::slot)
+    }
+}
+
+fn assert_profile(snapshot: &Snapshot, profile: ProfileId) {
+    let count = snapshot.spec().profiles.len();
+    assert!(profile.index() < count, "{profile:?} is not one of the world's {count} profiles");
+}

@@ -1,0 +1,78 @@
+//! A world's description, in the form that leaves are built from.
+
+use crate::format::LeafRecord;
+use crate::{Link, WorldSpec};
+use nav_core::{CellCost, Leaf, LinkEnd, LinkId, Rules, Shortcut};
+use std::sync::Arc;
+
+/// For each profile, the links that are cheaper than walking, sorted.
+pub(crate) type Shortcuts = Arc<[Vec<Shortcut>]>;
+
+/// One end of a link, and who may take it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct ProfileEnd {
+    pub(crate) end: LinkEnd,
+    /// A bit for each profile.
+    profiles: u32,
+}
+
+impl ProfileEnd {
+    /// Both ends of `link`, the one at its start first.
+    pub(crate) fn pair(id: LinkId, link: &Link, spec: &WorldSpec) -> [Self; 2] {
+        let bits = spec.profiles.iter().map(|profile| u32::from(profile.may_take(link)));
+        let profiles = bits.rfold(0, |profiles, bit| profiles << 1 | bit);
+        link.ends(id).map(|end| Self { end, profiles })
+    }
+
+    pub(crate) fn for_profile(&self, profile: usize) -> Option<LinkEnd> {
+        (self.profiles >> profile & 1 == 1).then_some(self.end)
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct Recipe {
+    /// By profile, as is the next.
+    pub(crate) rules: Vec<Rules>,
+    pub(crate) min_costs: Vec<CellCost>,
+    /// How many cells round a leaf bear on its record.
+    pub(crate) halo: i32,
+    /// The record of a leaf in which all is blocked.
+    pub(crate) blocked: Vec<u32>,
+    /// The ends of the baked links, sorted by leaf.
+    pub(crate) baked: Vec<ProfileEnd>,
+}
+
+impl Recipe {
+    /// `spec` must be valid.
+    pub(crate) fn new(spec: &WorldSpec) -> Self {
+        let rules: Vec<_> = spec.profiles.iter().map(|profile| spec.rules(profile)).collect();
+        let links = (0..).map(LinkId).zip(&spec.links);
+        let mut baked: Vec<_> =
+            links.flat_map(|(id, link)| ProfileEnd::pair(id, link, spec)).collect();
+        baked.sort_by_key(|baked| baked.end.here.leaf());
+        Self {
+            min_costs: rules.iter().map(Rules::min_cost).collect(),
+            halo: rules.iter().map(Rules::halo).max().unwrap_or(0),
+            blocked: LeafRecord::blocked(rules.len()),
+            rules,
+            baked,
+        }
+    }
+
+    /// The ends of baked links in `leaf`.
+    pub(crate) fn baked_ends(&self, leaf: Leaf) -> &[ProfileEnd] {
+        let rest = &self.baked[self.baked.partition_point(|baked| baked.end.here.leaf() < leaf)..];
+        &rest[..rest.partition_point(|baked| baked.end.here.leaf() == leaf)]
+    }
+
+    /// The shortcuts of a world whose links have these `ends`.
+    pub(crate) fn shortcuts(&self, ends: &[ProfileEnd]) -> Shortcuts {
+        let of_profile = |(profile, &min_cost): (usize, &CellCost)| {
+            let usable = ends.iter().filter_map(|end| end.for_profile(profile));
+            let mut shortcuts: Vec<_> = usable.filter_map(|end| end.shortcut(min_cost)).collect();
+            shortcuts.sort_unstable();
+            shortcuts
+        };
+        self.min_costs.iter().enumerate().map(of_profile).collect()
+    }
+}
