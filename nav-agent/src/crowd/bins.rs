@@ -9,6 +9,8 @@ const NONE: u32 = u32::MAX;
 const CLASSES: [(f32, u32); 3] = [(1.0, 2), (4.0, 4), (f32::INFINITY, 6)];
 /// Buckets for each body. Most bins that a search visits are empty, and should look it.
 const SPARSENESS: usize = 4;
+/// How many bins, and how many near discs, a search deals with at a time.
+const BATCH: usize = 16;
 
 /// The room that a walker takes.
 #[derive(Clone, Copy, Debug, Default)]
@@ -38,6 +40,35 @@ impl Table {
     fn bucket(&self, x: i32, y: i32) -> usize {
         let row = (y as u32).wrapping_mul(0x9E37_79B9) >> (32 - self.heads.len().ilog2());
         row.wrapping_add(x as u32) as usize & (self.heads.len() - 1)
+    }
+}
+
+/// A queue of the next entries to look at, one for each bin that has any left.
+#[derive(Default)]
+struct Chains {
+    ring: [(u32, [i32; 2]); BATCH],
+    popped: usize,
+    pushed: usize,
+}
+
+impl Chains {
+    /// Queues `entry`, unless it is [`NONE`].
+    fn push(&mut self, entry: u32, bin: [i32; 2]) {
+        self.ring[self.pushed % BATCH] = (entry, bin);
+        self.pushed += usize::from(entry != NONE);
+    }
+
+    fn pop(&mut self) -> (u32, [i32; 2]) {
+        self.popped += 1;
+        self.ring[(self.popped - 1) % BATCH]
+    }
+
+    fn is_empty(&self) -> bool {
+        self.popped == self.pushed
+    }
+
+    fn is_full(&self) -> bool {
+        self.pushed - self.popped == BATCH
     }
 }
 
@@ -99,6 +130,7 @@ impl Bins {
         mut visit: impl FnMut(usize, &Disc, Vector) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
         let Disc { spot, radius } = self.entries[slot].disc;
+        let mut chains = Chains::default();
         for (table, (_, shift)) in self.tables.iter().zip(CLASSES) {
             if table.len == 0 {
                 continue;
@@ -108,21 +140,17 @@ impl Bins {
                 let (back, on) = ((range + 1.0 - within) as i32, (range + within) as i32);
                 cell.saturating_sub(back) >> shift..(cell.saturating_add(on) >> shift) + 1
             };
-            for y in span(spot.cell.y, spot.within.y) {
-                for x in span(spot.cell.x, spot.within.x) {
-                    let mut other = table.heads[table.bucket(x, y)] as usize;
-                    while let Some(Entry { disc, next }) = self.entries.get(other) {
-                        let (cell, offset) = (disc.spot.cell, spot.to(disc.spot));
-                        let limit = radius + gap + disc.radius;
-                        // Two bins of one search may share a bucket.
-                        let in_bin = (cell.x >> shift == x) & (cell.y >> shift == y);
-                        if in_bin & (other != slot) & (offset.length_squared() < limit * limit) {
-                            visit(other, disc, offset)?;
-                        }
-                        other = *next as usize;
+            let (columns, rows) =
+                (span(spot.cell.x, spot.within.x), span(spot.cell.y, spot.within.y));
+            for y in rows {
+                for x in columns.clone() {
+                    chains.push(table.heads[table.bucket(x, y)], [x, y]);
+                    if chains.is_full() {
+                        self.follow(&mut chains, shift, slot, gap, &mut visit)?;
                     }
                 }
             }
+            self.follow(&mut chains, shift, slot, gap, &mut visit)?;
         }
         ControlFlow::Continue(())
     }
@@ -135,6 +163,39 @@ impl Bins {
     pub(super) fn heap_bytes(&self) -> usize {
         let heads: usize = self.tables.iter().map(|table| table.heads.capacity()).sum();
         heads * size_of::<u32>() + self.entries.capacity() * size_of::<Entry>()
+    }
+
+    /// Walks all `chains` to their ends. Which entries are near is too random for a processor to
+    /// guess, so this gathers them without a branch, and visits them in batches.
+    #[inline]
+    fn follow(
+        &self,
+        chains: &mut Chains,
+        shift: u32,
+        slot: usize,
+        gap: f32,
+        visit: &mut impl FnMut(usize, &Disc, Vector) -> ControlFlow<()>,
+    ) -> ControlFlow<()> {
+        let Disc { spot, radius } = self.entries[slot].disc;
+        while !chains.is_empty() {
+            let (mut batch, mut len) = ([(0, Vector::ZERO); BATCH], 0);
+            while len < BATCH && !chains.is_empty() {
+                let (other, bin) = chains.pop();
+                let Entry { disc, next } = &self.entries[other as usize];
+                chains.push(*next, bin);
+                let (cell, offset) = (disc.spot.cell, spot.to(disc.spot));
+                let limit = radius + gap + disc.radius;
+                // Two bins of one search may share a bucket.
+                let in_bin = (cell.x >> shift == bin[0]) & (cell.y >> shift == bin[1]);
+                let is_near = offset.length_squared() < limit * limit;
+                batch[len] = (other, offset);
+                len += usize::from(in_bin & is_near & (other as usize != slot));
+            }
+            for &(other, offset) in &batch[..len] {
+                visit(other as usize, &self.entries[other as usize].disc, offset)?;
+            }
+        }
+        ControlFlow::Continue(())
     }
 
     fn head(&mut self, slot: usize) -> &mut u32 {

@@ -40,30 +40,35 @@ pub(super) enum Role {
     Steered,
 }
 
+/// The fields up to `facing` are what neighbours read, and share one cache line.
 #[derive(Debug, Default)]
+#[repr(C, align(64))]
 pub(super) struct Body {
     pub id: WalkerId,
-    pub max_speed: f32,
-    pub priority: u8,
-    pub grid: usize,
-
-    pub order: Order,
+    pub quarry: WalkerId,
+    pub velocity: Vector,
     pub role: Role,
+    pub priority: u8,
+    pub is_arriving: bool,
+    /// Whether another has asked it to make way since its last step.
+    pub is_nudged: bool,
+    pub claim: Claim,
+    /// The direction of `wish`.
+    pub facing: Vector,
+
+    pub max_speed: f32,
+    pub grid: usize,
+    pub order: Order,
     /// Whether it is on the crowd's list of the awake.
     pub is_awake: bool,
     pub wish: Vector,
-    /// The direction of `wish`.
-    pub facing: Vector,
     /// The way that it goes on the whole, whatever wall it follows just now.
     pub heading: Vector,
-    pub is_arriving: bool,
-    pub quarry: WalkerId,
     /// Its goal, or the place that it rests at.
     pub home: Option<Point>,
     /// The goal that it counts as crowding round.
     pub pile: Option<Cell>,
 
-    pub velocity: Vector,
     /// The way that it has come, at most [`OUTLOOK`] long.
     pub trail: Vector,
     /// With the crowd's count of wall changes when it was read.
@@ -73,9 +78,6 @@ pub(super) struct Body {
     pub has_company: bool,
 
     pub rank: Rank,
-    pub claim: Claim,
-    /// Whether another has asked it to make way since its last step.
-    pub is_nudged: bool,
     /// For how many more seconds it behaves as in a jam.
     pub heat: f32,
     /// Seconds of being slow, of late.

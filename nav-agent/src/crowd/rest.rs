@@ -107,16 +107,17 @@ impl Crowd {
         let (disc, body) = (self.bins.disc(slot), &self.bodies[slot]);
         let Some(goal) = body.home else { return false };
         let distance = |slot: usize| self.bins.disc(slot).spot.point().distance(goal) as f32;
-        let holds_goal = |neighbour: &&Neighbour| {
+        let mut rivals = self.steering.neighbours.iter().filter(|neighbour| {
             let other = &self.bodies[neighbour.slot];
             neighbour.gap() < TOUCH * neighbour.reach
-                && other.role == Role::Resting
                 && other.home.is_some_and(|home| home.distance(goal) < f64::from(neighbour.reach))
-                && distance(neighbour.slot) < distance(slot)
-        };
-        let Some(holder) = self.steering.neighbours.iter().find(holds_goal) else { return false };
-        let rim = self.piles.rim(goal.cell(), disc.radius, holder.reach);
-        let settles = distance(slot) < rim || body.stall >= PILE_PATIENCE;
+        });
+        let settles = rivals.any(|rival| {
+            let is_inside = distance(slot) < self.piles.rim(goal.cell(), disc.radius, rival.reach);
+            let is_behind = self.bodies[rival.slot].role == Role::Resting
+                && distance(rival.slot) < distance(slot);
+            is_inside && is_behind || (is_inside || is_behind) && body.stall >= PILE_PATIENCE
+        });
         if settles {
             self.piles.join(&mut self.bodies[slot], goal.cell());
         }
