@@ -57,6 +57,24 @@ pub enum Error {
         /// The folder.
         path: PathBuf,
     },
+    /// A save was made in a world of another name.
+    #[error("{}: this is a save of the world {saved:?}, not of {open:?}", path.display())]
+    OtherWorld {
+        /// The file.
+        path: PathBuf,
+        /// The name in the save.
+        saved: String,
+        /// The name of the world that it was to be loaded onto.
+        open: String,
+    },
+    /// A handle names something that was removed, or that never was.
+    #[error("the {kind} handle {handle} is stale: there is no such {kind}")]
+    StaleHandle {
+        /// What it should name.
+        kind: &'static str,
+        /// The handle, as a number.
+        handle: u64,
+    },
     /// A description, option or argument breaks a rule. The text names the value and the rule.
     #[error("{0}")]
     Invalid(String),

@@ -10,6 +10,7 @@ mod overlay;
 mod paging;
 mod reader;
 mod recipe;
+mod save;
 mod snapshot;
 mod source;
 mod spec;
@@ -27,8 +28,12 @@ pub use error::{Error, SourceError};
 pub use format::codec::FORMAT_VERSION;
 pub use paging::PageKey;
 pub use reader::Reader;
+pub use save::{Loaded, MAX_SAVE_BYTES, Misfit};
 pub use snapshot::Snapshot;
 pub use source::CellSource;
-pub use spec::{Link, MAX_LINK_COST, MAX_PROFILES, Marker, Profile, ProfileId, WorldSpec};
+pub use spec::{
+    Link, MAX_LEAF_LINK_ENDS, MAX_LINK_COST, MAX_LINKS, MAX_PROFILES, Marker, Profile, ProfileId,
+    WorldSpec,
+};
 pub use storage::{Blob, Folder, Storage};
 pub use world::World;

@@ -33,6 +33,11 @@ impl Overlay {
         if self.pages.is_empty() { None } else { self.pages.get(&key) }
     }
 
+    /// The words that replace a page's slot, if any do.
+    pub(crate) fn get(&self, (key, slot): (PageKey, u32)) -> Option<&[u32]> {
+        self.page(key)?.get(slot)
+    }
+
     /// Replaces a slot, or with `None` uncovers the baked one.
     pub(crate) fn set(&mut self, key: PageKey, slot: u32, words: Option<&[u32]>) {
         if !self.pages.contains_key(&key) {

@@ -1,6 +1,7 @@
 //! The handle that a game opens.
 
 use crate::base::Base;
+use crate::change::Editor;
 use crate::{
     Error, Folder, PageKey, Pin, ProfileId, Share, Snapshot, Storage, StreamConfig, StreamStats,
     WorldSpec,
@@ -20,6 +21,7 @@ pub struct World(pub(crate) Arc<Shared>);
 pub(crate) struct Shared {
     base: Arc<Base>,
     current: Mutex<Snapshot>,
+    pub(crate) editor: Mutex<Editor>,
 }
 
 impl World {
@@ -38,7 +40,7 @@ impl World {
     pub fn open_with(storage: impl Storage, config: StreamConfig) -> Result<Self, Error> {
         let base = Arc::new(Base::open(Box::new(storage), config)?);
         let current = Mutex::new(Snapshot::baked(base.clone()));
-        Ok(Self(Arc::new(Shared { base, current })))
+        Ok(Self(Arc::new(Shared { base, current, editor: Mutex::default() })))
     }
 
     /// What the world was baked with.

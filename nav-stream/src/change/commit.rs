@@ -1,8 +1,9 @@
 //! What a commit changed, and what that means for the routes that a game holds.
 
 use super::raster::Mask;
-use crate::ProfileId;
+use crate::{ProfileId, Snapshot};
 use nav_core::{Cell, CellCost, Cost, Dir, Leaf, Path, Rect, Shortcut, Tile};
+use nav_hpa::{ClusterId, Hop, Route, Status};
 
 /// More openings than this are merged, so that asking about a route stays cheap.
 const MAX_OPENINGS: usize = 16;
@@ -23,12 +24,20 @@ pub enum Impact {
 /// Its questions read no cells. They may raise a false alarm, but never miss a change.
 #[derive(Clone, Debug, Default)]
 pub struct Commit {
-    pub(super) revision: u64,
+    revision: u64,
     /// By profile; empty if the commit changed nothing.
-    pub(super) profiles: Vec<Difference>,
+    profiles: Vec<Difference>,
 }
 
 impl Commit {
+    pub(super) fn new(after: &Snapshot, profiles: Vec<Difference>) -> Self {
+        Self { revision: after.revision(), profiles }
+    }
+
+    pub(super) fn empty(snapshot: &Snapshot) -> Self {
+        Self::new(snapshot, Vec::new())
+    }
+
     /// The world's revision after the commit. It rises with each commit that changes something.
     pub fn revision(&self) -> u64 {
         self.revision
@@ -46,9 +55,27 @@ impl Commit {
         self.of(profile).map_or(&[], |difference| &difference.areas)
     }
 
+    /// The clusters of all levels whose portals or distances changed, sorted.
+    pub fn clusters(&self, profile: ProfileId) -> &[ClusterId] {
+        self.of(profile).map_or(&[], |difference| &difference.clusters)
+    }
+
     /// Whether any cell, move or link opened or got cheaper.
     pub fn opened(&self, profile: ProfileId) -> bool {
         self.of(profile).is_some_and(|difference| !difference.openings.is_empty())
+    }
+
+    /// What the commit means for a route, or for a query that found none.
+    pub fn impact(&self, profile: ProfileId, route: &Route) -> Impact {
+        let Some(difference) = self.of(profile) else { return Impact::None };
+        let may_improve = match (route.status(), route.path().start()) {
+            (Status::Stale, _) => return Impact::Harmed,
+            (Status::OutOfBounds, _) => false,
+            _ if difference.harms_route(route) => return Impact::Harmed,
+            (Status::Found, Some(from)) => difference.may_shorten(from, route.goal(), route.cost()),
+            _ => !difference.openings.is_empty(),
+        };
+        if may_improve { Impact::MaybeShorter } else { Impact::None }
     }
 
     /// Whether `path` may be cut or dearer now.
@@ -70,6 +97,7 @@ impl Commit {
 #[derive(Clone, Debug)]
 pub(super) struct Difference {
     areas: Vec<Rect>,
+    pub(super) clusters: Vec<ClusterId>,
     /// The cells that closed, got dearer, or lost a move or a link, sorted by leaf and layer.
     harmed: Vec<((Leaf, u8), Mask)>,
     /// Holds the harmed cells, and those from which a step could graze one.
@@ -83,8 +111,8 @@ pub(super) struct Difference {
 
 impl Difference {
     pub(super) fn new(min_cost: CellCost) -> Self {
-        let (areas, harmed, openings) = Default::default();
-        Self { areas, harmed, danger: None, openings, min_cost, shortcuts: None }
+        let (areas, clusters, harmed, openings) = Default::default();
+        Self { areas, clusters, harmed, danger: None, openings, min_cost, shortcuts: None }
     }
 
     /// Notes how a leaf's tile changed within `area`. Leaves must come in order.
@@ -128,6 +156,19 @@ impl Difference {
     fn is_harmed(&self, cell: Cell) -> bool {
         let found = self.harmed.binary_search_by_key(&(cell.leaf(), cell.layer), |(key, _)| *key);
         found.is_ok_and(|at| self.harmed[at].1.contains(cell))
+    }
+
+    fn harms_route(&self, route: &Route) -> bool {
+        self.harms_path(route.path())
+            || self.harms_path(route.draft())
+            || route.hops().iter().any(|hop| self.harms_hop(hop))
+    }
+
+    fn harms_hop(&self, hop: &Hop) -> bool {
+        // A hop to the goal ends at no portal, so it can be cut while its cluster stays the same.
+        let in_leaf = || self.harmed.binary_search_by_key(&hop.to.leaf(), |((leaf, _), _)| *leaf);
+        self.clusters.binary_search(&hop.cluster).is_ok()
+            || hop.cluster.level == 0 && in_leaf().is_ok()
     }
 
     fn harms_path(&self, path: &Path) -> bool {

@@ -1,15 +1,31 @@
 //! Changing a world while it runs.
+//!
+//! Applying a change writes it to the [`Ledger`], under each leaf that it touches. A commit is a
+//! job that builds those leaves again, repairs the clusters above them, and publishes the result
+//! as the overlay of a new snapshot.
 
 mod command;
 mod commit;
+mod draft;
+mod editor;
+mod job;
+mod leaves;
+mod ledger;
+mod links;
 mod obstacle;
 mod raster;
+mod runs;
 mod shape;
 
 pub use command::{Applied, Change};
 pub use commit::{Commit, Impact};
 pub use obstacle::{Effect, Floors, MAX_COST_FACTOR, Obstacle, ObstacleId};
 pub use shape::{MAX_CHANGE_AREA, MAX_CHANGE_SIDE, MAX_POLYGON_POINTS, Shape};
+
+pub(crate) use editor::Editor;
+pub(crate) use ledger::Ledger;
+pub(crate) use links::LinkKey;
+pub(crate) use runs::Run;
 
 use crate::error::require;
 use crate::{Error, WorldSpec};

@@ -60,7 +60,7 @@ impl Obstacle {
         Self { floors, ..self }
     }
 
-    pub(super) fn validate(&self, spec: &WorldSpec) -> Result<(), Error> {
+    pub(crate) fn validate(&self, spec: &WorldSpec) -> Result<(), Error> {
         self.shape.validate()?;
         match self.floors {
             Floors::All => {}

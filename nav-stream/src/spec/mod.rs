@@ -10,6 +10,10 @@ use std::collections::BTreeMap;
 
 /// The most profiles in one world.
 pub const MAX_PROFILES: usize = 32;
+/// The most links in one world, baked and added, on or off.
+pub const MAX_LINKS: usize = 65_536;
+/// The most link ends in one leaf of 32×32 cells. Its table of distances grows with their square.
+pub const MAX_LEAF_LINK_ENDS: usize = 256;
 /// The most that a link may cost.
 pub const MAX_LINK_COST: f64 = 1e9;
 

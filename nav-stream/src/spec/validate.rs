@@ -1,9 +1,12 @@
 //! The rules that a world's description must keep.
 
-use super::{BUILT_IN_TERRAINS, Link, MAX_LINK_COST, MAX_PROFILES, Profile, WorldSpec};
+use super::{
+    BUILT_IN_TERRAINS, Link, MAX_LEAF_LINK_ENDS, MAX_LINK_COST, MAX_LINKS, MAX_PROFILES, Profile,
+    WorldSpec,
+};
 use crate::Error;
 use crate::error::require;
-use hashbrown::HashSet;
+use hashbrown::{HashMap, HashSet};
 use nav_core::{Cell, CellCost, MAX_LAYERS, MAX_RADIUS, Rect, Terrain};
 
 impl WorldSpec {
@@ -44,6 +47,15 @@ impl WorldSpec {
     pub(crate) fn validate_places(&self, bounds: Rect) -> Result<(), Error> {
         for marker in &self.markers {
             inside(marker.at, bounds, || format!("the marker {:?}", marker.name))?;
+        }
+        let count = self.links.len();
+        require!(count <= MAX_LINKS, "there are {count} links; the most is {MAX_LINKS}");
+        let mut ends = HashMap::new();
+        for cell in self.links.iter().flat_map(|link| [link.from, link.to]) {
+            Link::validate_crowding(
+                cell,
+                *ends.entry(cell.leaf()).and_modify(|n| *n += 1).or_insert(1),
+            )?;
         }
         self.links.iter().try_for_each(|link| link.validate(bounds))
     }
@@ -100,6 +112,15 @@ impl WorldSpec {
 }
 
 impl Link {
+    /// Checks that the leaf of `cell` has room for `ends` link ends.
+    pub(crate) fn validate_crowding(cell: Cell, ends: usize) -> Result<(), Error> {
+        require!(
+            ends <= MAX_LEAF_LINK_ENDS,
+            "more than {MAX_LEAF_LINK_ENDS} links end in the 32 × 32 cells round {cell}"
+        );
+        Ok(())
+    }
+
     /// Checks the cost, and that the ends are two cells within `bounds`.
     pub(crate) fn validate(&self, bounds: Rect) -> Result<(), Error> {
         let this = || match &self.name {

@@ -1,0 +1,148 @@
+//! The calls that change a world.
+
+use super::job::{Job, Scratch};
+use super::{Applied, Change, Commit, Ledger, Obstacle, ObstacleId};
+use crate::{Error, Link, ProfileId, Reader, World};
+use nav_core::{Budget, LinkId, Pause};
+use std::sync::{MutexGuard, PoisonError};
+
+/// All that a world keeps to be changed. Queries never lock it.
+#[derive(Debug, Default)]
+pub(crate) struct Editor {
+    pub(crate) ledger: Ledger,
+    job: Option<Job>,
+    scratch: Scratch,
+}
+
+impl Editor {
+    fn step(
+        &mut self,
+        world: &World,
+        reader: &mut Reader,
+        budget: &mut Budget,
+    ) -> Result<Commit, Pause> {
+        let leaves = &mut self.ledger.leaves;
+        if self.job.is_none() && leaves.has_waiting() {
+            self.job = Some(Job::new(leaves.take_batch(), world.snapshot()));
+        }
+        if let Some(job) = &mut self.job {
+            let _span = tracing::debug_span!("commit", leaves = job.batch.len()).entered();
+            job.step(leaves, &mut self.scratch, reader, budget)?;
+        }
+        let Some(job) = self.job.take() else { return Ok(Commit::empty(&world.snapshot())) };
+        let (commit, snapshot) = job.finish();
+        if let Some(snapshot) = snapshot {
+            world.publish(snapshot);
+        }
+        Ok(commit)
+    }
+
+    fn abort(&mut self) {
+        if let Some(job) = self.job.take() {
+            self.ledger.leaves.return_batch(job.batch);
+        }
+    }
+}
+
+impl World {
+    /// Notes a change for the next commit. It reads no chunk, and its handle is valid at once.
+    ///
+    /// ```
+    /// # use nav_core::{Cell, Grid, Patch, Rect, Terrain};
+    /// # use nav_stream::{Applied, BakeOptions, Change, Obstacle, ProfileId, World, WorldSpec};
+    /// # let mut cells = Patch::new(Rect::new(0, 0, 99, 49));
+    /// # (0..50).for_each(|y| cells.terrain_row_mut(y, 0).fill(Terrain::GROUND));
+    /// # let folder = tempfile::tempdir().unwrap();
+    /// # nav_stream::bake(&cells, &WorldSpec::default(), folder.path(), &BakeOptions::default())?;
+    /// let world = World::open(folder.path())?;
+    /// let cost = |cell| world.snapshot().reader(ProfileId::DEFAULT).cost(cell).unwrap();
+    ///
+    /// let cart = Obstacle::new(Rect::new(10, 10, 13, 11));
+    /// let Applied::Obstacle(cart) = world.apply(Change::AddObstacle(cart))? else { panic!() };
+    /// assert!(cost(Cell::new(12, 10)).is_some());
+    /// world.commit()?;
+    /// assert!(cost(Cell::new(12, 10)).is_none());
+    ///
+    /// world.apply(Change::RemoveObstacle(cart))?;
+    /// assert!(world.commit()?.opened(ProfileId::DEFAULT));
+    /// # Ok::<(), nav_stream::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// [`Error::StaleHandle`], or [`Error::Invalid`] for a value that breaks a rule. The world is
+    /// then as it was.
+    pub fn apply(&self, change: Change) -> Result<Applied, Error> {
+        self.editor().ledger.apply(change, self.base())
+    }
+
+    /// Repairs the graph round all changes that are waiting, and shows them to new queries at once.
+    /// It loads the chunks that it needs, and takes over a suspended commit.
+    ///
+    /// # Errors
+    /// If a page can't be loaded. Nothing is shown and every change goes on waiting, so try again,
+    /// or take back the change that needs the page.
+    pub fn commit(&self) -> Result<Commit, Error> {
+        let mut editor = self.editor();
+        editor.abort();
+        let mut reader = self.snapshot().reader(ProfileId::DEFAULT);
+        let commit = reader.wait_for(|reader| editor.step(self, reader, &mut Budget::unlimited()));
+        reader.release();
+        commit.inspect_err(|_| editor.abort())
+    }
+
+    /// Begins a commit or goes on with the suspended one. Changes that are applied meanwhile wait
+    /// for the next. The work that it counts doesn't depend on what is resident.
+    ///
+    /// It reads through `reader`, which it rebinds.
+    ///
+    /// # Errors
+    /// A [`Pause`], as in a search. Call it again, or [`abort_commit`](Self::abort_commit).
+    pub fn step_commit(&self, reader: &mut Reader, budget: &mut Budget) -> Result<Commit, Pause> {
+        self.editor().step(self, reader, budget)
+    }
+
+    /// Gives up a suspended commit. Its changes wait again, together with any later ones.
+    pub fn abort_commit(&self) {
+        self.editor().abort();
+    }
+
+    /// Whether changes are waiting, or a commit is suspended.
+    pub fn has_uncommitted(&self) -> bool {
+        let editor = self.editor();
+        editor.job.is_some() || editor.ledger.leaves.has_waiting()
+    }
+
+    /// An obstacle as it was last set, committed or not; none if the handle is stale.
+    pub fn obstacle(&self, id: ObstacleId) -> Option<Obstacle> {
+        self.editor().ledger.obstacles.get(id).cloned()
+    }
+
+    /// Every obstacle, committed or not.
+    pub fn obstacles(&self) -> Vec<(ObstacleId, Obstacle)> {
+        self.editor().ledger.obstacles.iter().map(|(id, it)| (id, it.clone())).collect()
+    }
+
+    /// A baked or added link as it was last set, committed or not; none if the handle is stale.
+    pub fn link(&self, id: LinkId) -> Option<Link> {
+        self.editor().ledger.links.get(id, self.base()).ok()
+    }
+
+    /// The baked links and then the added ones, committed or not, also those that are off.
+    pub fn links(&self) -> Vec<(LinkId, Link)> {
+        let links = &self.editor().ledger.links;
+        links
+            .ids(self.base())
+            .filter_map(|id| Some((id, links.get(id, self.base()).ok()?)))
+            .collect()
+    }
+
+    /// The baked link called `name`. A later bake may give it another handle.
+    pub fn link_named(&self, name: &str) -> Option<LinkId> {
+        let index = self.spec().links.iter().position(|link| link.name.as_deref() == Some(name))?;
+        Some(LinkId(index as u64))
+    }
+
+    pub(crate) fn editor(&self) -> MutexGuard<'_, Editor> {
+        self.0.editor.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}

@@ -1,0 +1,188 @@
+//! A commit under way: from a batch of changes to the next snapshot.
+//!
+//! Each leaf near a change is built again exactly as a bake builds it, from the baked cells with
+//! the changes painted over them. The levels above follow, one profile at a time.
+
+use super::Commit;
+use super::commit::Difference;
+use super::draft::Draft;
+use super::leaves::{Batch, Leaves};
+use crate::format::{LeafRecord, RecordBuilder};
+use crate::overlay::Overlay;
+use crate::recipe::{ProfileEnd, Shortcuts};
+use crate::{ProfileId, Reader, Snapshot};
+use nav_core::{Budget, Leaf, Patch, Pause, Rect, Shortcut};
+use nav_hpa::Repair;
+use std::collections::BTreeMap;
+use std::ops::Bound;
+
+/// Units of a budget: to list the leaves round one that changed, and to build one layer of a
+/// leaf for one profile, without and with heights or surcharges.
+const LISTING_WORK: u64 = 10;
+const LAYER_WORK: [u64; 2] = [400, 4000];
+
+/// Memory that one commit leaves to the next.
+#[derive(Debug, Default)]
+pub(super) struct Scratch {
+    patch: Patch,
+    builder: RecordBuilder,
+    words: Vec<u32>,
+    repair: Repair,
+}
+
+/// A piece of work changes the job only once it has read all that it needs, so the job can pause
+/// at any read, and counts the same work whatever is resident.
+#[derive(Debug)]
+pub(super) struct Job {
+    pub(super) batch: Batch,
+    before: Snapshot,
+    overlay: Overlay,
+    /// The last leaf of the batch that has been listed.
+    listed: Bound<Leaf>,
+    /// The leaves still to build, each with the part of it that can have changed.
+    to_build: BTreeMap<Leaf, Rect>,
+    /// The link ends of the leaves whose links changed, before and after.
+    ends: [Vec<ProfileEnd>; 2],
+    records_changed: bool,
+    differences: Vec<Difference>,
+    /// How many profiles' upper levels are done, and whether the next one's repair has begun.
+    repaired: usize,
+    repairing: bool,
+}
+
+impl Job {
+    pub(super) fn new(batch: Batch, before: Snapshot) -> Self {
+        let min_costs = &before.base().recipe.min_costs;
+        Self {
+            batch,
+            overlay: before.overlay().clone(),
+            listed: Bound::Unbounded,
+            to_build: BTreeMap::new(),
+            ends: Default::default(),
+            records_changed: false,
+            differences: min_costs.iter().copied().map(Difference::new).collect(),
+            repaired: 0,
+            repairing: false,
+            before,
+        }
+    }
+
+    pub(super) fn step(
+        &mut self,
+        leaves: &Leaves,
+        scratch: &mut Scratch,
+        reader: &mut Reader,
+        budget: &mut Budget,
+    ) -> Result<(), Pause> {
+        reader.rebind(&self.before, ProfileId::DEFAULT);
+        self.list(leaves, budget)?;
+        while let Some((&leaf, &area)) = self.to_build.first_key_value() {
+            budget.check()?;
+            self.build(leaf, area, leaves, scratch, reader)?;
+            self.to_build.pop_first();
+            let layers = u64::from(scratch.patch.layers()) * self.differences.len() as u64;
+            budget.spend(layers * LAYER_WORK[usize::from(scratch.patch.has_details())]);
+        }
+        self.repair(&mut scratch.repair, reader, budget)
+    }
+
+    /// What a finished job changed, and the snapshot to publish unless that is nothing.
+    pub(super) fn finish(mut self) -> (Commit, Option<Snapshot>) {
+        let shortcuts = self.shortcuts();
+        if !self.records_changed && shortcuts.is_none() {
+            return (Commit::empty(&self.before), None);
+        }
+        let shortcuts = shortcuts.unwrap_or_else(|| self.before.shortcuts().clone());
+        for (difference, shortcuts) in self.differences.iter_mut().zip(shortcuts.iter()) {
+            difference.allow_for(shortcuts);
+        }
+        let after = self.before.next(self.overlay, shortcuts);
+        (Commit::new(&after, self.differences), Some(after))
+    }
+
+    fn list(&mut self, leaves: &Leaves, budget: &mut Budget) -> Result<(), Pause> {
+        let base = self.before.base();
+        for (&changed, touch) in self.batch.range((self.listed, Bound::Unbounded)) {
+            budget.check()?;
+            let reach = touch.area.grown(base.recipe.halo).intersection(base.paging.bounds);
+            for (leaf, area) in reach.into_iter().flat_map(super::split) {
+                let known = self.to_build.entry(leaf).or_insert(area);
+                *known = known.union(area);
+            }
+            let ends = [&touch.before, leaves.batched(changed)].map(|it| it.ends(changed, base));
+            if ends[0] != ends[1] {
+                self.ends.iter_mut().zip(ends).for_each(|(all, ends)| all.extend(ends));
+            }
+            self.listed = Bound::Excluded(changed);
+            budget.spend(LISTING_WORK);
+        }
+        Ok(())
+    }
+
+    fn build(
+        &mut self,
+        leaf: Leaf,
+        area: Rect,
+        leaves: &Leaves,
+        scratch: &mut Scratch,
+        reader: &mut Reader,
+    ) -> Result<(), Pause> {
+        let (base, Scratch { patch, builder, words, .. }) = (self.before.base(), scratch);
+        leaves.compose(leaf.rect().grown(base.recipe.halo), reader, patch)?;
+        words.clear();
+        builder.build(patch, leaf, &base.recipe, leaves.batched(leaf).ends(leaf, base), words);
+        let new = LeafRecord::trusted(words);
+        if new == reader.record(leaf)? {
+            return Ok(());
+        }
+        Draft { reader, overlay: &mut self.overlay }.replace_record(leaf, words)?;
+        // The read just above has pinned the page, so this one can't pause.
+        let old = reader.record(leaf)?;
+        self.records_changed = true;
+        for (profile, difference) in base.spec().profile_ids().zip(&mut self.differences) {
+            difference.compare(leaf, area, old.tile(profile), new.tile(profile));
+            if old.cluster(profile) != new.cluster(profile) {
+                difference.clusters.push(base.paging.layout.id(leaf.origin(), 0));
+            }
+        }
+        Ok(())
+    }
+
+    fn repair(
+        &mut self,
+        repair: &mut Repair,
+        reader: &mut Reader,
+        budget: &mut Budget,
+    ) -> Result<(), Pause> {
+        while let Some(Difference { clusters, .. }) = self.differences.get_mut(self.repaired) {
+            if !std::mem::replace(&mut self.repairing, true) {
+                repair.start(clusters.drain(..));
+            }
+            reader.rebind(&self.before, ProfileId(self.repaired as u8));
+            repair.step(&mut Draft { reader, overlay: &mut self.overlay }, budget)?;
+            clusters.extend_from_slice(repair.changed());
+            (self.repaired, self.repairing) = (self.repaired + 1, false);
+        }
+        Ok(())
+    }
+
+    /// The new shortcuts, if they differ from the old.
+    fn shortcuts(&self) -> Option<Shortcuts> {
+        if self.ends[0] == self.ends[1] {
+            return None;
+        }
+        let [lost, gained] = self.ends.each_ref().map(|it| self.before.base().recipe.shortcuts(it));
+        let profiles = self.before.shortcuts().iter().zip(lost.iter().zip(gained.iter()));
+        (lost != gained)
+            .then(|| profiles.map(|(all, (lost, gained))| exchange(all, lost, gained)).collect())
+    }
+}
+
+/// `all` without `lost` and with `gained`. Each is sorted, and may hold a shortcut twice.
+fn exchange(all: &[Shortcut], lost: &[Shortcut], gained: &[Shortcut]) -> Vec<Shortcut> {
+    let mut lost = lost.iter().peekable();
+    let kept = all.iter().filter(|shortcut| lost.next_if_eq(shortcut).is_none());
+    let mut shortcuts: Vec<_> = kept.chain(gained).copied().collect();
+    shortcuts.sort();
+    shortcuts
+}

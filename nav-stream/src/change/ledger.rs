@@ -1,0 +1,145 @@
+//! The account of all changes, committed or not. Keeping it reads no chunk.
+
+use super::leaves::{Leaves, Stamp};
+use super::links::Links;
+use super::raster::Raster;
+use super::runs::Runs;
+use super::shape::validate_rect;
+use super::{Applied, Change, Obstacle, ObstacleId, split, validate_layer, validate_terrain};
+use crate::Error;
+use crate::base::Base;
+use crate::error::require;
+use nav_core::{Cell, Rect, Terrain};
+use slotmap::SlotMap;
+
+#[derive(Debug, Default)]
+pub(crate) struct Ledger {
+    pub(crate) obstacles: SlotMap<ObstacleId, Obstacle>,
+    pub(crate) links: Links,
+    pub(crate) leaves: Leaves,
+    raster: Raster,
+}
+
+impl Ledger {
+    /// Checks a change in full before it touches anything.
+    pub(super) fn apply(&mut self, change: Change, base: &Base) -> Result<Applied, Error> {
+        match change {
+            Change::Edit { at, rows } => self.edit(at, &rows, base)?,
+            Change::Fill { rect, layer, terrain } => {
+                validate_edit(rect, layer, base.paging.bounds)?;
+                validate_terrain(terrain, base.spec())?;
+                self.rewrite(rect, |runs, area| runs.fill(area, layer, Some(terrain)));
+            }
+            Change::Revert { rect } => {
+                validate_rect(rect)?;
+                if let Some(rect) = rect.intersection(base.paging.bounds) {
+                    self.rewrite(rect, |runs, area| {
+                        (0..runs.layers()).for_each(|layer| runs.fill(area, layer, None));
+                    });
+                }
+            }
+            Change::AddObstacle(obstacle) => {
+                obstacle.validate(base.spec())?;
+                let id = self.obstacles.insert(obstacle);
+                self.stamp(id, base.paging.bounds);
+                return Ok(Applied::Obstacle(id));
+            }
+            Change::MoveObstacle { id, shape } => {
+                let Obstacle { effect, floors, .. } = *self.obstacle(id)?;
+                self.set_obstacle(id, Obstacle { shape, effect, floors }, base)?;
+            }
+            Change::SetObstacle { id, obstacle } => self.set_obstacle(id, obstacle, base)?,
+            Change::RemoveObstacle(id) => {
+                self.unstamp(id, base.paging.bounds)?;
+                self.obstacles.remove(id);
+            }
+            Change::AddLink(link) => {
+                return self.links.add(link, &mut self.leaves, base).map(Applied::Link);
+            }
+            Change::SetLink { id, link } => self.links.set(id, link, &mut self.leaves, base)?,
+            Change::SwitchLink { id, enabled } => {
+                self.links.switch(id, enabled, &mut self.leaves, base)?;
+            }
+            Change::RemoveLink(id) => self.links.remove(id, &mut self.leaves, base)?,
+            Change::Reset => {
+                self.obstacles.clear();
+                self.links.clear();
+                self.leaves.replace(Leaves::default());
+            }
+        }
+        Ok(Applied::Done)
+    }
+
+    /// Takes over the changes of `other` in place of its own.
+    pub(crate) fn replace(&mut self, other: Self) {
+        (self.obstacles, self.links) = (other.obstacles, other.links);
+        self.leaves.replace(other.leaves);
+    }
+
+    fn obstacle(&self, id: ObstacleId) -> Result<&Obstacle, Error> {
+        self.obstacles.get(id).ok_or(Error::StaleHandle { kind: "obstacle", handle: id.to_bits() })
+    }
+
+    /// Files an obstacle under the leaves that it covers.
+    pub(crate) fn stamp(&mut self, id: ObstacleId, bounds: Rect) {
+        let Obstacle { ref shape, effect, floors } = self.obstacles[id];
+        self.raster.cover(shape, bounds, |leaf, area, mask| {
+            let stamp = Stamp { id, effect, floors, mask };
+            self.leaves.alter(leaf, area, |changes| changes.stamp(stamp));
+        });
+    }
+
+    fn unstamp(&mut self, id: ObstacleId, bounds: Rect) -> Result<(), Error> {
+        self.obstacle(id)?;
+        self.raster.cover(&self.obstacles[id].shape, bounds, |leaf, area, _| {
+            self.leaves.alter(leaf, area, |changes| changes.unstamp(id));
+        });
+        Ok(())
+    }
+
+    fn set_obstacle(&mut self, id: ObstacleId, new: Obstacle, base: &Base) -> Result<(), Error> {
+        new.validate(base.spec())?;
+        self.unstamp(id, base.paging.bounds)?;
+        self.obstacles[id] = new;
+        self.stamp(id, base.paging.bounds);
+        Ok(())
+    }
+
+    fn edit(&mut self, at: Cell, rows: &[Vec<Terrain>], base: &Base) -> Result<(), Error> {
+        let width = rows.iter().map(Vec::len).max().unwrap_or(0);
+        require!(width > 0, "the edit at {at} has no cells");
+        let [width, height] = [width, rows.len()].map(|side| side.try_into().unwrap_or(u32::MAX));
+        let rect = Rect::sized(at, width, height);
+        validate_edit(rect, at.layer, base.paging.bounds)?;
+        let highest = rows.iter().flatten().copied().max().unwrap_or_default();
+        validate_terrain(highest, base.spec())?;
+        self.rewrite(rect, |runs, area| {
+            for y in area.y0..=area.y1 {
+                let row = rows[(y - at.y) as usize].iter().skip((area.x0 - at.x) as usize);
+                runs.rewrite(Cell { x: area.x0, y, ..at }, |cells| {
+                    cells.iter_mut().zip(row).for_each(|(cell, &terrain)| *cell = Some(terrain));
+                });
+            }
+        });
+        Ok(())
+    }
+
+    /// Hands the edits of each leaf in `rect` to `rewrite`, with the part of `rect` in that leaf.
+    fn rewrite(&mut self, rect: Rect, rewrite: impl Fn(&mut Runs, Rect)) {
+        for (leaf, area) in split(rect) {
+            self.leaves.alter(leaf, area, |changes| rewrite(&mut changes.runs, area));
+        }
+    }
+}
+
+fn validate_edit(rect: Rect, layer: u8, bounds: Rect) -> Result<(), Error> {
+    validate_rect(rect)?;
+    let corners = |Rect { x0, y0, x1, y1 }| format!("[{x0}, {y0}] to [{x1}, {y1}]");
+    require!(
+        rect.union(bounds) == bounds,
+        "the edit of {} reaches outside the world, which is {}",
+        corners(rect),
+        corners(bounds)
+    );
+    validate_layer(layer)
+}

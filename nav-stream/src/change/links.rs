@@ -1,0 +1,169 @@
+//! Links that were added at run time, and baked links that were switched.
+
+use super::leaves::Leaves;
+use crate::base::Base;
+use crate::error::require;
+use crate::recipe::ProfileEnd;
+use crate::{Error, Link, MAX_LINKS};
+use nav_core::{Cell, LinkId};
+use slotmap::{Key, KeyData, SlotMap};
+use std::collections::BTreeMap;
+
+slotmap::new_key_type! {
+    /// As a [`LinkId`] its version is the upper half, so it is never the index of a baked link.
+    pub(crate) struct LinkKey;
+}
+
+impl LinkKey {
+    pub(crate) fn id(self) -> LinkId {
+        LinkId(self.data().as_ffi())
+    }
+
+    fn of(id: LinkId) -> Self {
+        // Versions are odd, and `from_ffi` would make an even one so.
+        Some(KeyData::from_ffi(id.0).into()).filter(|key: &Self| key.id() == id).unwrap_or_default()
+    }
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Links {
+    pub(crate) added: SlotMap<LinkKey, Link>,
+    /// Whether a baked link is enabled, by its index, if the game has ever said.
+    pub(crate) switched: BTreeMap<usize, bool>,
+}
+
+impl Links {
+    pub(super) fn get(&self, id: LinkId, base: &Base) -> Result<Link, Error> {
+        let Some(index) = baked_index(id, base) else {
+            return Ok(self.added[self.key(id, base)?].clone());
+        };
+        let baked = &base.spec().links[index];
+        let enabled = self.switched.get(&index).copied().unwrap_or(baked.enabled);
+        Ok(Link { enabled, ..baked.clone() })
+    }
+
+    /// The baked links, then the added ones.
+    pub(super) fn ids(&self, base: &Base) -> impl Iterator<Item = LinkId> {
+        (0..base.spec().links.len() as u64).map(LinkId).chain(self.added.keys().map(LinkKey::id))
+    }
+
+    pub(super) fn add(
+        &mut self,
+        link: Link,
+        leaves: &mut Leaves,
+        base: &Base,
+    ) -> Result<LinkId, Error> {
+        let count = base.spec().links.len() + self.added.len();
+        require!(count < MAX_LINKS, "the world has {count} links, and the most is {MAX_LINKS}");
+        admit(None, &link, leaves, base)?;
+        let key = self.added.insert(link);
+        file(key.id(), &self.added[key], leaves, base);
+        Ok(key.id())
+    }
+
+    pub(crate) fn set(
+        &mut self,
+        id: LinkId,
+        link: Link,
+        leaves: &mut Leaves,
+        base: &Base,
+    ) -> Result<(), Error> {
+        let key = self.key(id, base)?;
+        admit(Some(id), &link, leaves, base)?;
+        unfile(id, &self.added[key], leaves, base);
+        file(id, &link, leaves, base);
+        self.added[key] = link;
+        Ok(())
+    }
+
+    pub(crate) fn switch(
+        &mut self,
+        id: LinkId,
+        enabled: bool,
+        leaves: &mut Leaves,
+        base: &Base,
+    ) -> Result<(), Error> {
+        let link = Link { enabled, ..self.get(id, base)? };
+        unfile(id, &link, leaves, base);
+        file(id, &link, leaves, base);
+        match baked_index(id, base) {
+            Some(index) => _ = self.switched.insert(index, enabled),
+            None => self.added[LinkKey::of(id)] = link,
+        }
+        Ok(())
+    }
+
+    pub(super) fn remove(
+        &mut self,
+        id: LinkId,
+        leaves: &mut Leaves,
+        base: &Base,
+    ) -> Result<(), Error> {
+        let key = self.key(id, base)?;
+        unfile(id, &self.added[key], leaves, base);
+        self.added.remove(key);
+        Ok(())
+    }
+
+    /// Forgets everything, but lets no handle come back.
+    pub(super) fn clear(&mut self) {
+        self.added.clear();
+        self.switched.clear();
+    }
+
+    /// The key of an added link that is still there.
+    fn key(&self, id: LinkId, base: &Base) -> Result<LinkKey, Error> {
+        require!(
+            baked_index(id, base).is_none(),
+            "link {} is baked, so it can only be switched on and off",
+            id.0
+        );
+        let key = Some(LinkKey::of(id)).filter(|&key| self.added.contains_key(key));
+        key.ok_or(Error::StaleHandle { kind: "link", handle: id.0 })
+    }
+}
+
+fn baked_index(id: LinkId, base: &Base) -> Option<usize> {
+    id.0.try_into().ok().filter(|&index| index < base.spec().links.len())
+}
+
+/// Checks that `link` is valid, and that its leaves have room for it in place of `replaced`.
+fn admit(replaced: Option<LinkId>, link: &Link, leaves: &Leaves, base: &Base) -> Result<(), Error> {
+    link.validate(base.paging.bounds)?;
+    let own = 1 + usize::from(link.from.leaf() == link.to.leaf());
+    for cell in [link.from, link.to] {
+        let ends = leaves.latest(cell.leaf()).ends(cell.leaf(), base);
+        let others = ends.iter().filter(|known| Some(known.end.id) != replaced).count();
+        Link::validate_crowding(cell, others + own)?;
+    }
+    Ok(())
+}
+
+fn file(id: LinkId, link: &Link, leaves: &mut Leaves, base: &Base) {
+    for end in ProfileEnd::pair(id, link, base.spec()) {
+        alter_ends(end.end.here, leaves, base, |ends| {
+            ends.push(end);
+            ends.sort();
+        });
+    }
+}
+
+fn unfile(id: LinkId, link: &Link, leaves: &mut Leaves, base: &Base) {
+    for cell in [link.from, link.to] {
+        alter_ends(cell, leaves, base, |ends| ends.retain(|known| known.end.id != id));
+    }
+}
+
+fn alter_ends(
+    cell: Cell,
+    leaves: &mut Leaves,
+    base: &Base,
+    alter: impl FnOnce(&mut Vec<ProfileEnd>),
+) {
+    let baked = base.recipe.baked_ends(cell.leaf());
+    leaves.alter(cell.leaf(), cell.into(), |changes| {
+        let mut ends = changes.ends.take().unwrap_or_else(|| baked.to_vec());
+        alter(&mut ends);
+        changes.ends = (ends != baked).then_some(ends);
+    });
+}

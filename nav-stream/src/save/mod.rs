@@ -1,0 +1,131 @@
+//! Saving a world's changes, and loading them onto the same bake or a later one.
+
+mod contents;
+mod file;
+mod misfit;
+
+pub use misfit::Misfit;
+
+use crate::change::Ledger;
+use crate::error::require;
+use crate::format::codec::{self, Fault, Kind};
+use crate::{Error, ProfileId, Reader, World};
+use contents::Contents;
+use nav_core::{Patch, Pause, Terrain};
+use std::path::Path;
+
+/// The largest save, in bytes: 128 MiB.
+pub const MAX_SAVE_BYTES: u64 = 128 << 20;
+/// What errors call a save that came as bytes.
+const IN_MEMORY: &str = "(save in memory)";
+
+/// What loading a save gives back.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Loaded {
+    /// The bytes that the game saved with the changes.
+    pub extra: Vec<u8>,
+    /// What doesn't fit this bake. Empty on the bake that the save was made on.
+    pub misfits: Vec<Misfit>,
+}
+
+impl World {
+    /// Writes every change, committed or not, to one file. A failure or crash at any point leaves
+    /// the earlier file as it was.
+    ///
+    /// `extra` rides along unread: keep the game's names for its handles there, or pass `&[]`.
+    ///
+    /// # Errors
+    /// If the file can't be written, or would be larger than [`MAX_SAVE_BYTES`].
+    pub fn save_changes(&self, path: impl AsRef<Path>, extra: &[u8]) -> Result<(), Error> {
+        let (path, bytes) = (path.as_ref(), self.changes_to_bytes(extra)?);
+        file::replace(&mut file::SystemDisk, path, &bytes).map_err(|cause| Error::io(path, cause))
+    }
+
+    /// What [`save_changes`](Self::save_changes) would write, for a game's own save system.
+    ///
+    /// ```
+    /// # use nav_core::{Patch, Rect, Terrain};
+    /// # use nav_stream::{BakeOptions, Change, Obstacle, World, WorldSpec};
+    /// # let mut cells = Patch::new(Rect::new(0, 0, 99, 49));
+    /// # (0..50).for_each(|y| cells.terrain_row_mut(y, 0).fill(Terrain::GROUND));
+    /// # let folder = tempfile::tempdir().unwrap();
+    /// # nav_stream::bake(&cells, &WorldSpec::default(), folder.path(), &BakeOptions::default())?;
+    /// let world = World::open(folder.path())?;
+    /// world.apply(Change::AddObstacle(Obstacle::new(Rect::new(10, 10, 13, 11))))?;
+    /// let save = world.changes_to_bytes(b"chapter 2")?;
+    ///
+    /// let later = World::open(folder.path())?;
+    /// assert_eq!(later.changes_from_bytes(&save)?.extra, b"chapter 2");
+    /// later.commit()?;
+    /// assert_eq!(later.obstacles(), world.obstacles());
+    /// # Ok::<(), nav_stream::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If it would be larger than [`MAX_SAVE_BYTES`].
+    pub fn changes_to_bytes(&self, extra: &[u8]) -> Result<Vec<u8>, Error> {
+        let contents = Contents::of(&self.editor().ledger, self.base(), extra);
+        let bytes = codec::encode(Kind::Save, &contents);
+        let size = bytes.len() as u64;
+        require!(
+            size <= MAX_SAVE_BYTES,
+            "the save takes {size} bytes; the most is {MAX_SAVE_BYTES}"
+        );
+        Ok(bytes)
+    }
+
+    /// Replaces every change with those of a save, whose handles are valid again. Forget all other
+    /// handles. As with any change, queries see the result after the next commit.
+    ///
+    /// # Errors
+    /// If the file can't be read, is damaged, or is [another world's](Error::OtherWorld). The
+    /// world is then as it was.
+    pub fn load_changes(&self, path: impl AsRef<Path>) -> Result<Loaded, Error> {
+        let path = path.as_ref();
+        let bytes = file::read(path, MAX_SAVE_BYTES).map_err(|cause| Error::io(path, cause))?;
+        self.restore(&bytes, path)
+    }
+
+    /// [`load_changes`](Self::load_changes) from memory.
+    ///
+    /// # Errors
+    /// The same.
+    pub fn changes_from_bytes(&self, bytes: &[u8]) -> Result<Loaded, Error> {
+        self.restore(bytes, Path::new(IN_MEMORY))
+    }
+
+    fn restore(&self, bytes: &[u8], path: &Path) -> Result<Loaded, Error> {
+        let contents: Contents =
+            codec::decode(Kind::Save, bytes).map_err(|fault| fault.in_file(path))?;
+        if contents.world != self.spec().name {
+            let (saved, open) = (contents.world, self.spec().name.clone());
+            return Err(Error::OtherWorld { path: path.to_owned(), saved, open });
+        }
+        let restored = contents.restore(self.base());
+        let (mut ledger, mut misfits) =
+            restored.map_err(|why| Fault::damaged(why).in_file(path))?;
+        if contents.bake != self.checksum() {
+            let mut reader = self.snapshot().reader(ProfileId::DEFAULT);
+            misfits.extend(reader.wait_for(|reader| links_without_ground(&mut ledger, reader))?);
+        }
+        self.editor().ledger.replace(ledger);
+        Ok(Loaded { extra: contents.extra, misfits })
+    }
+}
+
+/// Finds the added links with an end where neither the bake nor a change has put ground.
+fn links_without_ground(ledger: &mut Ledger, reader: &mut Reader) -> Result<Vec<Misfit>, Pause> {
+    ledger.leaves.take_batch();
+    let (mut misfits, mut patch) = (Vec::new(), Patch::default());
+    for (key, link) in &ledger.links.added {
+        for at in [link.from, link.to] {
+            ledger.leaves.compose(at.into(), reader, &mut patch)?;
+            let surfaces = [reader.baked_record(at.leaf())?.surface(at), patch.get(at)];
+            if surfaces.iter().all(|surface| surface.terrain == Terrain::BLOCKED) {
+                misfits.push(Misfit::LinkWithoutGround { id: key.id(), at });
+            }
+        }
+    }
+    Ok(misfits)
+}
