@@ -43,7 +43,9 @@ impl Probe {
             let sight = ray.cast(grid, budget).inspect_err(|_| self.ray = Some(ray))?;
             self.stops.push(Stop { at: sight.end, cell: sight.cell, cost: sight.cost });
             let cost: f64 = self.stops.iter().map(|stop| stop.cost).sum();
-            if !sight.clear || cost > limit {
+            // A point on a border can belong to a cell that no move leads to.
+            let arrived = sight.clear && sight.cell.on(0) == sight.end.cell();
+            if !arrived || cost > limit {
                 return Ok(None);
             }
             match points.get(self.stops.len()) {

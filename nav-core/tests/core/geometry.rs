@@ -41,9 +41,14 @@ pub(crate) fn clearance(a: Point, b: Point, is_wall: impl Fn(Cell) -> bool) -> f
 /// The cell that the segment ends on and its cost, if each cell that it crosses is a legal step
 /// from the one before.
 pub(crate) fn follow(model: &Model, a: Point, layer: u8, b: Point) -> Option<(Cell, f64)> {
+    // A segment that misses a corner by a rounding error may count as going through it.
+    [0.0, 1e-6].into_iter().find_map(|sliver| follow_past(model, a, layer, b, sliver))
+}
+
+fn follow_past(model: &Model, a: Point, layer: u8, b: Point, sliver: f64) -> Option<(Cell, f64)> {
     let cells = Rect::spanning(a.cell(), b.cell()).cells();
     let mut crossed: Vec<_> = cells.filter_map(|cell| Some((clip(a, b, cell)?, cell))).collect();
-    crossed.retain(|((enter, exit), _)| enter < exit);
+    crossed.retain(|((enter, exit), _)| (exit - enter) * a.distance(b) > sliver);
     crossed.sort_by(|one, other| one.0.0.total_cmp(&other.0.0));
     crossed.push(((1.0, 1.0), b.cell()));
     let (mut at, mut cost) = (a.cell().on(layer), 0.0);

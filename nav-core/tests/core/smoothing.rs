@@ -2,7 +2,7 @@
 
 use crate::geometry::{clearance, follow};
 use crate::searches::exact;
-use crate::worlds::{Forgetful, sliced, worlds};
+use crate::worlds::{Forgetful, Kind, World, sliced, worlds};
 use nav_core::{Budget, Cell, Corner, FlatGrid, Path, Rect, SmoothOptions, Smoother, Surface};
 
 pub(crate) fn smooth(grid: &mut FlatGrid, path: &Path, radius: f64, rounding: f64) -> Vec<Corner> {
@@ -22,7 +22,7 @@ pub(crate) fn smooth(grid: &mut FlatGrid, path: &Path, radius: f64, rounding: f6
 #[test]
 fn smoothed_paths_are_legal_and_no_dearer() {
     let (mut cheaper, mut curved) = (0, 0);
-    for mut world in worlds(16) {
+    for mut world in worlds(16).chain([128, 146, 156].map(|seed| World::new(Kind::Hills, seed))) {
         for (radius, rounding) in [(0.0, 0.0), (0.4, 0.0), (0.5, 0.0), (0.0, 3.0), (0.3, 1.0)] {
             let (from, to, radius) = (world.cell(), world.cell(), world.radius.max(radius));
             let Some((_, path)) = exact(&mut world.grid, from, to) else { continue };
@@ -33,7 +33,7 @@ fn smoothed_paths_are_legal_and_no_dearer() {
             let mut links = links.map(|[from, to]| (from.cell, to.cell, to.link));
             let mut total = 0.0;
             for &[a, b] in corners.array_windows() {
-                assert!(a.step <= b.step);
+                assert!(a.step <= b.step && b.at.cell() == b.cell.on(0));
                 if b.link.is_some() {
                     assert_eq!(Some((a.cell, b.cell, b.link)), links.next());
                     total += model.link_cost(a.cell, b.cell);
