@@ -245,9 +245,8 @@ impl<'a> Cluster<'a> {
     #[inline]
     pub(crate) fn find(&self, portal: &Portal, origin: Cell) -> Option<usize> {
         let [x, y] = portal.encode(origin);
-        let (xs, ys) = (self.xs(), self.ys());
-        (0..xs.len()).find(|&index| {
-            (xs[index] == x) & (ys[index] == y)
+        self.xs().iter().zip(self.ys()).enumerate().position(|(index, (&a, &b))| {
+            (a ^ x) | (b ^ y) == 0
                 && (portal.link.is_none() || self.portal(index, origin).link == portal.link)
         })
     }

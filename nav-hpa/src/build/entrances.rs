@@ -5,12 +5,13 @@
 //! crossings that are connected inside both strips: any one of them serves for all.
 
 use super::sets::Sets;
-use crate::bits::ones;
 use crate::{Portal, sweep};
-use nav_core::{Cell, Dir, Field, LEAF_SIDE};
+use nav_core::{Cell, CellCost, Dir, Field, LEAF_SIDE};
 
 /// An entrance gets a portal for each so many cells of its length.
 const SPACING: i32 = 16;
+/// A detour to a portal costs more on dear terrain, which gets twice as many from this cost on.
+const DEAR: u32 = 2 * CellCost::GROUND.thousandths();
 /// An entrance is split at a wall that is longer than this.
 const LONGEST_GAP: i32 = 3;
 /// An entrance is split where its costs differ by this ratio. Where that would make more than
@@ -22,10 +23,10 @@ const MOST_PIECES: usize = 8;
 #[derive(Clone, Copy, Debug)]
 struct Crossing {
     /// The parts of the two strips that it joins.
-    entrance: [usize; 2],
+    entrance: [u16; 2],
     along: i32,
-    from: Cell,
-    to: Cell,
+    /// Of the cell before the border, and of the one behind it.
+    layers: [u8; 2],
     dir: Dir,
     /// The sum of its cells' costs, in thousandths.
     costs: u32,
@@ -79,7 +80,10 @@ impl Entrances {
                 };
                 for entrance in self.crossings.chunk_by(together) {
                     choose(entrance, |crossing| {
-                        let portal = crossing.portal();
+                        let [from_layer, to_layer] = crossing.layers;
+                        let from = border.cell(crossing.along, 0).on(from_layer);
+                        let portal =
+                            portal(field, from, from.step(crossing.dir).on(to_layer), crossing.dir);
                         out.push(if depth < 0 { portal.mirrored() } else { portal });
                     });
                 }
@@ -100,11 +104,14 @@ impl Entrances {
         });
         let joined = |a: u32, b: u32| a & a << 1 | b & b << 1;
         let breaks = !(joined(behind, near) & joined(far, beyond));
-        for along in ones(near & far) {
-            let entrance = (breaks << (31 - along)).count_ones() as usize;
-            let [from, to] = [0, 1].map(|depth| border.cell(along as i32, depth));
-            let crossing = Crossing::new(field, along as i32, from, to, border.dir);
-            self.crossings.push(Crossing { entrance: [entrance; 2], ..crossing });
+        let mut entrance = 0;
+        for along in 0..LEAF_SIDE {
+            entrance += (breaks >> along) as u16 & 1;
+            if (near & far) >> along & 1 == 1 {
+                let costs = costs(field, border.cell(along, 0), border.cell(along, 1));
+                let (entrance, dir) = ([entrance; 2], border.dir);
+                self.crossings.push(Crossing { entrance, along, layers: [0; 2], dir, costs });
+            }
         }
     }
 
@@ -123,29 +130,37 @@ impl Entrances {
                     if (place.1 > 0) == (target.1 > 0) {
                         self.parts.join(entrance[0], entrance[1]);
                     } else if place.1 == 0 && !has_detour(field, from, to, dir) {
-                        let crossing = Crossing::new(field, place.0, from, to, dir);
-                        self.crossings.push(Crossing { entrance, ..crossing });
+                        self.crossings.push(Crossing {
+                            entrance: entrance.map(|member| member as u16),
+                            along: place.0,
+                            layers: [layer, to.layer],
+                            dir,
+                            costs: costs(field, from, to),
+                        });
                     }
                 }
             }
         }
         for crossing in &mut self.crossings {
-            crossing.entrance = crossing.entrance.map(|member| self.parts.find(member));
+            crossing.entrance =
+                crossing.entrance.map(|member| self.parts.find(member.into()) as u16);
         }
-        self.crossings.sort_unstable_by_key(|c| (c.entrance, c.along, c.from.layer, c.dir));
+        self.crossings.sort_unstable_by_key(|c| (c.entrance, c.along, c.layers, c.dir));
     }
 }
 
-impl Crossing {
-    #[inline]
-    fn new(field: &Field, along: i32, from: Cell, to: Cell, dir: Dir) -> Self {
-        let cost = |cell| field.cost(cell).map_or(0, |cost| cost.thousandths());
-        Self { entrance: [0; 2], along, from, to, dir, costs: cost(from) + cost(to) }
-    }
+#[inline]
+fn costs(field: &Field, from: Cell, to: Cell) -> u32 {
+    let cost = |cell| field.cost(cell).map_or(0, |cost| cost.thousandths());
+    cost(from) + cost(to)
+}
 
-    fn portal(&self) -> Portal {
-        let toll = Some(sweep::step(self.dir, self.costs));
-        Portal { cell: self.from, beyond: self.to, link: None, toll }
+fn portal(field: &Field, from: Cell, to: Cell, dir: Dir) -> Portal {
+    Portal {
+        cell: from,
+        beyond: to,
+        link: None,
+        toll: Some(sweep::step(dir, costs(field, from, to))),
     }
 }
 
@@ -163,7 +178,7 @@ fn corners(field: &Field, out: &mut Vec<Portal>) {
         for from in (0..field.depth()).map(|layer| corner.on(layer)) {
             let to = field.moves(from).step(from, dir);
             if let Some(to) = to.filter(|&to| !has_detour(field, from, to, dir)) {
-                out.push(Crossing::new(field, 0, from, to, dir).portal());
+                out.push(portal(field, from, to, dir));
             }
         }
     }
@@ -172,13 +187,14 @@ fn corners(field: &Field, out: &mut Vec<Portal>) {
 /// Spreads portals evenly over each piece of an entrance, on its cheaper crossings.
 fn choose(entrance: &[Crossing], mut keep: impl FnMut(&Crossing)) {
     let mut ratio = COST_RATIO;
-    while pieces(entrance, ratio).count() > MOST_PIECES {
+    while pieces(entrance, ratio).nth(MOST_PIECES).is_some() {
         ratio *= ratio;
     }
     for piece in pieces(entrance, ratio) {
         let first = piece[0].along;
         let length = piece[piece.len() - 1].along - first + 1;
-        let count = (length + SPACING - 1) / SPACING;
+        let spacing = if piece[0].costs >= 2 * DEAR { SPACING / 2 } else { SPACING };
+        let count = (length + spacing - 1) / spacing;
         let mut rest = piece;
         for share in 0..count {
             let end = first + (share + 1) * length / count;
@@ -196,9 +212,12 @@ fn choose(entrance: &[Crossing], mut keep: impl FnMut(&Crossing)) {
 fn pieces(mut rest: &[Crossing], ratio: f32) -> impl Iterator<Item = &[Crossing]> {
     std::iter::from_fn(move || {
         let (mut min, mut max) = (rest.first()?.costs, 0);
+        if rest.iter().fold(true, |even, crossing| even & (crossing.costs == min)) {
+            return Some(std::mem::take(&mut rest));
+        }
         let fits = |crossing: &&Crossing| {
             (min, max) = (min.min(crossing.costs), max.max(crossing.costs));
-            min == max || max as f32 <= min as f32 * ratio
+            max as f32 <= min as f32 * ratio
         };
         rest.split_off(..rest.iter().take_while(fits).count())
     })

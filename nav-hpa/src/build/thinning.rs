@@ -6,8 +6,9 @@
 //! every pocket that a border cuts off would add a portal to all the levels above.
 
 use crate::Cluster;
-use crate::toll::FAR;
-use nav_core::{Cell, Dir};
+use crate::cluster::OFFSET_MASK;
+use crate::toll::{self, FAR};
+use nav_core::{Cell, Dir, Rect};
 
 /// The longest detour that dropping a portal may cause, in sides of the cluster.
 const DETOUR: f32 = 1.0;
@@ -70,9 +71,11 @@ impl Thinning {
 
     fn judge_forward(&mut self, pair: [Cluster; 2], dir: Dir, side: u32) {
         let origin = Cell::new(dir.dx() * side as i32, dir.dy() * side as i32);
-        let neighbour = nav_core::Rect::sized(origin, side, side);
+        let neighbour = Rect::sized(origin, side, side);
         self.crossings.clear();
-        for (index, portal) in pair[0].portals(Cell::default()).enumerate() {
+        let depths = if dir == Dir::East { pair[0].xs() } else { pair[0].ys() };
+        for index in (0..depths.len()).filter(|&index| depths[index] & OFFSET_MASK == side - 1) {
+            let portal = pair[0].portal(index, Cell::default());
             if portal.link.is_none()
                 && neighbour.contains(portal.beyond)
                 && let Some(mirror) = pair[1].find(&portal.mirrored(), origin)
@@ -111,17 +114,25 @@ impl Thinning {
 fn vote(pair: [Cluster; 2], group: &mut [Crossing], approaches: &mut [Vec<[f32; VOTERS]>; 2]) {
     let mut counts = [0; 2];
     for side in 0..2 {
-        let region = pair[side].region_of(group[0].portals[side]).portals;
-        let stride = (region.len().saturating_sub(group.len())).div_ceil(VOTERS).max(1);
-        let others = region.filter(|&portal| group.iter().all(|c| c.portals[side] != portal));
-        approaches[side].clear();
-        approaches[side].resize(group.len(), [FAR; VOTERS]);
-        for (lane, voter) in others.step_by(stride).take(VOTERS).enumerate() {
-            for (costs, crossing) in approaches[side].iter_mut().zip(&*group) {
-                costs[lane] = pair[side].distance(crossing.portals[side], voter).unwrap_or(FAR);
-            }
-            counts[side] = lane + 1;
+        let region = pair[side].region_of(group[0].portals[side]);
+        let stride = region.portals.len().saturating_sub(group.len()).div_ceil(VOTERS).max(1);
+        let is_other = |&portal: &usize| group.iter().all(|c| c.portals[side] != portal);
+        let mut voters = [0; VOTERS];
+        for (voter, portal) in
+            voters.iter_mut().zip(region.portals.clone().filter(is_other).step_by(stride))
+        {
+            *voter = portal - region.portals.start;
+            counts[side] += 1;
         }
+        approaches[side].clear();
+        approaches[side].extend(group.iter().map(|crossing| {
+            let row = &pair[side].halves()[region.row(crossing.portals[side])..];
+            let mut costs = [FAR; VOTERS];
+            for (cost, &voter) in costs.iter_mut().zip(&voters[..counts[side]]) {
+                *cost = toll::unpack(row[voter]);
+            }
+            costs
+        }));
     }
     for voter in 0..counts[0] {
         let (mut best, mut winners) = ([FAR; VOTERS], [0u32; VOTERS]);
