@@ -75,6 +75,18 @@ pub enum Error {
         /// The handle, as a number.
         handle: u64,
     },
+    /// A marker that must be reachable is not.
+    #[error("the marker {marker:?} is cut off from {from:?} for the profile {profile:?}: {reason}")]
+    CutOff {
+        /// The marker's name.
+        marker: String,
+        /// The name of the marker that it must be reachable from.
+        from: String,
+        /// The profile's name.
+        profile: String,
+        /// What stands in the way.
+        reason: &'static str,
+    },
     /// A description, option or argument breaks a rule. The text names the value and the rule.
     #[error("{0}")]
     Invalid(String),

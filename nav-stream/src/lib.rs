@@ -11,10 +11,13 @@ mod paging;
 mod reader;
 mod recipe;
 mod save;
+mod searcher;
 mod snapshot;
 mod source;
 mod spec;
 mod storage;
+mod survey;
+mod verify;
 mod world;
 
 pub use bake::{BakeOptions, BakeReport, MAX_CHUNKS, Progress, bake};
@@ -29,6 +32,7 @@ pub use format::codec::FORMAT_VERSION;
 pub use paging::PageKey;
 pub use reader::Reader;
 pub use save::{Loaded, MAX_SAVE_BYTES, Misfit};
+pub use searcher::Searcher;
 pub use snapshot::Snapshot;
 pub use source::CellSource;
 pub use spec::{
@@ -36,4 +40,5 @@ pub use spec::{
     WorldSpec,
 };
 pub use storage::{Blob, Folder, Storage};
+pub use survey::{Inventory, Survey};
 pub use world::World;

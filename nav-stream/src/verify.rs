@@ -1,0 +1,136 @@
+//! Checks a whole baked world.
+
+use crate::bake::{ChunkBuilder, GraphBuilder, pages_above, run_jobs};
+use crate::base::Base;
+use crate::format::codec::{Fault, Kind};
+use crate::format::{FileRef, Manifest, Page};
+use crate::{Error, PageKey, ProfileId, Snapshot, World};
+use nav_core::{Budget, Cell, Grid};
+use nav_hpa::{Cluster, Planner, Route, Status};
+use std::collections::{BTreeMap, BTreeSet};
+
+impl World {
+    /// Checks the world as it was baked, on `threads` threads, or with 0 on one a core. It takes
+    /// about as long as a bake.
+    ///
+    /// There are three stages, each of which needs the one before: every file is read anew and
+    /// checked; every chunk and graph page is computed again and compared; every marker that must
+    /// be reachable is searched for.
+    ///
+    /// # Errors
+    /// All the faults of the first stage that has any. Each names its file or marker.
+    pub fn verify(&self, threads: usize) -> Result<(), Vec<Error>> {
+        let _span = tracing::info_span!("verify").entered();
+        let snapshot = Snapshot::baked(self.base().clone());
+        let files = check_files(self.base(), threads)?;
+        check_derived(&snapshot, &files, threads)?;
+        none_of(check_markers(&snapshot))
+    }
+}
+
+type Files = BTreeMap<PageKey, FileRef>;
+
+fn check_files(base: &Base, threads: usize) -> Result<Files, Vec<Error>> {
+    let (mut files, mut faults) = (Files::new(), Vec::new());
+    for (corner, file) in base.manifest.index_pages() {
+        match base.read(Kind::Index, file).and_then(|_| base.stored(corner)) {
+            Ok(listed) => files.extend(listed),
+            Err(fault) => faults.push(fault),
+        }
+    }
+    let distinct: BTreeMap<_, _> =
+        files.iter().map(|(key, &file)| (file.id(Kind::of_level(key.level)), file)).collect();
+    let jobs: Vec<_> = distinct.into_iter().collect();
+    faults.extend(faults_of(
+        &jobs,
+        threads,
+        || (),
+        |(), &(id, file)| base.read(id.kind, file).map(drop),
+    ));
+    none_of(faults).map(|()| files)
+}
+
+/// Compares each page with what its cells, or the level below it, give.
+fn check_derived(snapshot: &Snapshot, files: &Files, threads: usize) -> Result<(), Vec<Error>> {
+    let base = snapshot.base();
+    let compare = |key: PageKey, computed: &[u32]| {
+        let blank = || Page::filled(base.paging.slots(key.level), Cluster::EMPTY.words());
+        let reason = format_args!("{key} doesn't agree with the cells in and round it");
+        match files.get(&key) {
+            Some(_) if base.load(key)?.0.page.words() == computed => Ok(()),
+            Some(&file) => Err(base.blame(Kind::of_level(key.level), file, Fault::damaged(reason))),
+            None if blank().words() == computed => Ok(()),
+            None => Err(Fault::damaged(reason).in_file(base.storage.path(Manifest::NAME))),
+        }
+    };
+
+    let chunks: Vec<_> = files.keys().copied().filter(|key| key.is_chunk()).collect();
+    let scratch = || (ChunkBuilder::default(), snapshot.reader(ProfileId::DEFAULT));
+    none_of(faults_of(&chunks, threads, scratch, |(builder, reader), &key| {
+        let (reach, patch) = (ChunkBuilder::reach(base, key), &mut builder.patch);
+        patch.reset(reach);
+        for leaf in reach.leaves() {
+            reader.wait_for(|reader| {
+                reader.record(leaf).map(|record| record.copy_into(leaf, patch))
+            })?;
+        }
+        compare(key, builder.build(base, key).words())
+    }))?;
+
+    for level in 1..=base.paging.layout.top() {
+        let stored = |level: u8| files.keys().copied().filter(move |key| key.level == level);
+        let due = pages_above(&base.paging, stored(level - 1));
+        let pages = Vec::from_iter(stored(level).chain(due).collect::<BTreeSet<_>>());
+        let check =
+            |builder: &mut GraphBuilder, &key: &PageKey| compare(key, builder.build(key)?.words());
+        none_of(faults_of(&pages, threads, || GraphBuilder::new(snapshot), check))?;
+    }
+    Ok(())
+}
+
+fn check_markers(snapshot: &Snapshot) -> Vec<Error> {
+    let spec = snapshot.spec();
+    let places: BTreeMap<&str, Cell> =
+        spec.markers.iter().map(|marker| (&*marker.name, marker.at)).collect();
+    let (mut planner, mut route, mut faults) = (Planner::default(), Route::default(), Vec::new());
+    for (id, profile) in spec.profile_ids().zip(&spec.profiles) {
+        let mut reader = snapshot.reader(id);
+        for marker in spec.markers.iter().filter(|marker| marker.profiles.contains(&profile.name)) {
+            for start in &marker.reachable_from {
+                let from = places[start.as_str()];
+                planner.start_reachable(from, marker.at);
+                let reason = reader.wait_for(|reader| {
+                    Ok(match planner.step(reader, &mut Budget::unlimited(), &mut route)? {
+                        Status::Found => None,
+                        _ if reader.cost(marker.at)?.is_none() => Some("its cell is impassable"),
+                        _ if reader.cost(from)?.is_none() => Some("the start's cell is impassable"),
+                        _ => Some("there is no route"),
+                    })
+                });
+                let cut_off = |reason| Error::CutOff {
+                    marker: marker.name.clone(),
+                    from: start.clone(),
+                    profile: profile.name.clone(),
+                    reason,
+                };
+                faults.extend(reason.map_or_else(Some, |reason| reason.map(cut_off)));
+            }
+        }
+    }
+    faults
+}
+
+/// Runs every job, even after one has failed.
+fn faults_of<Job: Sync, Scratch>(
+    jobs: &[Job],
+    threads: usize,
+    scratch: impl Fn() -> Scratch + Sync,
+    check: impl Fn(&mut Scratch, &Job) -> Result<(), Error> + Sync,
+) -> Vec<Error> {
+    let results = run_jobs(jobs, threads, scratch, |scratch, job| Ok(check(scratch, job).err()));
+    results.into_iter().flatten().flatten().collect()
+}
+
+fn none_of(faults: Vec<Error>) -> Result<(), Vec<Error>> {
+    if faults.is_empty() { Ok(()) } else { Err(faults) }
+}
