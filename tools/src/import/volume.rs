@@ -61,7 +61,11 @@ impl Volume {
 fn shape_of(config: &VolumeConfig) -> Result<Shape> {
     let point = |[x, y]: [f64; 2]| Point::new(x, y);
     let shape = match (config.rect, config.circle.map(List::numbers), &config.polygon) {
-        (Some(List([x0, y0, x1, y1])), None, None) => Shape::Rect(Rect::new(x0, y0, x1, y1)),
+        (Some(List([x0, y0, x1, y1])), None, None) => {
+            // A baked rectangle may be larger than a change at run time.
+            ensure!(x0 <= x1 && y0 <= y1, "`rect` must give its top left cell first");
+            return Ok(Shape::Rect(Rect::new(x0, y0, x1, y1)));
+        }
         (None, Some([x, y, radius]), None) => Shape::Circle { centre: point([x, y]), radius },
         (None, None, Some(corners)) => {
             Shape::Polygon(corners.iter().map(|corner| point(corner.numbers())).collect())

@@ -10,7 +10,7 @@ use nav_core::Rect;
 use std::collections::hash_map::{Entry, HashMap};
 use tiled::{
     Layer, LayerTile, LayerType, Map, Object, ObjectShape, Properties, PropertyValue, Tile,
-    TileLayer, TileRenderSize,
+    TileLayer, TileRenderSize, Tileset,
 };
 
 const COLLISION_LAYERS: [&str; 9] = [
@@ -168,7 +168,7 @@ impl Painter<'_> {
             )) {
                 Entry::Occupied(known) => known.into_mut(),
                 Entry::Vacant(new) => {
-                    if tile.get_tile().is_none() {
+                    if tile.get_tile().is_none() && tile.id() >= tile.get_tileset().tilecount {
                         let warning = format!(
                             "warning: the tile at {at} isn't in its tileset, so it has no collision"
                         );
@@ -197,16 +197,17 @@ impl Painter<'_> {
             self.blame(format!("objects of the class {:?}", object.user_type));
             strokes.whole = Some((Ink::BLOCKED, Over::Everything));
         }
-        let (whole, shapes) = match (placed, &tile) {
-            (Some(placed), Some(tile)) => {
-                let shapes = outline::of_tile(tile, [placed.flip_d, placed.flip_h, placed.flip_v]);
-                let place = place_tile_object(&object, tile);
+        let (whole, shapes) = match placed {
+            Some(placed) => {
+                let flips = [placed.flip_d, placed.flip_h, placed.flip_v];
+                let shapes = tile.iter().flat_map(|tile| outline::of_tile(tile, flips)).collect();
+                let place = place_tile_object(&object, placed.get_tileset(), tile.as_ref());
                 (
                     outline::mapped(vec![outline::rectangle([1.0; 2])], &place),
                     outline::mapped(shapes, &place),
                 )
             }
-            _ => (outline::of_object(&object), Vec::new()),
+            None => (outline::of_object(&object), Vec::new()),
         };
         let blocks = strokes.shapes.then_some((Ink::BLOCKED, Over::Everything));
         for (outlines, stroke) in [(whole, strokes.whole), (shapes, blocks)] {
@@ -235,7 +236,8 @@ fn flips(tile: &LayerTile) -> [bool; 3] {
 /// A tile's image stands on the bottom left corner of its square, and may be larger than it.
 fn shapes_on_grid(placed: &LayerTile, grid: Pixel) -> Vec<Outline> {
     let Some(tile) = placed.get_tile() else { return Vec::new() };
-    let (tileset, [across, down]) = (tile.tileset(), outline::tile_size(&tile));
+    let (tileset, [across, down]) =
+        (tile.tileset(), outline::tile_size(tile.tileset(), Some(&tile)));
     let [width, height] = match tileset.tile_render_size {
         TileRenderSize::Grid => grid,
         _ if placed.flip_d => [down, across],
@@ -248,8 +250,12 @@ fn shapes_on_grid(placed: &LayerTile, grid: Pixel) -> Vec<Outline> {
 }
 
 /// From shares of a tile object's image to pixels of its layer.
-fn place_tile_object(object: &Object, tile: &Tile) -> impl Fn(Pixel) -> Pixel + use<> {
-    let (tileset, image) = (tile.tileset(), outline::tile_size(tile));
+fn place_tile_object(
+    object: &Object,
+    tileset: &Tileset,
+    tile: Option<&Tile>,
+) -> impl Fn(Pixel) -> Pixel + use<> {
+    let image = outline::tile_size(tileset, tile);
     let size = match object.shape {
         ObjectShape::Rect { width, height } if width > 0.0 && height > 0.0 => {
             [width, height].map(f64::from)

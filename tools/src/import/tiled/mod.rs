@@ -9,7 +9,9 @@ use super::error::{ImportError, Result, ensure, fault};
 use super::flat::FlatData;
 use super::load::Job;
 use canvas::Canvas;
-use nav_core::Rect;
+use nav_core::{Cell, Rect};
+use std::cell::RefCell;
+use std::collections::HashMap;
 use std::io::Cursor;
 use std::path::Path;
 use tiled::{ChunkData, Layer, LayerType, Map, TileLayer};
@@ -40,7 +42,15 @@ pub(super) fn load(job: &mut Job) -> Result<FlatData> {
 }
 
 fn parse(path: &Path) -> Result<Map> {
-    let read = |path: &Path| xml::read(path).map(Cursor::new).map_err(|error| error.in_file(path));
+    let reads = RefCell::new(HashMap::new());
+    let read = |path: &Path| {
+        // The crate reads a file once for each way of writing its path, or for ever in a cycle.
+        let mut reads = reads.borrow_mut();
+        let count = reads.entry(path.canonicalize().ok()).or_insert(0);
+        *count += 1;
+        let xml = if *count > 16 { Err(fault!("it refers to itself")) } else { xml::read(path) };
+        xml.map(Cursor::new).map_err(|error| error.in_file(path))
+    };
     tiled::Loader::with_reader(read).load_tmx_map(path).map_err(|error| match error {
         tiled::Error::ResourceLoadingError { path: other, err } => match err.downcast::<ImportError>() {
             Ok(error) if other == path => *error,
@@ -59,8 +69,7 @@ fn extent(map: &Map) -> Option<Rect> {
     if map.infinite() {
         return map.layers().filter_map(layer_extent).reduce(Rect::union);
     }
-    Some(Rect::sized(nav_core::Cell::default(), map.width, map.height))
-        .filter(|rect| rect.area() > 0)
+    Some(Rect::sized(Cell::default(), map.width, map.height)).filter(|rect| rect.area() > 0)
 }
 
 fn layer_extent(layer: Layer) -> Option<Rect> {
@@ -77,7 +86,7 @@ fn layer_extent(layer: Layer) -> Option<Rect> {
 
 /// Rectangles that hold a layer's tiles, in a fixed order.
 fn blocks(layer: &TileLayer) -> Vec<Rect> {
-    let block = |x, y, width, height| Rect::sized(nav_core::Cell::new(x, y), width, height);
+    let block = |x, y, width, height| Rect::sized(Cell::new(x, y), width, height);
     match layer {
         TileLayer::Finite(layer) => vec![block(0, 0, layer.width(), layer.height())],
         TileLayer::Infinite(layer) => {

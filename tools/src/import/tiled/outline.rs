@@ -1,7 +1,7 @@
 //! The outlines of Tiled's objects and tiles, in pixels.
 
 use std::f64::consts::FRAC_PI_2;
-use tiled::{ObjectAlignment, ObjectData, ObjectShape, Tile};
+use tiled::{ObjectAlignment, ObjectData, ObjectShape, Tile, Tileset};
 
 pub(super) type Pixel = [f64; 2];
 
@@ -60,10 +60,10 @@ fn rounded([width, height]: Pixel, [across, down]: Pixel) -> Outline {
     (0..).zip(centres).flat_map(arc).collect()
 }
 
-/// The size of a tile's image.
-pub(super) fn tile_size(tile: &Tile) -> Pixel {
-    let tileset = tile.tileset();
-    let own = tile.image_rect.map(|rect| [rect.width, rect.height].map(f64::from));
+/// The size of a tile's image. A tileset needn't list the tiles that it has nothing to say about.
+pub(super) fn tile_size(tileset: &Tileset, tile: Option<&Tile>) -> Pixel {
+    let own =
+        tile.and_then(|tile| tile.image_rect).map(|rect| [rect.width, rect.height].map(f64::from));
     own.unwrap_or([tileset.tile_width, tileset.tile_height].map(f64::from))
         .map(|side| side.max(1.0))
 }
@@ -71,7 +71,7 @@ pub(super) fn tile_size(tile: &Tile) -> Pixel {
 /// A tile's collision shapes as shares of its image, after its diagonal, horizontal and vertical
 /// flips, which apply in that order.
 pub(super) fn of_tile(tile: &Tile, [diagonal, horizontal, vertical]: [bool; 3]) -> Vec<Outline> {
-    let [width, height] = tile_size(tile);
+    let [width, height] = tile_size(tile.tileset(), Some(tile));
     let objects = tile.collision.iter().flat_map(|layer| layer.object_data());
     mapped(objects.flat_map(of_object).collect(), |[x, y]| {
         let [x, y] = if diagonal { [y / height, x / width] } else { [x / width, y / height] };

@@ -121,6 +121,11 @@ impl Rewriter {
                 );
                 state.infinite = attribute(tag, "infinite")?.is_some_and(|flag| flag == "1");
             }
+            // The crate would take the end tag of an external tileset for the end of the map.
+            (b"tileset", _) if attribute(tag, "source")?.is_some() => {
+                state.skipping = Some(state.depth - 1);
+                return self.write(Event::Empty(with_forward_slashes(tag)?));
+            }
             (b"tileset", _) if attribute(tag, "tilecount")?.is_some() => {
                 ensure!(
                     number(tag, "tilecount")? <= MAX_TILESET,

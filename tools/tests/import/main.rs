@@ -1,0 +1,11 @@
+//! Level files as users bring them, good and bad.
+
+mod config;
+mod gltf;
+mod heightmap;
+mod map;
+mod mask;
+mod mesh;
+mod public_data;
+mod support;
+mod tiled;
