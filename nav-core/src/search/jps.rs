@@ -121,6 +121,9 @@ pub(super) struct Jps {
     /// A straight step and a diagonal one.
     strides: [Cost; 2],
     first_estimate: Cost,
+    /// Work is spent only between expansions, so that a budget runs out at the same node whichever
+    /// leaves were resident.
+    unpaid: u64,
     pages: Pages<Page>,
     nodes: Vec<Node>,
     frontier: Frontier<Rank>,
@@ -134,7 +137,7 @@ pub(super) struct Jps {
 
 impl Jps {
     pub(super) fn start(&mut self, quest: &Quest) {
-        (self.rate, self.expanded) = (None, 0);
+        (self.rate, self.expanded, self.unpaid) = (None, 0, 0);
         self.pages.clear();
         self.nodes.clear();
         self.frontier.clear();
@@ -157,12 +160,14 @@ impl Jps {
                 return Ok(Outcome::OverLimit);
             }
             let Some(rank) = self.frontier.pop() else { return Ok(Outcome::Unreachable) };
-            let mut jumps =
-                Jumps { jps: self, quest, grid, budget, horizon: rank.total(), scans: 0 };
+            let mut jumps = Jumps { jps: self, quest, grid, horizon: rank.total(), scans: 0 };
             let at_goal = jumps.visit(rank.node());
             if !matches!(at_goal, Ok(false)) {
                 // The next call then finds the search as it is now.
                 self.frontier.push(rank);
+            }
+            if !matches!(at_goal, Err(Halt::Pause(_))) {
+                budget.spend(std::mem::take(&mut self.unpaid));
             }
             if at_goal? {
                 return Ok(Outcome::Found(self.trace(rank.node(), out)));
@@ -226,7 +231,6 @@ struct Jumps<'a, G: ?Sized> {
     jps: &'a mut Jps,
     quest: &'a Quest,
     grid: &'a mut G,
-    budget: &'a mut Budget,
     /// The estimate of a whole path above which a jump is put off.
     horizon: Cost,
     scans: u64,
@@ -270,8 +274,8 @@ impl<G: Grid + ?Sized> Jumps<'_, G> {
             self.jps.reach(number, cell, cost, remaining, page);
         }
         self.jps.expanded += 1;
-        self.budget
-            .spend(NODE_WORK + self.jps.found.len() as u64 / 2 + self.scans / SCANS_PER_UNIT);
+        self.jps.unpaid +=
+            NODE_WORK + self.jps.found.len() as u64 / 2 + self.scans / SCANS_PER_UNIT;
         Ok(false)
     }
 
@@ -372,7 +376,7 @@ impl<G: Grid + ?Sized> Jumps<'_, G> {
         jps.strides = [Dir::East, Dir::SouthEast].map(|dir| Cost::step(dir, rate, rate));
         let number = jps.pages.open(cell);
         jps.pages[number].fill(tile, self.quest.goals_in(cell.leaf()));
-        self.budget.spend(PAGE_WORK);
+        jps.unpaid += PAGE_WORK;
         Ok(number)
     }
 }

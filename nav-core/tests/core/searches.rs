@@ -4,7 +4,7 @@ use crate::reference::assert_close;
 use crate::worlds::{Forgetful, Kind, World, sliced, spot, worlds};
 use nav_core::{
     AStar, BoxSearch, Budget, Cell, Cost, Dir, ExactOptions, ExactSearch, FlatGrid, Grid, Outcome,
-    Path, Rect, Tile, straight_walk,
+    Path, Pause, Rect, Tile, straight_walk,
 };
 
 pub(crate) fn exact(grid: &mut FlatGrid, from: Cell, to: Cell) -> Option<(f64, Path)> {
@@ -144,5 +144,20 @@ fn straight_walks_are_found_exactly_where_they_are_free() {
                 assert_eq!((path.end(), path.steps()), (Some(to), from.steps_to(to).into()));
             }
         }
+    }
+}
+
+#[test]
+fn a_budget_runs_out_at_the_same_place_whatever_is_resident() {
+    let (mut search, mut path) = (ExactSearch::default(), Path::default());
+    for mut world in worlds(12) {
+        let (from, goals, limit) = (world.cell(), [world.cell()], world.rng.u64(1..150));
+        let mut run = |grid: &mut dyn Grid| {
+            let mut budget = Budget::new(limit);
+            search.start(from, &goals, ExactOptions::default());
+            while search.step(grid, &mut budget, &mut path) == Err(Pause::NotResident) {}
+            (budget.spent(), search.expanded())
+        };
+        assert_eq!(run(&mut world.grid), run(&mut Forgetful::new(&mut world.grid)));
     }
 }
