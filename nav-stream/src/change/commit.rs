@@ -192,10 +192,10 @@ impl Difference {
     }
 
     fn may_shorten(&self, from: Cell, goal: Cell, cost: f64) -> bool {
-        self.openings.iter().any(|&opening| {
-            let via = self.at_least(from.into(), opening) + self.at_least(opening, goal.into());
-            via.to_f64() < cost
-        })
+        let (from, goal) = (from.into(), goal.into());
+        let via = |opening| self.at_least(from, opening) + self.at_least(opening, goal);
+        self.openings.iter().any(|&opening| via(opening).to_f64() < cost)
+            && self.at_least(from, goal).to_f64() < cost
     }
 
     /// No way from `a` to `b` costs less.

@@ -38,12 +38,6 @@ pub(crate) fn assert_equals_bake(world: &Baked, model: &Model, context: &str) {
     }
 }
 
-fn change(world: &Baked, model: &mut Model, rng: &mut Rng) {
-    let change = model.random_change(rng);
-    let applied = world.apply(change.clone()).unwrap();
-    model.note(change, applied);
-}
-
 /// Commits in thin slices, with a reader that never loads, while more changes come in. Gives the
 /// model of what was committed.
 fn commit_in_slices(world: &Baked, model: &mut Model, rng: &mut Rng) -> Model {
@@ -57,7 +51,7 @@ fn commit_in_slices(world: &Baked, model: &mut Model, rng: &mut Rng) -> Model {
         }
         if interruptions > 0 && rng.u8(..6) == 0 {
             interruptions -= 1;
-            change(world, model, rng);
+            model.change(world, rng);
             if rng.u8(..3) == 0 {
                 world.abort_commit();
                 batch = model.clone();
@@ -74,7 +68,7 @@ fn check_history(seed: u64, size: [u32; 2], floors: bool) {
     let mut saved = (world.changes_to_bytes(&[]).unwrap(), model.clone());
     for round in 0..6 {
         for _ in 0..rng.u8(1..20) {
-            change(&world, &mut model, rng);
+            model.change(&world, rng);
             if rng.bool() {
                 world.commit().unwrap();
             }

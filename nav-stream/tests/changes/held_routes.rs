@@ -30,8 +30,7 @@ fn no_harm_and_no_shortcut_is_missed() {
                     [Mode::Exact, Mode::FirstLeg].map(|it| world.plan(profile, from, to, it));
                 (profile, from, to, held)
             });
-            let change = model.random_change(rng);
-            model.note(change.clone(), world.apply(change).unwrap());
+            (0..1 + round % 5).for_each(|_| model.change(&world, rng));
             let commit = world.commit().unwrap();
             for (profile, from, to, [exact, leg]) in queries {
                 let context = format!("seed {seed}, round {round}, {from} to {to}");
@@ -54,7 +53,7 @@ fn no_harm_and_no_shortcut_is_missed() {
             }
         }
     }
-    assert!(seen.iter().all(|&count| count > 30) && seen[0] > 4 * seen[2], "{seen:?}");
+    assert!(seen.iter().all(|&count| count > 30) && seen[0] > 2 * seen[2], "{seen:?}");
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use nav_core::{Cell, LinkId, Patch, Point, Rect, Surface, Terrain};
 use nav_stream::{Applied, Change, Effect, Floors, Link, Obstacle, ObstacleId, Profile};
-use nav_stream::{Shape, WorldSpec};
+use nav_stream::{Shape, World, WorldSpec};
 use std::collections::BTreeMap;
 
 #[derive(Clone)]
@@ -48,7 +48,13 @@ impl Model {
         Self { baked, spec, edits: BTreeMap::new(), obstacles: BTreeMap::new(), links }
     }
 
-    pub(crate) fn random_change(&self, rng: &mut Rng) -> Change {
+    /// Makes one random change to both `world` and the model.
+    pub(crate) fn change(&mut self, world: &World, rng: &mut Rng) {
+        let change = self.random_change(rng);
+        self.note(change.clone(), world.apply(change).unwrap());
+    }
+
+    fn random_change(&self, rng: &mut Rng) -> Change {
         let (bounds, layers) = (self.baked.rect(), self.baked.layers());
         let (area, layer, terrain) = (rect(rng, bounds), rng.u8(..layers), Terrain(rng.u8(..5)));
         let obstacle_id = rng.choice(self.obstacles.keys().copied());
@@ -75,7 +81,7 @@ impl Model {
         }
     }
 
-    pub(crate) fn note(&mut self, change: Change, applied: Applied) {
+    fn note(&mut self, change: Change, applied: Applied) {
         match (change, applied) {
             (Change::Edit { at, rows }, _) => {
                 for (dy, row) in (0..).zip(rows) {
