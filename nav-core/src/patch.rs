@@ -109,7 +109,13 @@ impl Patch {
     /// False if the cells differ by terrain alone: no surcharge, height or headroom was set.
     #[inline]
     pub fn has_details(&self) -> bool {
-        !(self.surcharge.is_empty() && self.height.is_empty() && self.headroom.is_empty())
+        !self.surcharge.is_empty() || self.has_heights()
+    }
+
+    /// False if no height or headroom was set.
+    #[inline]
+    pub fn has_heights(&self) -> bool {
+        !(self.height.is_empty() && self.headroom.is_empty())
     }
 
     /// The surface of `cell`; blocked outside the patch.

@@ -65,7 +65,8 @@ impl Commit {
         self.of(profile).is_some_and(|difference| !difference.openings.is_empty())
     }
 
-    /// What the commit means for a route, or for a query that found none.
+    /// What the commit means for a route, or for a query that found none. Of several goals, only
+    /// the one that the route chose is considered.
     pub fn impact(&self, profile: ProfileId, route: &Route) -> Impact {
         let Some(difference) = self.of(profile) else { return Impact::None };
         let may_improve = match (route.status(), route.path().start()) {

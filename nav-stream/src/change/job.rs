@@ -16,10 +16,8 @@ use nav_hpa::Repair;
 use std::collections::BTreeMap;
 use std::ops::Bound;
 
-/// Units of a budget: to list the leaves round one that changed, and to build one layer of a
-/// leaf for one profile, without and with heights or surcharges.
+/// The units of a budget that it takes to list the leaves round one that changed.
 const LISTING_WORK: u64 = 10;
-const LAYER_WORK: [u64; 2] = [400, 4000];
 
 /// Memory that one commit leaves to the next.
 #[derive(Debug, Default)]
@@ -80,8 +78,7 @@ impl Job {
             budget.check()?;
             self.build(leaf, area, leaves, scratch, reader)?;
             self.to_build.pop_first();
-            let layers = u64::from(scratch.patch.layers()) * self.differences.len() as u64;
-            budget.spend(layers * LAYER_WORK[usize::from(scratch.patch.has_details())]);
+            budget.spend(building_work(&scratch.patch) * self.differences.len() as u64);
         }
         self.repair(&mut scratch.repair, reader, budget)
     }
@@ -175,6 +172,17 @@ impl Job {
         let profiles = self.before.shortcuts().iter().zip(lost.iter().zip(gained.iter()));
         (lost != gained)
             .then(|| profiles.map(|(all, (lost, gained))| exchange(all, lost, gained)).collect())
+    }
+}
+
+/// The units of a budget that it takes to build the leaf in `patch` for one profile.
+fn building_work(patch: &Patch) -> u64 {
+    if patch.has_heights() || patch.layers() > 1 {
+        5000 * u64::from(patch.layers())
+    } else if patch.has_details() {
+        1500
+    } else {
+        400
     }
 }
 
