@@ -8,7 +8,7 @@ use nav_hpa::{ClusterId, Graph};
 use nav_stream::Change;
 
 #[track_caller]
-pub(crate) fn assert_equals_bake(world: &Baked, model: &Model, context: &str) {
+fn assert_equals_bake(world: &Baked, model: &Model, context: &str) {
     let (cells, spec) = model.level();
     let fresh = Baked::with_chunks(&cells, &spec, world.chunk_size());
     // A fresh bake numbers the added links, in the same order. Nothing else may differ.

@@ -1,8 +1,8 @@
 //! Saves: on the same bake, on a later one, and when they are damaged or another world's.
 
 use crate::support::{Baked, at, block, ground, paint};
-use nav_core::{LinkId, Rect, Terrain};
-use nav_stream::{Change, Effect, Error, Link, Misfit, WorldSpec};
+use nav_core::{LinkId, Point, Rect, Terrain};
+use nav_stream::{Change, Effect, Error, Floors, Link, Misfit, Obstacle, Shape, WorldSpec};
 use twox_hash::XxHash3_128;
 
 /// A world with a change of each kind.
@@ -34,6 +34,35 @@ fn handles_and_extra_bytes_come_back_from_a_file() {
     world.apply(Change::RemoveLink(links[0].0)).unwrap();
     world.apply(Change::RemoveObstacle(obstacles[0].0)).unwrap();
     assert_eq!(world.cost(at(0, 9), at(63, 9)), Some(63.0));
+}
+
+/// Players keep their saves, so this file must load for as long as its version is supported.
+#[test]
+fn a_save_of_format_version_1_still_loads() {
+    let mut spec = WorldSpec::default();
+    spec.links.push(Link::new(at(0, 0), at(63, 15), 1.0));
+    let [written, loaded] = [(); 2].map(|()| Baked::new(&ground(Rect::new(0, 0, 63, 15)), &spec));
+    let (centre, corners) = (Point::new(9.5, 8.0), [(20.0, 1.0), (24.0, 1.0), (22.0, 5.5)]);
+    let deck = Effect::Ground { terrain: Terrain::SWAMP, layer: 1, height: Some(3.0) };
+    for obstacle in [
+        block(40, 2, 42, 9).with_effect(deck),
+        Obstacle::new(Shape::Box { centre, size: [4.0, 1.0], angle: 0.5 }).on(Floors::Layer(0)),
+        Obstacle::new(Shape::Circle { centre, radius: 3.0 })
+            .with_effect(Effect::Cost { factor: 2.0 }),
+        Obstacle::new(Shape::Polygon(corners.map(|(x, y)| Point::new(x, y)).into()))
+            .on(Floors::Heights { min: -1.0, max: 1.0 }),
+    ] {
+        written.add(obstacle);
+    }
+    written.add_link(Link::new(at(1, 1), at(60, 1), 2.0));
+    written.apply(Change::SwitchLink { id: LinkId(0), enabled: false }).unwrap();
+    written.fill(Rect::new(30, 0, 33, 3), Terrain::WATER);
+
+    let extra = loaded.changes_from_bytes(include_bytes!("version-1.navsave")).unwrap().extra;
+    assert_eq!(
+        loaded.changes_to_bytes(&extra).unwrap(),
+        written.changes_to_bytes(b"names").unwrap()
+    );
 }
 
 #[test]
