@@ -18,6 +18,7 @@ mod memory;
 mod options;
 mod route;
 mod search;
+mod splice;
 mod sweep;
 mod toll;
 
@@ -30,6 +31,7 @@ pub use memory::MemoryGraph;
 pub use options::{Mode, RouteOptions};
 pub use route::{Hop, Route, Status};
 pub use search::Planner;
+pub use splice::Splicer;
 
 fn heap_bytes<T>(items: &Vec<T>) -> usize {
     items.capacity() * size_of::<T>()

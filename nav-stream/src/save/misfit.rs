@@ -5,7 +5,8 @@ use nav_core::{Cell, LinkId, Rect};
 use std::fmt;
 
 /// Something in a save that doesn't fit the bake that it was loaded onto. The rest is loaded.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize)]
+#[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Misfit {
     /// Cells have another size now. All changes stay on their cells, so they move in metres.

@@ -20,7 +20,7 @@ pub const MAX_SAVE_BYTES: u64 = 128 << 20;
 const IN_MEMORY: &str = "(save in memory)";
 
 /// What loading a save gives back.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, serde::Serialize)]
 #[non_exhaustive]
 pub struct Loaded {
     /// The bytes that the game saved with the changes.

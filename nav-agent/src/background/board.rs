@@ -1,0 +1,259 @@
+//! Where the game's thread, the workers and the loaders meet.
+
+use super::job::{Job, Stop};
+use super::loads::{Arrival, Loads, Need};
+use super::queue::{MIN_DESKS, Queue, Turn};
+use super::round::Round;
+use crate::clock::Clock;
+use crate::history::View;
+use crate::{Error, NavigatorConfig};
+use nav_core::Budget;
+use nav_stream::{PageKey, World};
+use std::collections::VecDeque;
+use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+/// A worker looks for cancellation and more urgent jobs after this much work.
+const WORKER_SLICE: u64 = 8192;
+/// What passing a job through the board counts as.
+const TURN_WORK: u64 = 32;
+
+#[derive(Debug)]
+pub(crate) struct Board {
+    world: World,
+    config: NavigatorConfig,
+    clock: Clock,
+    state: Mutex<State>,
+    can_search: Condvar,
+    can_load: Condvar,
+    /// Wakes the game's thread at the end of a round, or of the last read before it closes.
+    is_settled: Condvar,
+}
+
+#[derive(Debug)]
+struct State {
+    queue: Queue,
+    loads: Loads,
+    round: Round,
+    /// The threads that are inside the storage.
+    reading: usize,
+    is_closed: bool,
+}
+
+type Locked<'a> = MutexGuard<'a, State>;
+
+/// The game thread's calls.
+impl Board {
+    pub(crate) fn new(world: World, latest: View, config: NavigatorConfig) -> Self {
+        let workers = if config.lockstep { 0 } else { config.threads.workers() };
+        let queue = Queue::new(latest, MIN_DESKS.max(2 * workers));
+        let (loads, round, can_search, can_load, is_settled) = Default::default();
+        let state = Mutex::new(State { queue, loads, round, reading: 0, is_closed: false });
+        Self { world, config, clock: Clock::start(), state, can_search, can_load, is_settled }
+    }
+
+    /// Makes `latest` what searches read that haven't begun.
+    pub(crate) fn publish(&self, latest: View) {
+        let replaced = std::mem::replace(&mut self.lock().queue.latest, latest);
+        drop(replaced);
+    }
+
+    /// Adds jobs, each with whether it has waited its turn before.
+    pub(crate) fn submit(&self, jobs: impl Iterator<Item = (Job, bool)>) {
+        let mut state = self.lock();
+        jobs.for_each(|(job, has_waited)| state.queue.add(job, has_waited));
+        self.wake(state);
+    }
+
+    /// Moves the finished jobs to the end of `jobs`.
+    pub(crate) fn collect_jobs(&self, jobs: &mut VecDeque<Job>) {
+        jobs.append(&mut self.lock().queue.finished);
+    }
+
+    /// Begins a job's turn out of order, for this thread to [`hurry`](Self::hurry).
+    pub(crate) fn seat(&self, job: Job) -> Turn {
+        self.lock().queue.seat(job)
+    }
+
+    /// Works on a turn, and returns it if it only ran out of budget. Not for lockstep.
+    pub(crate) fn hurry(&self, mut turn: Turn, budget: &mut Budget) -> Option<Turn> {
+        match turn.job.run(false, budget, &mut Duration::default()) {
+            Stop::Budget => return Some(turn),
+            stop => self.end_turn(turn, stop),
+        }
+        None
+    }
+
+    /// Leaves a hurried job to the workers.
+    pub(crate) fn hand_over(&self, turn: Turn) {
+        self.end_turn(turn, Stop::Budget);
+    }
+
+    pub(crate) fn ask(&self, pages: impl Iterator<Item = (PageKey, Need)>) {
+        let (now, mut state) = (self.clock.elapsed(), self.lock());
+        pages.for_each(|(key, need)| _ = state.loads.ask(key, need, now));
+        self.wake(state);
+    }
+
+    /// Has a loader evict what is over the memory budget.
+    pub(crate) fn ask_trim(&self) {
+        let mut state = self.lock();
+        state.loads.wants_trim = true;
+        self.wake(state);
+    }
+
+    /// Fails what has waited too long, and moves the reads that have ended to `arrivals`.
+    pub(crate) fn collect_pages(&self, arrivals: &mut Vec<Arrival>) {
+        let (now, mut state) = (self.clock.elapsed(), self.lock());
+        let State { queue, loads, .. } = &mut *state;
+        let was_runnable = queue.has_runnable();
+        loads.expire(now, self.config.load_timeout, queue);
+        arrivals.append(&mut loads.arrivals);
+        if !was_runnable && queue.has_runnable() {
+            self.wake(state);
+        }
+    }
+
+    /// Runs one lockstep round, with whatever help there is. False if no job was there to run.
+    pub(crate) fn run_round(&self, budget: &mut Budget, waited: &mut Duration) -> bool {
+        let mut state = self.lock();
+        let State { queue, round, .. } = &mut *state;
+        match round.open(queue, budget.left()) {
+            0 => return false,
+            1 => drop(state),
+            _ => self.wake(state),
+        }
+        while self.help_round(waited) {}
+        let clock = Clock::start();
+        let mut state = self.wait(&self.is_settled, |state| state.round.is_done());
+        *waited += clock.elapsed();
+        let State { queue, round, .. } = &mut *state;
+        round.close(queue, budget);
+        true
+    }
+
+    /// The pages that are to be read, and the bytes of search scratch.
+    pub(crate) fn gauges(&self) -> (usize, usize) {
+        let state = self.lock();
+        (state.loads.len(), state.queue.desk_bytes)
+    }
+
+    /// Ends all work. True if the reads that were under way have ended within `patience`.
+    pub(super) fn close(&self, patience: Duration) -> bool {
+        let mut state = self.lock();
+        state.is_closed = true;
+        self.can_search.notify_all();
+        self.can_load.notify_all();
+        if state.reading == 0 {
+            return true;
+        }
+        let waited = self.is_settled.wait_timeout_while(state, patience, |it| it.reading > 0);
+        waited.is_ok_and(|(state, _)| state.reading == 0)
+    }
+}
+
+/// The calls of any thread.
+impl Board {
+    /// Does one slice of searching, as a worker. False if there was none to do.
+    pub(super) fn help_search(&self) -> bool {
+        match self.config.lockstep {
+            true => self.help_round(&mut Duration::default()),
+            false => self.search(&mut Budget::new(WORKER_SLICE)),
+        }
+    }
+
+    /// Gives the next job a turn. False if there was none. Not for lockstep.
+    pub(crate) fn search(&self, budget: &mut Budget) -> bool {
+        let mut state = self.lock();
+        let priority = if state.is_closed { None } else { state.queue.next_priority() };
+        let turn = priority.and_then(|priority| state.queue.take(priority));
+        drop(state);
+        let Some(mut turn) = turn else { return false };
+        let stop = turn.job.run(false, budget, &mut Duration::default());
+        budget.spend(TURN_WORK);
+        self.end_turn(turn, stop);
+        true
+    }
+
+    /// Reads the most urgent page, or else evicts. False if there was nothing to do.
+    pub(crate) fn load(&self) -> bool {
+        let mut state = self.lock();
+        let Some(key) = (if state.is_closed { None } else { state.loads.begin() }) else {
+            let wants_trim = std::mem::take(&mut state.loads.wants_trim);
+            drop(state);
+            return wants_trim.then(|| self.world.trim()).is_some();
+        };
+        state.reading += 1;
+        drop(state);
+        let loaded = Error::catch(|| self.world.load(key)).and_then(|loaded| Ok(loaded?));
+        let mut state = self.lock();
+        let State { queue, loads, reading, is_closed, .. } = &mut *state;
+        *reading -= 1;
+        loads.finish((key, loaded), queue);
+        if *is_closed {
+            self.is_settled.notify_all();
+        }
+        self.wake(state);
+        true
+    }
+
+    /// Sleeps until there is something to search. False once the board is closed.
+    pub(super) fn await_search(&self) -> bool {
+        let has_work = |state: &State| state.is_closed || self.has_searches(state);
+        !self.wait(&self.can_search, has_work).is_closed
+    }
+
+    /// Sleeps until there is something to load. False once the board is closed.
+    pub(super) fn await_load(&self) -> bool {
+        !self.wait(&self.can_load, |state| state.is_closed || state.loads.has_work()).is_closed
+    }
+
+    fn end_turn(&self, turn: Turn, stop: Stop) {
+        let (now, mut state) = (self.clock.elapsed(), self.lock());
+        if let (Some(job), Stop::Missing(key)) = (state.queue.put_back(turn, stop), stop) {
+            state.loads.park(job, key, now);
+        }
+        self.wake(state);
+    }
+
+    fn help_round(&self, waited: &mut Duration) -> bool {
+        let mut state = self.lock();
+        let Some((place, mut turn)) = state.round.open.pop() else { return false };
+        let mut budget = Budget::new(state.round.share);
+        drop(state);
+        let stop = turn.job.run(true, &mut budget, waited);
+        let mut state = self.lock();
+        state.round.hand_in(place, turn, stop, budget.spent() + TURN_WORK);
+        if state.round.is_done() && self.config.threads.workers() > 0 {
+            self.is_settled.notify_one();
+        }
+        true
+    }
+
+    fn has_searches(&self, state: &State) -> bool {
+        if self.config.lockstep { !state.round.open.is_empty() } else { state.queue.has_runnable() }
+    }
+
+    /// Unlocks, then wakes the threads that have work.
+    fn wake(&self, state: Locked) {
+        let can_search = self.config.threads.workers() > 0 && self.has_searches(&state);
+        let can_load = self.config.threads.has_loaders() && state.loads.has_work();
+        drop(state);
+        if can_search {
+            self.can_search.notify_all();
+        }
+        if can_load {
+            self.can_load.notify_all();
+        }
+    }
+
+    fn wait(&self, signal: &Condvar, until: impl Fn(&State) -> bool) -> Locked<'_> {
+        signal
+            .wait_while(self.lock(), |state| !until(state))
+            .unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn lock(&self) -> Locked<'_> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}

@@ -1,0 +1,214 @@
+//! The one type that a game owns.
+
+mod calls;
+mod frame;
+
+use crate::background::{Board, Pool};
+use crate::context::Context;
+use crate::history::{Moment, View};
+use crate::request::{Requests, Scheduler, Wishes};
+use crate::{
+    AgentCommand, Anchor, AnchorId, Applied, Command, Counters, Error, Event, Helper,
+    NavigatorConfig, RequestId, RequestState,
+};
+use nav_stream::{Commit, ProfileId, Reader, World};
+use std::fmt;
+
+/// The longest time step, in seconds.
+const MAX_DT: f64 = 1e6;
+
+type Recorder = Box<dyn FnMut(&Command, &Applied) + Send + Sync>;
+
+/// Runs a world for a game: its changes, requests, agents and streaming, in one call a frame.
+///
+/// Whatever changes something is a [`Command`] to [`apply`](Self::apply); the other methods that
+/// take `&mut self` are short forms of that. The [crate's front page](crate) has an example.
+///
+/// Dropping it ends its threads and abandons the work in flight.
+pub struct Navigator {
+    config: NavigatorConfig,
+    pool: Pool,
+    context: Context,
+    scheduler: Scheduler,
+    requests: Requests,
+    wishes: Wishes,
+    /// Commits read through their own reader, which they rebind.
+    commit_reader: Reader,
+    /// No commit is begun before this update, as the last one has failed.
+    commit_due: u64,
+    /// The revision that the last [`Event::Committed`] gave.
+    announced: u64,
+    /// The part of a frame that is kept for moving the agents.
+    reserve: u64,
+    events: Vec<Event>,
+    counters: Counters,
+    recorder: Option<Recorder>,
+}
+
+impl Navigator {
+    /// Takes charge of `world` and starts the threads. From here on, commit through the navigator:
+    /// after a commit on the world itself it has to plan every route again.
+    ///
+    /// # Errors
+    /// If an option is out of range, or a thread can't be started.
+    pub fn new(world: World, config: NavigatorConfig) -> Result<Self, Error> {
+        config.check()?;
+        let context = Context::new(world.clone(), &config);
+        let view = View { snapshot: context.snapshot().clone(), moment: Moment::default() };
+        let mut commit_reader = view.snapshot.reader(ProfileId::DEFAULT);
+        commit_reader.set_blocking(config.lockstep);
+        Ok(Self {
+            config,
+            pool: Pool::start(Board::new(world, view.clone(), config), config.threads)?,
+            context,
+            announced: view.snapshot.revision(),
+            scheduler: Scheduler::new(view, &config),
+            requests: Requests::new(config.max_requests),
+            wishes: Wishes::default(),
+            commit_reader,
+            commit_due: 0,
+            reserve: 0,
+            events: Vec::new(),
+            counters: Counters::default(),
+            recorder: None,
+        })
+    }
+
+    /// Carries out a [`Command`], a [`Change`](nav_stream::Change) or an [`AgentCommand`].
+    /// Only updates, commits and loads take noticeable time.
+    ///
+    /// # Errors
+    /// For a stale handle, a value that breaks a rule, a full queue or a file that can't be read.
+    /// The command has then changed nothing.
+    pub fn apply(&mut self, command: impl Into<Command>) -> Result<Applied, Error> {
+        let command = command.into();
+        let copy = self.recorder.is_some().then(|| command.clone());
+        let applied = self.execute(command)?;
+        if let Some((recorder, command)) = self.recorder.as_mut().zip(copy) {
+            recorder(&command, &applied);
+        }
+        Ok(applied)
+    }
+
+    /// Has `recorder` called after each command that succeeds, in place of an earlier recorder.
+    ///
+    /// Applying the commands since the start to a new navigator gives the same handles. If both
+    /// run in lockstep, it gives the same results throughout.
+    pub fn set_recorder(
+        &mut self,
+        recorder: impl FnMut(&Command, &Applied) + Send + Sync + 'static,
+    ) {
+        self.recorder = Some(Box::new(recorder));
+    }
+
+    /// Drops the recorder.
+    pub fn clear_recorder(&mut self) {
+        self.recorder = None;
+    }
+
+    /// How far a request has got. An answer is kept true until it is released: if a commit cuts
+    /// its route, or opens something when it has none, it is pending again and answered anew.
+    ///
+    /// # Errors
+    /// [`Error::StaleRequest`].
+    pub fn poll(&self, request: RequestId) -> Result<RequestState<'_>, Error> {
+        self.requests.poll(request)
+    }
+
+    /// The events of the last update.
+    pub fn events(&self) -> &[Event] {
+        &self.events
+    }
+
+    /// Every anchor.
+    pub fn anchors(&self) -> impl Iterator<Item = (AnchorId, Anchor)> {
+        self.context.anchors.iter()
+    }
+
+    /// The world: for queries that can't wait, for saving, and for its memory's statistics.
+    pub fn world(&self) -> &World {
+        self.context.world()
+    }
+
+    /// What it was made with.
+    pub fn config(&self) -> &NavigatorConfig {
+        &self.config
+    }
+
+    /// What it has done, and what is waiting.
+    pub fn counters(&self) -> Counters {
+        let (anchor_pages, anchor_pages_missing) = self.context.anchors.page_counts();
+        let waits = [self.context.waited(), self.commit_reader.waited(), self.scheduler.waited];
+        Counters {
+            frames: self.context.frame(),
+            routes: self.scheduler.counters(),
+            loads_pending: self.pool.board.gauges().0,
+            anchor_pages,
+            anchor_pages_missing,
+            waited: self.counters.waited + waits.into_iter().sum(),
+            ..self.counters
+        }
+    }
+
+    /// The handle through which an engine's jobs search and load.
+    pub fn helper(&self) -> Helper {
+        self.pool.helper()
+    }
+
+    fn execute(&mut self, command: Command) -> Result<Applied, Error> {
+        let done = |()| Applied::Done;
+        match command {
+            Command::Change(change) => Ok(self.world().apply(change)?.into()),
+            Command::Commit => {
+                let commit = self.world().commit()?;
+                self.commit_reader.release();
+                self.publish(Some(commit));
+                Ok(Applied::Done)
+            }
+            Command::Load(file) => Ok(Applied::Loaded(self.world().load_changes(file)?)),
+            Command::LoadBytes(save) => {
+                Ok(Applied::Loaded(self.world().changes_from_bytes(&save)?))
+            }
+            Command::Agent(command) => {
+                if let AgentCommand::Remove(agent) = command {
+                    self.wishes.cancel(agent, &mut self.scheduler);
+                }
+                Err(nav_stream::Error::Invalid("agents are not available".into()).into())
+            }
+            Command::Request(request) => {
+                self.requests.add(request, &mut self.scheduler).map(Applied::Request)
+            }
+            Command::Release(id) => self.requests.release(id, &mut self.scheduler).map(done),
+            Command::AddAnchor(anchor) => self.context.anchors.add(anchor).map(Applied::Anchor),
+            Command::MoveAnchor(id, anchor) => self.context.anchors.replace(id, anchor).map(done),
+            Command::RemoveAnchor(id) => self.context.anchors.remove(id).map(done),
+            Command::Update { dt, budget } => {
+                Error::within("the time step", dt, MAX_DT)?;
+                self.run_frame(dt, budget);
+                Ok(Applied::Done)
+            }
+        }
+    }
+
+    /// Turns to the world's latest snapshot, which `commit` is expected to have made.
+    fn publish(&mut self, commit: Option<Commit>) {
+        let (snapshot, known) = (self.world().snapshot(), self.context.snapshot().revision());
+        if snapshot.revision() == known {
+            return;
+        }
+        // Someone may have committed on the world itself, and what they changed is unknown.
+        let commit = commit.filter(|it| !it.is_empty() && snapshot.revision() == known + 1);
+        self.context.rebind(&snapshot);
+        self.scheduler.view.advance(commit, snapshot);
+        self.scheduler.publish(&self.pool.board);
+        self.counters.commits += 1;
+    }
+}
+
+impl fmt::Debug for Navigator {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut navigator = f.debug_struct("Navigator");
+        navigator.field("config", &self.config).field("counters", &self.counters());
+        navigator.finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,113 @@
+//! Commits that overtake searches and answers.
+
+use crate::town::*;
+use nav_agent::{Event, FrameBudget, Request, RequestState};
+use nav_core::{Cell, Rect};
+use nav_hpa::{Mode, Status};
+use nav_stream::{Change, Obstacle};
+use std::time::Duration;
+
+#[test]
+fn a_commit_at_any_point_of_a_search_is_heeded() {
+    for (mode, opens) in [(Mode::Full, false), (Mode::FirstLeg, false), (Mode::Full, true)] {
+        for frames in [0, 1, 2, 3, 5, 8] {
+            let (mut navigator, request) = (lockstep(), request(WEST, EAST, mode));
+            let shut = opens.then(|| block(&mut navigator, GATES[0]));
+            navigator.commit().unwrap();
+            let id = navigator.request(request).unwrap();
+            (0..frames).for_each(|_| _ = navigator.update(DT, FrameBudget::Work(100)));
+            assert!(is_pending(&navigator, id));
+            let change = shut.map(Change::RemoveObstacle);
+            navigator
+                .apply(change.unwrap_or(Change::AddObstacle(Obstacle::new(GATES[0]))))
+                .unwrap();
+            navigator.commit().unwrap();
+            let route = finish(&mut navigator, id).unwrap();
+            assert_eq!(walk(navigator.world(), &route, request) < 1400.0, opens);
+        }
+    }
+}
+
+#[test]
+fn a_held_answer_is_kept_true() {
+    let (mut navigator, request) = (lockstep(), Request::new(WEST, EAST));
+    let id = navigator.request(request).unwrap();
+    let mut answer_after = |change: Change| {
+        navigator.apply(change).unwrap();
+        navigator.commit().unwrap();
+        let events = run_until(&mut navigator, FrameBudget::default(), |it| !is_pending(it, id));
+        let Ok(RequestState::Ready(route)) = navigator.poll(id) else { panic!("it has failed") };
+        (events.contains(&Event::Answered(id)), route.status(), route.cost() < 1400.0)
+    };
+    let shut = |area| Change::AddObstacle(Obstacle::new(area));
+    assert_eq!(answer_after(shut(Rect::new(5, 900, 9, 909))), (true, Status::Found, true));
+    assert_eq!(answer_after(shut(Rect::new(5, 800, 9, 809))), (false, Status::Found, true));
+    assert_eq!(answer_after(shut(GATES[0])), (true, Status::Found, false));
+    assert_eq!(answer_after(shut(GATES[1])).1, Status::Unreachable);
+    assert_eq!(answer_after(Change::Reset), (true, Status::Found, true));
+}
+
+/// Every commit opens something that might matter, and each search spans many of them.
+#[test]
+fn a_commit_in_every_frame_starves_nothing() {
+    let walled_in = Cell::new(1393, 1393);
+    let mut partial = Request::new(WEST, walled_in);
+    partial.options.partial = true;
+    let cases = [
+        (request(WEST, Cell::new(1393, 481), Mode::Exact), Status::Found),
+        (request(WEST, Cell::new(1393, 481), Mode::FirstLeg), Status::Found),
+        (Request::new(WEST, walled_in), Status::GoalBlocked),
+        (partial, Status::Partial),
+    ];
+    for config in configs() {
+        let mut navigator = Disk::slow(Duration::from_micros(200)).navigator(config);
+        block(&mut navigator, Rect::from(walled_in).grown(2));
+        let cart = block(&mut navigator, Rect::new(0, 0, 0, 0));
+        for (request, status) in cases {
+            let (id, before) = (navigator.request(request).unwrap(), navigator.counters());
+            run_until(&mut navigator, FrameBudget::Work(2000), |navigator| {
+                if !is_pending(navigator, id) {
+                    return true;
+                }
+                let x = 480 + navigator.counters().frames as i32 % 4;
+                let shape = Rect::new(x, 290, x, 290).into();
+                navigator.apply(Change::MoveObstacle { id: cart, shape }).unwrap();
+                navigator.commit().unwrap();
+                false
+            });
+            let route = finish(&mut navigator, id).unwrap();
+            assert_eq!(route.status(), status);
+            if status == Status::Found {
+                walk(navigator.world(), &route, request);
+            }
+            let after = navigator.counters();
+            assert_eq!(after.commits - before.commits, after.frames - before.frames);
+        }
+    }
+}
+
+#[test]
+fn a_commit_behind_the_navigators_back_is_noticed() {
+    let (mut navigator, request) = (lockstep(), Request::new(WEST, EAST));
+    assert!(ask(&mut navigator, request).unwrap().cost() < 1400.0);
+    navigator.world().apply(Change::AddObstacle(Obstacle::new(GATES[0]))).unwrap();
+    navigator.world().commit().unwrap();
+    let route = ask(&mut navigator, request).unwrap();
+    assert!(walk(navigator.world(), &route, request) > 2500.0);
+}
+
+#[test]
+fn a_long_history_is_freed_without_recursion() {
+    let mut navigator = lockstep();
+    let id = navigator.request(Request::new(WEST, EAST)).unwrap();
+    run_until(&mut navigator, FrameBudget::default(), |it| !is_pending(it, id));
+    let cart = block(&mut navigator, Rect::new(0, 0, 0, 0));
+    for step in 0..3000 {
+        let shape = Rect::new(10 + step % 2, 1010, 10 + step % 2, 1010).into();
+        navigator.apply(Change::MoveObstacle { id: cart, shape }).unwrap();
+        navigator.commit().unwrap();
+    }
+    assert!(!is_pending(&navigator, id));
+    let small_stack = std::thread::Builder::new().stack_size(64 << 10);
+    small_stack.spawn(move || drop(navigator)).unwrap().join().unwrap();
+}
