@@ -198,7 +198,7 @@ pub(crate) fn covers(shape: &Shape, cell: Cell) -> bool {
 pub(crate) fn cell(rng: &mut Rng, bounds: Rect) -> Cell {
     let mut along = |first: i32, last: i32| match rng.i32(first..=last) {
         any if rng.bool() => any,
-        any => (any + 16 & !31) + rng.i32(-4..4),
+        any => ((any + 16) & !31) + rng.i32(-4..4),
     };
     bounds.nearest(Cell::new(along(bounds.x0, bounds.x1), along(bounds.y0, bounds.y1)))
 }
