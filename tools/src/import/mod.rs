@@ -20,7 +20,6 @@
 mod assemble;
 mod bins;
 mod config;
-mod diagnose;
 mod error;
 mod flat;
 mod height;
@@ -55,8 +54,7 @@ pub struct Level {
     pub spec: WorldSpec,
     /// Its cells. The level's files must stay as they are until the bake is done.
     pub source: LevelSource,
-    /// Lines for the user: the defaults that were assumed, and warnings, such as why nothing is
-    /// walkable.
+    /// Lines for the user: the defaults that were assumed, and warnings.
     pub notes: Vec<String>,
 }
 
@@ -87,9 +85,7 @@ pub fn open_with(path: impl AsRef<Path>, options: &ImportOptions) -> Result<Leve
     let open = || {
         let config = WorldConfig::read(path)?;
         let files = load::load_all(&config, cores.map_or(1, usize::from))?;
-        let mut level = assemble::assemble(&config, files)?;
-        level.notes.extend(diagnose::why_nothing_is_walkable(&level.source, &level.spec)?);
-        Ok(level)
+        assemble::assemble(&config, files)
     };
     open().map_err(|error: ImportError| error.in_file(path))
 }

@@ -4,6 +4,7 @@ use super::bins::Bins;
 use super::error::Result;
 use nav_core::{Patch, Rect};
 use nav_stream::{CellSource, SourceError};
+use std::collections::BTreeSet;
 use std::fmt::Debug;
 use twox_hash::XxHash3_128;
 
@@ -23,7 +24,7 @@ pub(super) trait Source: Debug + Send + Sync {
     /// Adds all that bears on what it paints in `area`, and nothing if it paints nothing there.
     fn digest(&self, area: Rect, digest: &mut Digest);
 
-    /// What to check if it leaves no cell to stand on.
+    /// What to check if it leaves nowhere to walk.
     fn advice(&self) -> &'static str;
 }
 
@@ -63,6 +64,12 @@ pub struct LevelSource {
 }
 
 impl LevelSource {
+    /// What to check in the level's files if a bake finds nothing walkable: a line for each kind.
+    pub fn advice(&self) -> Vec<&'static str> {
+        let lines: BTreeSet<_> = self.sources.iter().map(|source| source.advice()).collect();
+        lines.into_iter().collect()
+    }
+
     pub(super) fn push(&mut self, source: impl Source + 'static) {
         for area in source.areas() {
             self.index.insert(area.grown(2), self.sources.len() as u32);
@@ -73,14 +80,6 @@ impl LevelSource {
     /// Whether some source so far has cells in `area`.
     pub(super) fn overlaps(&self, area: Rect) -> bool {
         self.near(area).flat_map(Source::areas).any(|other| other.intersection(area).is_some())
-    }
-
-    pub(super) fn paint(&self, patch: &mut Patch) -> Result<()> {
-        self.near(patch.rect()).try_for_each(|source| source.paint(patch))
-    }
-
-    pub(super) fn advice(&self) -> impl Iterator<Item = &'static str> {
-        self.sources.iter().map(|source| source.advice())
     }
 
     fn near(&self, area: Rect) -> impl Iterator<Item = &dyn Source> {
@@ -98,13 +97,11 @@ impl CellSource for LevelSource {
     }
 
     fn read(&self, patch: &mut Patch) -> Result<(), SourceError> {
-        Ok(self.paint(patch)?)
+        Ok(self.near(patch.rect()).try_for_each(|source| source.paint(patch))?)
     }
 
     fn fingerprint(&self, area: Rect) -> Option<u128> {
         let mut digest = Digest::new();
-        // Another version may make other cells of the same files.
-        digest.add_bytes(env!("CARGO_PKG_VERSION").as_bytes());
         self.near(area).for_each(|source| source.digest(area, &mut digest));
         Some(digest.finish())
     }

@@ -96,7 +96,7 @@ fn mistakes_are_named() {
         ("[[links]]", ["line 3", "`links`"]),
         ("height_range = [0, 1]", ["line 3", "`height_range` doesn't apply"]),
         ("at = [1]", ["line 3", "[x, y]"]),
-        ("at = [1, 2]\nat = [1, 2]", ["line 4", "`at` is given twice"]),
+        ("at = [1, 2]\nat = [1, 2]", ["line 4", "duplicate key (in `at = [1, 2]`)"]),
         ("at = [2147000000, 0]", ["world.toml", "from zero"]),
         ("height = nan", ["line 3", "finite"]),
         ("[profile.a]\ncosts = { swmap = 2 }", ["world.toml", "swmap"]),
@@ -106,12 +106,13 @@ fn mistakes_are_named() {
         ("[[volume]]\nrect = [0, 0, 1, 1, 1]", ["line 4", "expected 4 numbers"]),
         ("[[volume]]\nrect = [50, 0, 51, 1]\ncost = 2", ["line 3", "outside the world"]),
         ("[[marker]]\nname = 'a'\nat = [0, 0]\nreachable_from = 'b'", ["\"b\"", "no marker"]),
-        ("[[source]]\npath = 'Field.map'\nkind = 'mesh'", ["ield.map", ": "]),
+        ("height = '2'", ["line 3, column 10", "expected a number"]),
         ("[[source]]\npath = 'gone.map'", ["gone.map", "no such file"]),
         ("[[source]]\npath = 'field.map'\nat = [9000000, 0]", ["world.toml", "limit is 4194304"]),
     ] {
         folder.refuses_world(&source("field.map", keys), &words);
     }
+    folder.refuses_world("[source]\npath = 'field.map'", &["line 1", "[[double brackets]]"]);
     folder.refuses_world("name = 'a'", &["no source"]);
     folder.refuses_world(&format!("cell_size = 0\n{}", source("field.map", "")), &["cell_size"]);
     folder.write("a.jpg", "").refuses("a.jpg", &["a.jpg", "ending"]);
@@ -144,8 +145,7 @@ fn fingerprints_follow_content_and_settings_but_not_paths() {
 #[test]
 fn a_level_with_nothing_walkable_says_why() {
     let folder = with_field();
-    assert!(folder.source("field.map", "").level.notes.is_empty());
-    folder.source("field.map", "[profile.default]\nradius = 4").assert_note("`radius`");
-    folder.write("a.map", map_text(&["@T"])).open("a.map").assert_note("every cell is blocked");
-    folder.write("a.map", map_text(&["WW"])).open("a.map").assert_note("only water");
+    folder.source("field.map", "[profile.default]\nradius = 4").assert_unwalkable("radius");
+    folder.write("a.map", map_text(&["@T"])).open("a.map").assert_unwalkable("only . G and S");
+    folder.write("a.map", map_text(&["WW"])).open("a.map").assert_unwalkable("give water a cost");
 }

@@ -23,7 +23,9 @@ fn slopes_and_steps_are_walkable_up_to_their_limits() {
     let steps_only = "[profile.default]\nmax_slope = 0";
     assert!(crosses(strip(|x| 30_000 + x / 4 * 40, steps_only)));
     assert!(!crosses(strip(|x| 30_000 + x / 4 * 41, steps_only)));
-    strip(|x| x * 300, "").assert_note("too steep");
+    let folder = Folder::new();
+    folder.write("a.raw", raw([2, 2], |x, y| x * 9000 + y * 20_000));
+    folder.open("a.raw").assert_unwalkable("`height_range`");
 }
 
 #[test]

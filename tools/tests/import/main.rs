@@ -7,5 +7,6 @@ mod map;
 mod mask;
 mod mesh;
 mod public_data;
+mod rebake;
 mod support;
 mod tiled;

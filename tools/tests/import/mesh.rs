@@ -1,7 +1,8 @@
 //! Meshes with known slopes, steps and headroom.
 
 use crate::support::{CENTIMETRES, Folder, Imported, map_text, raw, source};
-use nav_core::{Cell, Rect};
+use nav_core::{Cell, Patch, Rect};
+use nav_stream::CellSource;
 
 /// An OBJ face with Y up, in negative indices.
 fn face(corners: &[[f64; 3]]) -> String {
@@ -20,7 +21,7 @@ fn floor(length: f64, width: f64, height: f64) -> String {
 }
 
 /// A closed box whose faces share no vertices.
-fn block(low: [f64; 3], high: [f64; 3]) -> String {
+pub(crate) fn block(low: [f64; 3], high: [f64; 3]) -> String {
     let corner = |bits: usize| std::array::from_fn(|axis| [low, high][bits >> axis & 1][axis]);
     let sides =
         [[0, 4, 6, 2], [1, 3, 7, 5], [0, 1, 5, 4], [2, 6, 7, 3], [0, 2, 3, 1], [4, 5, 7, 6]];
@@ -239,8 +240,10 @@ fn bad_meshes_are_refused_with_a_cure() {
     let tower =
         |floors: u8| (0..floors).map(|n| floor(2.0, 2.0, 3.0 * f64::from(n))).collect::<String>();
     assert_eq!(open(&tower(15), 1.0, "").floors(0, 0).len(), 15);
-    folder.write("a.obj", tower(16)).refuses("a.obj", &["more than 15 floors", "clip"]);
+    let level = worldnav::import::open(folder.write("a.obj", tower(16)).path("a.obj")).unwrap();
+    let error = level.source.read(&mut Patch::new(Rect::new(0, 0, 1, 1))).unwrap_err().to_string();
+    assert!(error.contains("a.obj: more than 15 floors") && error.contains("clip"), "{error}");
     assert_eq!(folder.source("a.obj", "clip = [2, 7]").floors(0, 0), [300, 600]);
     let upright = face(&[[0.0, 0.0, 0.0], [5.0, 0.0, 0.0], [5.0, 5.0, 0.0]]);
-    folder.write("a.obj", upright).open("a.obj").assert_note("check `up`");
+    folder.write("a.obj", upright).open("a.obj").assert_unwalkable("check `up`");
 }

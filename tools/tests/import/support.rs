@@ -1,7 +1,7 @@
 //! A folder to write levels in, and ways to look at what they import as.
 
 use nav_core::{Budget, Cell, ExactOptions, ExactSearch, FlatGrid, Outcome, Patch, Rect, Surface};
-use nav_stream::CellSource;
+use nav_stream::{BakeOptions, BakeReport, CellSource};
 use std::path::{Path, PathBuf};
 use worldnav::import::{self, Level};
 
@@ -162,6 +162,20 @@ impl Imported {
 
     pub(crate) fn fingerprint(&self, area: Rect) -> u128 {
         self.level.source.fingerprint(area).unwrap()
+    }
+
+    pub(crate) fn bake(&self, folder: &Path) -> BakeReport {
+        let mut options = BakeOptions::default();
+        options.chunk_size = 64;
+        nav_stream::bake(&self.level.source, &self.level.spec, folder, &options).unwrap()
+    }
+
+    /// A bake must find nothing walkable, and its reason or the level's advice must hold `words`.
+    #[track_caller]
+    pub(crate) fn assert_unwalkable(&self, words: &str) {
+        let report = self.bake(&Folder::new().path("world"));
+        let why = format!("{:?} {:?}", report.unwalkable[0], self.level.source.advice());
+        assert!(why.contains(words), "{words:?} in {why}");
     }
 
     #[track_caller]

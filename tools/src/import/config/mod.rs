@@ -6,7 +6,7 @@ mod values;
 pub(super) use source::{ByteOrder, Channel, Kind, SourceConfig};
 pub(super) use values::{Axis, CellValue, Color, List, Number};
 
-use super::error::{ImportError, Place, Result, ensure};
+use super::error::{ImportError, Place, Result, ensure, fault};
 use super::text;
 use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
@@ -14,6 +14,24 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use toml::Spanned;
 use values::{Names, TerrainCost};
+
+/// Terms of Rust and serde in the parser's messages, and what a designer would call them.
+const PLAIN_WORDS: [(&str, &str); 11] = [
+    ("unknown field", "unknown key"),
+    ("missing field", "missing key"),
+    ("unknown variant", "unknown value"),
+    (
+        "invalid type: map, expected a sequence",
+        "expected a list, or a header in [[double brackets]]",
+    ),
+    ("invalid type: sequence,", "found a list,"),
+    ("expected a sequence", "expected a list"),
+    ("expected f64", "expected a number"),
+    ("expected i64", "expected a whole number"),
+    ("expected i32", "expected a whole number"),
+    ("expected u32", "expected a whole number from 0 up"),
+    ("expected u8", "expected a whole number from 0 to 255"),
+];
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -123,12 +141,19 @@ impl WorldConfig {
 
 fn parse<T: DeserializeOwned>(text: &str) -> Result<T> {
     toml::from_str(text).map_err(|error| {
-        let mut message = error.message().trim_end().replace("unknown field", "unknown key");
-        let span = error.span().unwrap_or_default();
-        if message == "duplicate key" {
-            message = format!("`{}` is given twice", text.get(span.clone()).unwrap_or_default());
-        }
-        ImportError::new(message).at(Place::of(text, span.start))
+        let message = PLAIN_WORDS
+            .iter()
+            .fold(error.message().trim_end().to_owned(), |message, (term, plain)| {
+                message.replace(term, plain)
+            });
+        let start = text.floor_char_boundary(error.span().map_or(0, |span| span.start));
+        let line_start = text[..start].rfind('\n').map_or(0, |end| end + 1);
+        let line = text[line_start..].lines().next().unwrap_or_default().trim().chars().take(80);
+        // A no-break space, as pasted from a web page, would look like any other.
+        let line: String = line
+            .map(|c| if c == '\u{A0}' { "<no-break space>".into() } else { c.to_string() })
+            .collect();
+        fault!("{message} (in `{line}`)").at(Place::of(text, start))
     })
 }
 

@@ -134,6 +134,7 @@ impl Source for Heightmap {
     }
 
     fn advice(&self) -> &'static str {
-        "a heightmap has no cells where its samples equal `no_data`"
+        "a heightmap can be too steep or flooded: check `height_range` against `cell_size`, and \
+         `byte_order`, `water_level` and `no_data`"
     }
 }

@@ -9,6 +9,7 @@ use crate::import::error::{Result, ensure};
 use crate::import::stack::{Digest, Source};
 use nav_core::{Cell, MAX_COORDINATE, Patch, Rect, Terrain, Up};
 use nav_stream::WorldSpec;
+use std::path::{Path, PathBuf};
 
 /// The longest side of one mesh, in cells.
 const MAX_MESH_SIDE: f64 = 65_536.0;
@@ -31,7 +32,8 @@ pub(crate) struct Scene {
     vertices: Vec<Vertex>,
     faces: Vec<Face>,
     bins: FaceBins,
-    areas: Vec<Rect>,
+    /// The cells round each mesh, and its file.
+    meshes: Vec<(Rect, PathBuf)>,
     limits: Limits,
 }
 
@@ -46,7 +48,7 @@ impl Scene {
             vertices: Vec::new(),
             faces: Vec::new(),
             bins: Bins::default(),
-            areas: Vec::new(),
+            meshes: Vec::new(),
             limits,
         }
     }
@@ -70,7 +72,8 @@ impl Scene {
             let point = transform.to_point(position);
             [point.x + shift[0], point.y + shift[1], transform.to_height(position)]
         };
-        self.areas.push(area_of(extent(mesh.bounds().map(to_cells)))?);
+        let area = area_of(extent(mesh.bounds().map(to_cells)));
+        self.meshes.push((area.map_err(|error| error.in_file(&config.path))?, config.path.clone()));
         let first = self.vertices.len() as u32;
         self.vertices.extend(mesh.vertices.into_iter().map(to_cells));
 
@@ -108,6 +111,11 @@ impl Scene {
             self.bins.insert(band, self.faces.len() as u32);
         }
         self.faces.push(face);
+    }
+
+    fn file_at(&self, cell: Cell) -> &Path {
+        let mesh = self.meshes.iter().rfind(|(area, _)| area.grown(1).contains(cell));
+        mesh.map_or(Path::new(""), |(_, path)| path)
     }
 
     fn points(&self, corners: [u32; 3]) -> [Vertex; 3] {
@@ -154,7 +162,7 @@ fn area_of([low, high]: [Vertex; 2]) -> Result<Rect> {
 
 impl Source for Scene {
     fn areas(&self) -> Vec<Rect> {
-        self.areas.clone()
+        self.meshes.iter().map(|&(area, _)| area).collect()
     }
 
     fn paint(&self, patch: &mut Patch) -> Result<()> {
@@ -166,7 +174,8 @@ impl Source for Scene {
             self.rasterise(faces, &mut pieces);
             for cell in area.grown(1).intersection(patch.rect()).into_iter().flat_map(Rect::cells) {
                 if pieces.has(cell) {
-                    column.build(patch, cell, pieces.of(cell), self.limits)?;
+                    let built = column.build(patch, cell, pieces.of(cell), self.limits);
+                    built.map_err(|error| error.in_file(self.file_at(cell)))?;
                 } else {
                     level_beside(patch, cell, &pieces);
                 }
@@ -176,16 +185,21 @@ impl Source for Scene {
     }
 
     fn digest(&self, area: Rect, digest: &mut Digest) {
-        for (_, faces) in self.bins.touching(area.grown(1)) {
-            digest.add_bytes(
-                [self.limits.headroom, self.limits.step].map(f32::to_le_bytes).as_flattened(),
-            );
-            for face in faces.iter().map(|&index| self.faces[index as usize]) {
-                let points = self.points(face.corners).map(|point| point.map(f64::to_le_bytes));
-                digest.add_bytes(points.as_flattened().as_flattened());
-                let terrain = face.floor.unwrap_or_default();
-                digest.add_bytes(&[face.floor.is_some().into(), terrain.0, face.solid.into()]);
+        let reach = area.grown(1);
+        let mut limits = Some([self.limits.headroom, self.limits.step].map(f32::to_le_bytes));
+        for &index in self.bins.touching(reach).flat_map(|(_, faces)| faces) {
+            let face = self.faces[index as usize];
+            let points = self.points(face.corners);
+            if Triangle::new(points).bounds().intersection(reach).is_none() {
+                continue;
             }
+            if let Some(limits) = limits.take() {
+                digest.add_bytes(limits.as_flattened());
+            }
+            let bytes = points.map(|point| point.map(f64::to_le_bytes));
+            digest.add_bytes(bytes.as_flattened().as_flattened());
+            let terrain = face.floor.unwrap_or_default();
+            digest.add_bytes(&[face.floor.is_some().into(), terrain.0, face.solid.into()]);
         }
     }
 
@@ -197,7 +211,7 @@ impl Source for Scene {
 
 impl std::fmt::Debug for Scene {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("Scene").field("areas", &self.areas).finish_non_exhaustive()
+        f.debug_struct("Scene").field("meshes", &self.meshes).finish_non_exhaustive()
     }
 }
 

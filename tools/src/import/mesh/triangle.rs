@@ -37,18 +37,20 @@ impl Triangle {
         self.normal[2] > 0.0
     }
 
+    /// A rectangle that holds all the cells that it counts in.
+    pub(super) fn bounds(&self) -> Rect {
+        let [[x0, x1], [y0, y1]] = [0, 1].map(|axis| around(self.low[axis], self.high[axis]));
+        Rect::new(x0, y0, x1, y1)
+    }
+
     /// Rectangles, one in each band of `side` rows, that hold all the cells that it counts in.
     pub(super) fn bands(&self, side: i32) -> impl Iterator<Item = Rect> {
         let rows @ [first, last] = self.cells(1, self.low[1], self.high[1]);
         (first.div_euclid(side)..=last.div_euclid(side)).map(move |band| {
             let (y0, y1) = (first.max(band * side), last.min(band * side + side - 1));
             let [low, high] = self.strip(y0, y1, rows).extent();
-            Rect::new(
-                (low - 4.0 * SLACK).floor() as i32,
-                y0,
-                (high + 4.0 * SLACK).floor() as i32,
-                y1,
-            )
+            let [x0, x1] = around(low, high);
+            Rect::new(x0, y0, x1, y1)
         })
     }
 
@@ -123,6 +125,11 @@ impl Strip {
         let edges = self.edges[..self.len].iter().filter_map(|&edge| clip(edge, 0, limits));
         range(edges.flatten().map(|end| end[2]))
     }
+}
+
+/// The cells that any part of the stretch from `low` to `high` may count in, whichever way it faces.
+fn around(low: f64, high: f64) -> [i32; 2] {
+    [low - 2.0 * SLACK, high + 2.0 * SLACK].map(|end| end.floor() as i32)
 }
 
 /// The sides of the cells `first` to `last`. The outermost of `all` also take what lies beyond.
