@@ -12,6 +12,8 @@ const SLOW: f32 = 0.78;
 const STALLED: f32 = 0.23;
 /// It is in a jam once it has been slow for this many seconds.
 const PATIENCE: f32 = 0.2;
+/// Seconds of getting nowhere that it remembers.
+const MAX_STALL: f32 = 3.0;
 /// Its heading runs from this many cells behind it to this many towards its goal.
 const OUTLOOK: f32 = 12.0;
 /// It is arriving within this many radii of its goal.
@@ -56,41 +58,39 @@ pub(super) struct Body {
     /// The direction of `wish`.
     pub facing: Vector,
 
-    pub max_speed: f32,
-    pub grid: usize,
-    pub order: Order,
-    /// Whether it is on the crowd's list of the awake.
-    pub is_awake: bool,
-    pub wish: Vector,
-    /// The way that it goes on the whole, whatever wall it follows just now.
-    pub heading: Vector,
     /// Its goal, or the place that it rests at.
     pub home: Option<Point>,
     /// The goal that it counts as crowding round.
     pub pile: Option<Cell>,
-
+    pub wish: Vector,
+    /// The way that it goes on the whole, whatever wall it follows just now.
+    pub heading: Vector,
     /// The way that it has come, at most [`OUTLOOK`] long.
     pub trail: Vector,
     /// With the crowd's count of wall changes when it was read.
-    pub footing: Option<(Footing, u64)>,
+    pub footing: Option<(Footing, u32)>,
+    pub max_speed: f32,
     /// How far from its rim it looks for others: less in a throng, where the nearest are enough.
     pub sight: f32,
-    pub has_company: bool,
-
     pub rank: Rank,
+
     /// For how many more seconds it behaves as in a jam.
     pub heat: f32,
     /// Seconds of being slow, of late.
     pub delay: f32,
     /// Seconds of getting nowhere, of late.
     pub stall: f32,
-    /// Seconds for which it has held its claim.
+    /// Seconds for which it has held the same claim, or has given way to any.
     pub tenure: f32,
-    /// Seconds for which it has given way.
-    pub waited: f32,
     /// For how many more seconds it may move about while at rest. A nudge hands this on and only
     /// travellers renew it, so those at rest can't keep each other awake.
     pub unrest: f32,
+
+    pub grid: u8,
+    pub order: Order,
+    /// Whether it is on the crowd's list of the awake.
+    pub is_awake: bool,
+    pub has_company: bool,
 }
 
 impl Body {
@@ -101,7 +101,7 @@ impl Body {
             id,
             max_speed: walker.max_speed.min(FASTEST) as f32,
             priority: walker.priority,
-            grid: walker.grid,
+            grid: walker.grid as u8,
             role: Role::Resting,
             home: Some(walker.at),
             sight: f32::INFINITY,
@@ -143,9 +143,11 @@ impl Body {
 
     /// Spends a step of `dt` seconds holding `claim`, or giving way to it.
     pub(super) fn go_by(&mut self, claim: Claim, dt: f32) {
-        let is_same = self.claim.rank == claim.rank && self.claim.is_held();
-        self.tenure = if is_same { self.tenure + dt } else { 0.0 };
-        self.waited = if claim.is_held() { 0.0 } else { self.waited + dt };
+        let goes_on = match (self.claim.is_held(), claim.is_held()) {
+            (true, true) => self.claim.rank == claim.rank,
+            (held, holds) => held == holds,
+        };
+        self.tenure = if goes_on { self.tenure + dt } else { 0.0 };
         self.claim = claim;
     }
 
@@ -173,6 +175,6 @@ impl Body {
         let (granted, wished) = (self.velocity.dot(self.wish), self.wish.length_squared());
         let change = |part: f32| if granted < part * wished { dt } else { -dt };
         self.delay = (self.delay + change(SLOW)).clamp(0.0, 2.0 * PATIENCE);
-        self.stall = (self.stall + change(STALLED)).clamp(0.0, self.tenure.max(1.0));
+        self.stall = (self.stall + change(STALLED)).clamp(0.0, MAX_STALL);
     }
 }

@@ -102,13 +102,14 @@ impl Claim {
 
         let takeover = Self { rank: body.rank.above(best.rank), ..Self::of(body) };
         if !best.is_held() {
-            let is_due = body.waited > LONGEST_WAIT && body.rank.standing >= best.rank.standing;
+            let waited = if old.is_held() { 0.0 } else { body.tenure };
+            let is_due = waited > LONGEST_WAIT && body.rank.standing >= best.rank.standing;
             let takes_over = is_under_way && best.hops == 1 && (best.idle > IDLE || is_due);
             return if takes_over { takeover } else { best };
         }
         let rank = best.rank;
         let mut heading = best.heading + body.heading * SAY;
-        best.idle = body.stall.min(body.tenure);
+        best.idle = if old.is_held() { body.stall.min(body.tenure) } else { 0.0 };
         for fellow in others.filter(|claim| claim.rank == rank && claim.is_held()) {
             heading += fellow.heading;
             best.idle = best.idle.min(fellow.idle + 2.0 * dt);

@@ -96,7 +96,7 @@ pub(crate) struct Crowd {
     /// How many ranks have been handed out.
     tickets: u32,
     /// Footings that were read at another count are out of date.
-    wall_changes: u64,
+    wall_changes: u32,
     steering: Steering,
     motions: Vec<Motion>,
 }
@@ -164,7 +164,7 @@ impl Crowd {
         // The list grows on the way, as walkers wake those that they nudge.
         let (mut next, mut kept) = (0, 0);
         while let Some(&slot) = self.awake.get(next) {
-            let grid = grids.grid(self.bodies[slot].grid);
+            let grid = grids.grid(self.bodies[slot].grid.into());
             if dt < SHORTEST || self.step_body(slot, dt as f32, grid) {
                 self.awake[kept] = slot;
                 kept += 1;
@@ -183,7 +183,7 @@ impl Crowd {
 
     /// To be called when the grids have changed.
     pub(crate) fn forget_walls(&mut self) {
-        self.wall_changes += 1;
+        self.wall_changes = self.wall_changes.wrapping_add(1);
     }
 
     pub(crate) fn heap_bytes(&self) -> usize {
