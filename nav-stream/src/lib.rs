@@ -1,4 +1,18 @@
 //! Baked, streamed and editable worlds of worldnav.
+//!
+//! [`bake()`] turns a [`CellSource`] and a [`WorldSpec`] into a folder of files. A [`World`] opens
+//! that folder and loads its pages as they are needed, under a memory budget. A [`Searcher`]
+//! answers queries on a [`Snapshot`], which a commit of [`Change`]s replaces.
+//!
+//! ```no_run
+//! use nav_core::Cell;
+//! use nav_stream::World;
+//!
+//! let world = World::open("overworld")?;
+//! let route = world.route(Cell::new(10, 10), Cell::new(9000, 4000))?;
+//! println!("{:?}, cost {}", route.status(), route.cost());
+//! # Ok::<(), nav_stream::Error>(())
+//! ```
 
 mod bake;
 mod base;

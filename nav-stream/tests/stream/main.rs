@@ -1,0 +1,8 @@
+//! Baking, streaming and querying worlds through their files.
+
+mod baking;
+mod damage;
+mod engine;
+mod queries;
+mod residency;
+mod support;
