@@ -48,11 +48,6 @@ impl Context {
         &mut self.reader
     }
 
-    /// Whether the page that was just missed can't be read, rather than being on its way.
-    pub(crate) fn load_failed(&mut self) -> bool {
-        self.pages.note_miss(&mut self.reader)
-    }
-
     pub(crate) fn snapshot(&self) -> &Snapshot {
         &self.snapshot
     }

@@ -21,8 +21,8 @@ mod request;
 mod streaming;
 
 pub use agent::{
-    AgentCommand, AgentError, AgentEvent, AgentEventKind, AgentId, AgentOptions, AgentState,
-    AgentStatus, MAX_SPEED, Motion,
+    AgentCommand, AgentCorner, AgentError, AgentEvent, AgentEventKind, AgentId, AgentOptions,
+    AgentState, AgentStatus, Agents, MAX_SPEED, Motion,
 };
 pub use background::Helper;
 pub use command::{Applied, Command};

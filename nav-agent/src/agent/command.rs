@@ -62,7 +62,7 @@ pub enum AgentCommand {
         /// How far along each axis, in cells.
         by: Point,
     },
-    /// Says where the game's physics has moved an agent.
+    /// Says where the game's physics has moved an [external](super::Motion::External) agent.
     Report {
         /// Who.
         agent: AgentId,
@@ -106,4 +106,14 @@ pub enum AgentError {
     /// The agent isn't at a link.
     #[error("the agent is not waiting at a link")]
     NotAtLink(AgentId),
+    /// A position was reported for an agent that the navigator moves.
+    #[error("the agent's motion is not external: teleport or push it instead")]
+    NotExternal(AgentId),
+}
+
+impl AgentError {
+    pub(super) fn within(name: &'static str, value: f64, min: f64, max: f64) -> Result<(), Self> {
+        let is_within = (min..=max).contains(&value);
+        if is_within { Ok(()) } else { Err(Self::OutOfRange { name, value, min, max }) }
+    }
 }

@@ -64,8 +64,6 @@ pub enum AgentEventKind {
     },
     /// The agent that it chased was removed, and it has stopped.
     TargetLost,
-    /// Data that it needs couldn't be read. It waits and tries again.
-    LoadFailed,
 }
 
 /// An agent as of the last update.
@@ -86,4 +84,6 @@ pub struct AgentStatus {
     pub coarse: bool,
     /// The cell that it heads for.
     pub goal: Option<Cell>,
+    /// The estimated cost of the rest of its way, while it has one.
+    pub remaining: Option<f64>,
 }

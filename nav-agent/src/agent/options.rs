@@ -81,10 +81,7 @@ impl AgentOptions {
     /// # Errors
     /// [`AgentError::OutOfRange`] for the first that isn't.
     pub fn check(&self) -> Result<(), AgentError> {
-        let within = |name, value: f64, min, max| match (min..=max).contains(&value) {
-            true => Ok(()),
-            false => Err(AgentError::OutOfRange { name, value, min, max }),
-        };
+        let within = AgentError::within;
         within("speed", self.speed, 0.0, MAX_SPEED)?;
         within("acceleration", self.acceleration.unwrap_or(1.0), 1e-6, 1e12)?;
         within("radius", self.radius, 0.0, nav_core::MAX_RADIUS)?;

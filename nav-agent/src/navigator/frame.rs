@@ -44,6 +44,7 @@ impl Navigator {
 
         let used;
         (times.moving, used) = meter.run_whole(|budget| {
+            debug_span!("move").in_scope(|| self.agents.advance(dt, &mut self.context, budget));
             self.end_frame();
         });
         self.reserve = used.max(self.reserve - self.reserve / 8);
@@ -78,7 +79,7 @@ impl Navigator {
     }
 
     fn think(&mut self, budget: &mut Budget) -> bool {
-        false
+        debug_span!("think").in_scope(|| self.agents.think(&mut self.context, budget))
     }
 
     fn serve(&mut self, budget: &mut Budget) -> bool {
@@ -87,8 +88,13 @@ impl Navigator {
     }
 
     fn advance_requests(&mut self, budget: &mut Budget) -> Result<(), Pause> {
-        let Self { wishes, requests, scheduler, events, context, pool, .. } = self;
+        let Self { agents, wishes, requests, scheduler, events, context, pool, .. } = self;
         // All wishes are in before any route goes out, so an agent gets none that it has replaced.
+        while let Some(wish) = agents.next_wish() {
+            wishes.add(wish, scheduler);
+            budget.spend(WISH_WORK);
+            budget.check()?;
+        }
         // With half of the budget, so that many held answers can't starve the searches.
         let mut share = Budget::new(budget.left().div_ceil(2));
         let reviewed = requests.review(scheduler, &mut share);
@@ -97,6 +103,7 @@ impl Navigator {
             (Owner::Request(id), answer) => events.push(requests.deliver(id, answer)),
             (Owner::Agent(agent), Ok((route, _))) => {
                 wishes.fulfil(agent);
+                agents.deliver(agent, route);
             }
             (Owner::Agent(agent), Err(error)) => {
                 wishes.postpone(agent, context.frame());
@@ -125,6 +132,7 @@ impl Navigator {
     }
 
     fn end_frame(&mut self) {
+        self.events.extend(self.agents.drain_events().map(Event::Agent));
         self.measure_memory();
         self.context.end_frame();
         self.events.extend(self.context.pages.drain_events());
@@ -145,6 +153,7 @@ impl Navigator {
     /// Tells the world what counts against its budget, one share at a time.
     fn measure_memory(&self) {
         let (share, bytes) = match self.context.frame() % MEASURING_PERIOD {
+            1 => (Share::Agents, self.agents.heap_bytes()),
             2 => (Share::Routes, self.requests.heap_bytes() + self.scheduler.heap_bytes()),
             _ => (Share::Searches, self.pool.board.gauges().1),
         };

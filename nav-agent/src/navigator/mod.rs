@@ -8,7 +8,7 @@ use crate::context::Context;
 use crate::history::{Moment, View};
 use crate::request::{Requests, Scheduler, Wishes};
 use crate::{
-    AgentCommand, Anchor, AnchorId, Applied, Command, Counters, Error, Event, Helper,
+    AgentCommand, Agents, Anchor, AnchorId, Applied, Command, Counters, Error, Event, Helper,
     NavigatorConfig, RequestId, RequestState,
 };
 use nav_stream::{Commit, ProfileId, Reader, World};
@@ -32,6 +32,7 @@ pub struct Navigator {
     scheduler: Scheduler,
     requests: Requests,
     wishes: Wishes,
+    agents: Agents,
     /// Commits read through their own reader, which they rebind.
     commit_reader: Reader,
     /// No commit is begun before this update, as the last one has failed.
@@ -65,6 +66,7 @@ impl Navigator {
             scheduler: Scheduler::new(view, &config),
             requests: Requests::new(config.max_requests),
             wishes: Wishes::default(),
+            agents: Agents::default(),
             commit_reader,
             commit_due: 0,
             reserve: 0,
@@ -120,6 +122,11 @@ impl Navigator {
         &self.events
     }
 
+    /// The agents, as the last update left them.
+    pub fn agents(&self) -> &Agents {
+        &self.agents
+    }
+
     /// Every anchor.
     pub fn anchors(&self) -> impl Iterator<Item = (AnchorId, Anchor)> {
         self.context.anchors.iter()
@@ -173,7 +180,8 @@ impl Navigator {
                 if let AgentCommand::Remove(agent) = command {
                     self.wishes.cancel(agent, &mut self.scheduler);
                 }
-                Err(nav_stream::Error::Invalid("agents are not available".into()).into())
+                let spawned = self.agents.apply(command, &mut self.context)?;
+                Ok(spawned.map_or(Applied::Done, Applied::Agent))
             }
             Command::Request(request) => {
                 self.requests.add(request, &mut self.scheduler).map(Applied::Request)
@@ -199,6 +207,10 @@ impl Navigator {
         // Someone may have committed on the world itself, and what they changed is unknown.
         let commit = commit.filter(|it| !it.is_empty() && snapshot.revision() == known + 1);
         self.context.rebind(&snapshot);
+        match &commit {
+            Some(commit) => self.agents.on_commit(commit, &mut self.context),
+            None => self.agents.on_reset(),
+        }
         self.scheduler.view.advance(commit, snapshot);
         self.scheduler.publish(&self.pool.board);
         self.counters.commits += 1;

@@ -13,7 +13,7 @@ pub(super) struct Edge {
 }
 
 /// Which of a cell's edges are wanted. They differ only at one-way links.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Side {
     Out,
     In,

@@ -53,6 +53,7 @@ pub struct DStar {
     state: State,
     /// Sorted, so that the cheapest entry of a cell comes first.
     exits: Vec<Exit>,
+    toll: Option<(Rect, Cost)>,
     heuristic: Heuristic,
     /// How many leaves have been looked over for costs and links since the last change.
     surveyed: usize,
@@ -98,7 +99,7 @@ impl DStar {
         self.state.reset(window, pool);
         let rate = CellCost::MAX.thousandths().into();
         self.heuristic = Heuristic { start: from, rate, modifier: Cost::ZERO };
-        (self.surveyed, self.expanded, self.repaired) = (0, 0, None);
+        (self.surveyed, self.expanded, self.repaired, self.toll) = (0, 0, None, None);
         self.changes.clear();
         self.doubtful.clear();
         self.exits.clear();
@@ -123,6 +124,14 @@ impl DStar {
             self.doubtful.extend(nodes.flatten());
             exits.clone_into(&mut self.exits);
             self.exits.sort_unstable();
+        }
+    }
+
+    /// Charges extra for each step onto a cell of an area, on any layer, in place of the last toll.
+    pub fn set_toll(&mut self, toll: Option<(Rect, Cost)>) {
+        let old = std::mem::replace(&mut self.toll, toll);
+        if old != toll {
+            old.into_iter().chain(toll).for_each(|(area, _)| self.changed(area));
         }
     }
 
@@ -205,7 +214,7 @@ impl DStar {
             if self.exit_cost(here) == g {
                 return Ok(Some(Exit { cell: here, cost: g }));
             }
-            edges::list(grid, &self.state.pages, node, Side::Out, &mut self.edges)?;
+            self.list_edges(grid, node, Side::Out)?;
             // Among equally good steps, going straight on makes for the fewest turns.
             let descents = self.edges.iter().filter(|e| self.state.get(e.node).0 + e.cost == g);
             let Some(edge) = descents.min_by_key(|edge| edge.cell != ahead) else {
@@ -256,6 +265,26 @@ impl DStar {
             + self.edges.capacity() * size_of::<Edge>()
     }
 
+    /// Says whether `node` is passable.
+    #[inline]
+    fn list_edges(
+        &mut self,
+        grid: &mut (impl Grid + ?Sized),
+        node: Node,
+        side: Side,
+    ) -> Result<bool, Pause> {
+        let is_open = edges::list(grid, &self.state.pages, node, side, &mut self.edges)?;
+        if let Some((area, toll)) = self.toll {
+            let here = self.state.pages.cell(node);
+            for edge in &mut self.edges {
+                if area.contains(if side == Side::Out { edge.cell } else { here }) {
+                    edge.cost += toll;
+                }
+            }
+        }
+        Ok(is_open)
+    }
+
     fn exit_cost(&self, cell: Cell) -> Cost {
         let first = self.exits.get(self.exits.partition_point(|exit| exit.cell < cell));
         first.filter(|exit| exit.cell == cell).map_or(Cost::INFINITE, |exit| exit.cost)
@@ -298,7 +327,7 @@ impl DStar {
         let cell = self.state.pages.cell(node);
         let (mut g, mut rhs) = (Cost::INFINITE, Cost::INFINITE);
         // All that led to an impassable cell is doubted as well, so it needs no expansion.
-        if edges::list(grid, &self.state.pages, node, Side::Out, &mut self.edges)? {
+        if self.list_edges(grid, node, Side::Out)? {
             let onward = self.edges.iter().map(|edge| self.state.get(edge.node).0 + edge.cost);
             (g, rhs) = (self.state.get(node).0, onward.fold(self.exit_cost(cell), Cost::min));
         }
@@ -319,7 +348,7 @@ impl DStar {
             self.state.set(node, g, rhs, lead, pool);
             return Ok(());
         }
-        if !edges::list(grid, &self.state.pages, node, Side::In, &mut self.edges)? {
+        if !self.list_edges(grid, node, Side::In)? {
             self.state.set(node, Cost::INFINITE, Cost::INFINITE, lead, pool);
         } else if rhs < g {
             self.state.set(node, rhs, rhs, lead, pool);

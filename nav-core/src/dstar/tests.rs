@@ -209,6 +209,17 @@ fn a_repair_near_the_start_stays_near_it() {
 }
 
 #[test]
+fn a_toll_is_walked_round_or_paid() {
+    let mut scene = Scene::new(9, 3, Cell::new(0, 1), Cell::new(8, 1));
+    for (area, cost) in [(Rect::new(4, 1, 4, 1), 8.828), (Rect::new(4, 0, 4, 2), 9.0)] {
+        scene.search.set_toll(Some((area, Cost::ONE)));
+        assert_eq!(scene.cost(), Some(cost));
+    }
+    scene.search.set_toll(None);
+    assert_eq!(scene.cost(), Some(8.0));
+}
+
+#[test]
 fn pages_go_back_to_the_pool_and_come_out_clean() {
     let mut scene = Scene::new(64, 8, Cell::new(0, 0), Cell::new(63, 0));
     assert_eq!(scene.cost(), Some(63.0));

@@ -1,0 +1,160 @@
+//! Agents far from every anchor. They follow the outline of their route and read no cells.
+
+use super::Agents;
+use super::body::{Agent, Needs, Phase};
+use super::routes::Purpose;
+use super::shared::Shared;
+use super::way::{Mark, Way};
+use crate::context::Context;
+use nav_core::{Budget, Cell, Grid, Pause, Point};
+
+/// An agent is simulated once it is this near to an anchor's circle, and until it is that far.
+pub(super) const NEAR_MARGIN: f64 = 8.0;
+pub(super) const FAR_MARGIN: f64 = 24.0;
+/// Each distant agent is moved once in this many updates or seconds, whichever is sooner.
+pub(super) const PERIOD_UPDATES: usize = 16;
+const PERIOD_SECONDS: f64 = 0.25;
+
+impl Way {
+    /// Appends marks for the whole route, less its first `skipped` turns. The agent is at
+    /// `position`, and plans from `cell`.
+    pub(super) fn outline(&mut self, position: Point, cell: Cell, skipped: usize) {
+        let Self { marks, route, .. } = self;
+        marks.drain(..self.next.min(marks.len()));
+        marks.insert(0, Mark { at: position, ..Mark::on(cell) });
+        let mut push = |cell: Cell, link, cost: f64| {
+            let length = marks[marks.len() - 1].at.distance(cell.centre());
+            let cost = if Option::is_some(&link) { cost } else { cost.max(length) };
+            marks.push(Mark { link, cost, ..Mark::on(cell) });
+        };
+        let refined = route.path().waypoints().iter().skip(skipped);
+        refined.chain(route.draft().waypoints()).for_each(|turn| push(turn.cell, turn.link, 0.0));
+        route.hops().iter().for_each(|hop| push(hop.next, hop.link, hop.cost.into()));
+        push(route.goal(), None, 0.0);
+        self.leg.clear();
+        (self.next, self.is_last, self.scale, self.beyond) = (1, true, 1.0, 0.0);
+        self.settle();
+    }
+}
+
+impl Agents {
+    /// Moves the distant agents whose turn it is.
+    pub(super) fn advance_distant(&mut self, dt: f64, context: &mut Context, budget: &mut Budget) {
+        let (count, shared) = (self.shared.distant.len(), &mut self.shared);
+        let turns = match context.anchors.iter().next() {
+            Some(_) => {
+                count.div_ceil(PERIOD_UPDATES).max((count as f64 * dt / PERIOD_SECONDS) as usize)
+            }
+            None => count,
+        };
+        for _ in 0..turns.min(count) {
+            let Some(agent) = shared.distant.pop_front().and_then(|id| self.agents.get_mut(id))
+            else {
+                continue;
+            };
+            budget.spend(4);
+            agent.in_distant = agent.is_distant();
+            if agent.in_distant {
+                shared.distant.push_back(agent.id);
+                agent.drift(shared);
+                if agent.must_return(context) {
+                    agent.needs.ground = true;
+                    agent.queue(shared);
+                }
+            }
+        }
+    }
+}
+
+impl Agent {
+    pub(super) fn can_be_distant(&self) -> bool {
+        !self.is_external() && self.crossing.is_none()
+    }
+
+    fn must_return(&self, context: &Context) -> bool {
+        self.is_external() || context.is_near(self.position, NEAR_MARGIN)
+    }
+
+    pub(super) fn become_distant(&mut self, shared: &mut Shared) {
+        self.distant_since = Some(shared.now);
+        self.leave_crowd(shared);
+        self.close_window(shared);
+        shared.tools.abandon(self.id);
+        if !std::mem::replace(&mut self.in_distant, true) {
+            shared.distant.push_back(self.id);
+        }
+        let (needs, way) = (std::mem::take(&mut self.needs), &mut self.way);
+        if way.revision.is_none() || needs.adopt || way.safe < way.marks.len() {
+            if self.phase == Phase::Travelling {
+                self.ask_anew(Purpose::Order, shared);
+            }
+        } else if way.is_last {
+            // The route is used up, and only the outline's own marks would repeat it.
+            way.leg.clear();
+        } else {
+            way.outline(self.position, self.cell, 1);
+        }
+    }
+
+    /// Catches up with the clock. A segment takes the time that its cost would on plain ground.
+    fn drift(&mut self, shared: &mut Shared) {
+        let time = shared.now - self.distant_since.replace(shared.now).unwrap_or(shared.now);
+        let (start, mut effort) = (self.position, self.options.speed * time);
+        while let Some(&mark) = self.way.target().filter(|_| !self.needs.ground) {
+            let whole = self.way.marks[self.way.next.saturating_sub(1)].at.distance(mark.at);
+            let rate = if whole > 0.0 && self.way.next > 0 { mark.cost / whole } else { 1.0 };
+            let needed = self.position.distance(mark.at) * rate;
+            if needed > effort {
+                self.position = self.position.towards(mark.at, effort / needed);
+                break;
+            }
+            (self.position, self.cell, effort) = (mark.at, mark.cell, effort - needed);
+            self.way.next += 1;
+        }
+        if time > 0.0 {
+            self.velocity = super::motion::rate_between(start, self.position, time);
+        }
+        (self.origin, self.desired_velocity) = (self.position, self.velocity);
+        if self.way.is_finished() && self.chase.is_none() {
+            self.arrive(shared);
+        }
+    }
+
+    /// Finds the cell nearest to its position that it could have walked to. Near an anchor it then
+    /// stands there and is simulated again.
+    pub(super) fn ground(
+        &mut self,
+        shared: &mut Shared,
+        context: &mut Context,
+        budget: &mut Budget,
+    ) -> Result<(), Pause> {
+        let (grid, tools) = (context.graph(self.profile), &mut shared.tools);
+        let under = self.position.cell().on(self.cell.layer);
+        if tools.planning.replace(self.id) != Some(self.id) {
+            tools.planner.start_nearest(self.cell, grid.bounds().nearest(under));
+        }
+        let status = tools.planner.step(grid, budget, &mut tools.answer)?;
+        tools.planning = None;
+        let found = match status.has_route() {
+            true => Some(tools.answer.goal()),
+            false => self.way_out(under, grid, budget)?,
+        };
+        self.needs = Needs::default();
+        self.cell = found.unwrap_or(under);
+        if self.must_return(context) {
+            self.distant_since = None;
+            let stays = self.is_external() || self.cell.on(0) == self.position.cell();
+            self.jump(if stays { self.position } else { self.cell.centre() }, self.cell, shared);
+            self.activate(shared);
+            if self.goal.is_some() {
+                self.ask_anew(Purpose::Order, shared);
+            }
+        }
+        if found.is_none() {
+            self.give_up(shared);
+        } else if self.ask.is_some() {
+            shared.wishing.push_back(self.id);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,132 @@
+//! Keeping agents on passable cells: stepping out of new obstacles, and pushes.
+
+use super::Agents;
+use super::body::{Agent, Phase};
+use super::distant::NEAR_MARGIN;
+use super::lay::cast;
+use super::routes::Purpose;
+use super::shared::Shared;
+use crate::context::Context;
+use nav_core::{Budget, Cell, Grid, NearestPassable, Pause, Point, Rect};
+use nav_hpa::island;
+use nav_stream::Reader;
+
+/// An agent that is buried deeper than this many cells stays where it is.
+const MAX_ESCAPE: u32 = 256;
+/// The goal's side is looked for when the way out is no longer than this.
+const MAX_CHOICE: u32 = 16;
+
+impl Agents {
+    /// Frees whoever stands on a blocked cell. This doesn't wait for room in the budget.
+    pub(super) fn check_footings(&mut self, context: &mut Context, budget: &mut Budget) {
+        let mut unsure = std::mem::take(&mut self.shared.unsure);
+        unsure.retain(|&id| {
+            let agent = self.agents.get_mut(id);
+            agent.is_some_and(|it| it.check_footing(&mut self.shared, context, budget).is_err())
+        });
+        self.shared.unsure = unsure;
+    }
+}
+
+impl Agent {
+    pub(super) fn check_footing(
+        &mut self,
+        shared: &mut Shared,
+        context: &mut Context,
+        budget: &mut Budget,
+    ) -> Result<(), Pause> {
+        if self.is_distant() {
+            return Ok(());
+        } else if self.can_be_distant() && !context.is_near(self.position, NEAR_MARGIN) {
+            self.become_distant(shared);
+        } else {
+            let (grid, under) =
+                (context.graph(self.profile), self.position.cell().on(self.cell.layer));
+            budget.spend(2);
+            if grid.cost(under)?.is_some() {
+                self.cell = under;
+            } else if let Some(cell) = self.way_out(under, grid, budget)? {
+                self.step_out(cell, shared);
+            } else {
+                self.give_up(shared);
+            }
+        }
+        if self.ask.is_some() {
+            shared.wishing.push_back(self.id);
+        }
+        Ok(())
+    }
+
+    /// The passable cell nearest to `from`. Of several, one from which the goal can be reached,
+    /// and then the one nearest to it.
+    pub(super) fn way_out(
+        &self,
+        from: Cell,
+        grid: &mut Reader,
+        budget: &mut Budget,
+    ) -> Result<Option<Cell>, Pause> {
+        let mut work = Budget::unlimited();
+        let nearest = NearestPassable::new(from, MAX_ESCAPE).step(grid, &mut work)?;
+        budget.spend(work.spent());
+        let Some(nearest) = nearest else { return Ok(None) };
+        let (Some(goal), reach @ 1..=MAX_CHOICE) = (self.goal, from.steps_to(nearest)) else {
+            return Ok(Some(nearest));
+        };
+        let home = island(grid, goal)?;
+        let distance = |a: Cell, b: Cell| a.centre().distance(b.centre());
+        let mut best = (true, f64::INFINITY, nearest);
+        for cell in Rect::from(from).grown(reach as i32 + 1).cells().map(|it| it.on(nearest.layer))
+        {
+            if distance(from, cell) <= distance(from, nearest) && grid.cost(cell)?.is_some() {
+                budget.spend(16);
+                let choice = (island(grid, cell)? != home, distance(cell, goal), cell);
+                best = if choice < best { choice } else { best };
+            }
+        }
+        Ok(Some(best.2))
+    }
+
+    fn step_out(&mut self, cell: Cell, shared: &mut Shared) {
+        let was_crossing = self.crossing.take().is_some();
+        if self.is_external() {
+            (self.cell, self.is_astray) = (cell, true);
+        } else {
+            let (centre, play) = (cell.centre(), 0.5 - self.clearance());
+            let near = |at: f64, middle: f64| at.clamp(middle - play, middle + play);
+            let at = Point::new(near(self.position.x, centre.x), near(self.position.y, centre.y));
+            self.jump(at, cell, shared);
+        }
+        if was_crossing && self.goal.is_some() {
+            self.ask_anew(Purpose::Mend, shared);
+        } else if self.ask.is_some() || self.phase == Phase::CutOff {
+            self.ask(Purpose::Order, shared);
+        }
+    }
+
+    /// Moves by the pushes that wait, sliding along the walls that it meets.
+    pub(super) fn take_shove(
+        &mut self,
+        shared: &mut Shared,
+        grid: &mut Reader,
+        budget: &mut Budget,
+    ) -> Result<(), Pause> {
+        let (mut at, mut cell, mut by) = (self.position, self.cell, self.shove);
+        for _ in 0..3 {
+            let to = Point::new(at.x + by.x, at.y + by.y);
+            let sight = cast(grid, (at, cell.layer), to, self.clearance(), budget)?;
+            if sight.end.cell().on(sight.cell.layer) != sight.cell {
+                break;
+            }
+            (at, cell) = (sight.end, sight.cell);
+            let (left, normal) = (Point::new(to.x - at.x, to.y - at.y), sight.normal);
+            let into_wall = left.x * normal.x + left.y * normal.y;
+            by = Point::new(left.x - into_wall * normal.x, left.y - into_wall * normal.y);
+        }
+        self.shove = Point::default();
+        self.jump(at, cell, shared);
+        if self.phase == Phase::CutOff {
+            self.review(Purpose::Shortcut, shared);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,152 @@
+//! Asking the navigator for routes, and deciding what to do with them.
+
+use super::body::{Agent, Phase};
+use super::repair::COST_NOISE;
+use super::shared::Shared;
+use super::{AgentEventKind, AgentId, Agents};
+use crate::Priority;
+use crate::context::RouteWish;
+use nav_hpa::{Route, Status};
+
+/// Two estimates of the same coarse route differ by up to this share.
+const ESTIMATE_NOISE: f64 = 0.03;
+
+/// Why an agent wants a route. A later variant overrides an earlier one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Purpose {
+    /// Something has opened. The route is taken if it is cheaper and the agent is calm.
+    Shortcut,
+    /// A local repair has made the way dearer. The route is taken if it is cheaper.
+    Detour,
+    /// The way may be cut or dearer far ahead.
+    Doubt,
+    /// It has a new destination or a new place. The game isn't told.
+    Order,
+    /// Its way is cut.
+    Mend,
+}
+
+/// A route that an agent waits for.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Ask {
+    purpose: Purpose,
+    /// What its old way cost from where the new one begins; none until the navigator has heard it.
+    baseline: Option<f64>,
+}
+
+impl Agent {
+    /// Asks for a route, and walks on meanwhile.
+    pub(super) fn ask(&mut self, purpose: Purpose, shared: &mut Shared) {
+        let purpose = self.ask.map_or(purpose, |old| old.purpose.max(purpose));
+        self.ask = Some(Ask { purpose, baseline: None });
+        if self.is_distant() && self.position != self.cell.centre() {
+            self.needs.ground = true;
+            self.queue(shared);
+        } else {
+            shared.wishing.push_back(self.id);
+        }
+    }
+
+    /// Stops, and asks for a route.
+    pub(super) fn ask_anew(&mut self, purpose: Purpose, shared: &mut Shared) {
+        if purpose == Purpose::Mend {
+            self.temper.note_reroute(f64::INFINITY, shared.now);
+        }
+        self.drop_way(shared);
+        self.ask(purpose, shared);
+    }
+
+    /// Stops until a way opens.
+    pub(super) fn give_up(&mut self, shared: &mut Shared) {
+        self.drop_way(shared);
+        if self.phase == Phase::Travelling {
+            self.phase = Phase::CutOff;
+            shared.tell(self.id, AgentEventKind::Unreachable);
+        }
+    }
+
+    fn wish(&mut self) -> Option<RouteWish> {
+        let ask = self.ask.as_mut().filter(|ask| ask.baseline.is_none() && !self.needs.ground)?;
+        ask.baseline = Some(self.way.remaining(self.position));
+        let is_urgent = ask.purpose != Purpose::Shortcut && !self.is_distant();
+        Some(RouteWish {
+            agent: self.id,
+            profile: self.profile,
+            from: self.crossing.map_or(self.cell, |crossing| crossing.to),
+            to: self.goal?,
+            partial: false,
+            priority: if is_urgent { Priority::Normal } else { Priority::Low },
+        })
+    }
+
+    fn receive(&mut self, route: &mut Route, revision: u64, shared: &mut Shared) {
+        let Some(Ask { purpose, baseline: Some(baseline) }) = self.ask else { return };
+        if route.status() == Status::StartBlocked {
+            return self.find_footing(shared);
+        } else if route.status() != Status::Found {
+            return self.give_up(shared);
+        }
+        self.ask = None;
+        let estimated = route.remaining_cost().max(self.way.route.remaining_cost());
+        let (loss, noise) = (route.cost() - baseline, COST_NOISE + ESTIMATE_NOISE * estimated);
+        let is_news = match purpose {
+            _ if self.phase == Phase::CutOff => true,
+            Purpose::Order => false,
+            Purpose::Mend => true,
+            _ if self.way.marks.is_empty() => false,
+            Purpose::Detour if loss < -ESTIMATE_NOISE * estimated - 0.01 => true,
+            Purpose::Detour => return,
+            _ if loss < -noise && !self.temper.is_calm(shared.now) => {
+                return self.review(Purpose::Shortcut, shared);
+            }
+            Purpose::Shortcut if loss >= -noise => return,
+            Purpose::Shortcut | Purpose::Doubt => {
+                self.temper.note_reroute(if loss.abs() > noise { loss } else { 0.0 }, shared.now);
+                loss.abs() > noise
+            }
+        };
+        if is_news {
+            shared.tell(self.id, AgentEventKind::Rerouted { remaining: route.cost() });
+        }
+        std::mem::swap(&mut self.way.route, route);
+        shared.tools.abandon(self.id);
+        (self.phase, self.way.revision) = (Phase::Travelling, Some(revision));
+        if self.is_distant() {
+            self.way.clear();
+            self.way.revision = Some(revision);
+            self.way.outline(self.position, self.cell, 1);
+            self.distant_since = Some(shared.now);
+        } else {
+            (self.needs.adopt, self.way.is_last) = (true, false);
+            self.queue(shared);
+        }
+    }
+
+    /// The cell that it asked from is blocked.
+    fn find_footing(&mut self, shared: &mut Shared) {
+        self.ask_anew(Purpose::Order, shared);
+        if self.is_distant() {
+            self.needs.ground = true;
+            self.queue(shared);
+        } else {
+            // It asks again once it has stepped out, or gives up if it can't.
+            shared.wishing.pop_back();
+            shared.unsure.push(self.id);
+        }
+    }
+}
+
+impl Agents {
+    /// The next route that an agent wants.
+    pub(crate) fn next_wish(&mut self) -> Option<RouteWish> {
+        std::iter::from_fn(|| self.shared.wishing.pop_front())
+            .find_map(|id| self.agents.get_mut(id)?.wish())
+    }
+
+    /// Answers an agent's latest wish. `route` may be swapped for one that is no longer needed.
+    pub(crate) fn deliver(&mut self, id: AgentId, route: &mut Route) {
+        if let Some(agent) = self.agents.get_mut(id) {
+            agent.receive(route, self.revision, &mut self.shared);
+        }
+    }
+}

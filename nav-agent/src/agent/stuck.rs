@@ -1,0 +1,62 @@
+//! Noticing that an agent gets nowhere, as when physics holds it back at something that the grid
+//! doesn't know.
+
+use super::AgentEventKind;
+use super::body::Agent;
+use super::shared::Shared;
+use nav_core::{Point, Rect};
+
+/// Seconds for which a spot is shunned.
+const SHUNNING_TIME: f64 = 15.0;
+/// An agent makes progress if it covers a cell, or this share of what its speed allows.
+const PROGRESS_SHARE: f64 = 0.2;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Progress {
+    /// Where it last made progress, and for how long it has tried since.
+    place: Point,
+    tried: f64,
+    /// The cells that it keeps off if it can, and until when.
+    pub shunned: Option<(Rect, f64)>,
+}
+
+impl Progress {
+    /// Others are in its way, which is no reason to look for another.
+    pub(super) fn excuse(&mut self) {
+        self.tried = 0.0;
+    }
+}
+
+impl Agent {
+    /// Takes note that it has tried to get to `aim` for `dt` seconds.
+    pub(super) fn watch_progress(&mut self, aim: Point, dt: f64, shared: &mut Shared) {
+        let (progress, patience) = (&mut self.progress, self.options.stuck_after);
+        progress.tried += dt;
+        if self.position.distance(progress.place)
+            >= (PROGRESS_SHARE * self.pace * patience).min(1.0)
+        {
+            (progress.place, progress.tried) = (self.position, 0.0);
+        }
+        if progress.tried <= patience {
+            return;
+        }
+        let before = self.position.towards(aim, (1.0 / self.position.distance(aim)).min(1.0));
+        let before = before.cell().on(self.cell.layer);
+        let near = progress.shunned.filter(|(old, _)| old.grown(3).contains(before));
+        let area = near.map_or(before.into(), |(old, _)| old.union(before.into()));
+        let until = shared.now + SHUNNING_TIME;
+        (progress.tried, progress.shunned) = (0.0, Some((area, until)));
+        // To the coarse level, the way through the spot would look like a shortcut.
+        self.temper.calm_at = self.temper.calm_at.max(until);
+        self.needs.repair = true;
+        self.queue(shared);
+        shared.tell(self.id, AgentEventKind::Stuck { before });
+    }
+
+    /// Whether its marks lead through a spot that it shuns.
+    pub(super) fn crosses_shunned(&mut self, now: f64) -> bool {
+        self.progress.shunned.take_if(|(_, until)| *until <= now);
+        let shunned = self.progress.shunned;
+        shunned.is_some_and(|(area, _)| self.way.first_touching(self.position, area).is_some())
+    }
+}
