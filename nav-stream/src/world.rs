@@ -148,6 +148,7 @@ impl World {
     pub(crate) fn publish(&self, snapshot: Snapshot) {
         self.charge(Share::Edits, snapshot.overlay().bytes());
         let replaced = std::mem::replace(&mut *self.current(), snapshot);
+        // Freeing an old overlay can take a while, so it happens after the lock is let go.
         drop(replaced);
     }
 
