@@ -22,7 +22,8 @@ pub(super) struct Settlements {
     pub(super) land: Land,
 }
 
-/// A town with a grid of streets, a ring road and, if it is large, a wall.
+/// A town with a grid of streets, a ring road and, if it is large, a wall with
+/// gates to the north and south.
 #[derive(Clone, Copy)]
 pub(super) struct Town {
     pub(super) centre: Cell,
@@ -78,7 +79,7 @@ impl Town {
                 -5..-2 => ROAD,
                 // Where a road comes in, it stays and makes a gate.
                 _ if matches!(patch.get(cell).terrain, ROAD | BRIDGE) => continue,
-                0..2 if self.radius > 38 => BUILDING,
+                0..2 if self.radius > 38 && !(-2..4).contains(&x) => BUILDING,
                 -2..2 => Terrain::GROUND,
                 _ => continue,
             };

@@ -1,0 +1,99 @@
+use super::args::threads;
+use super::output::{bytes, count, counted, message, time};
+use crate::import::{self, ImportOptions};
+use anyhow::Result;
+use clap::Args;
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use nav_stream::{BakeOptions, BakeReport, CellSource, Progress, WorldSpec};
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Instant;
+
+/// Bake a map, heightmap, mask, Tiled map, mesh or world.toml into a world
+///
+/// Baking into a folder that holds a world computes and writes only what has changed.
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  worldnav bake city.map -o city
+  worldnav bake level/world.toml -o level/baked --threads 8")]
+pub(super) struct Bake {
+    /// A world.toml, or one level file
+    input: PathBuf,
+    /// The folder to bake into
+    #[arg(short, long, value_name = "WORLD")]
+    output: PathBuf,
+    #[command(flatten)]
+    baker: Baker,
+}
+
+impl Bake {
+    pub(super) fn run(self, out: &mut dyn Write) -> Result<()> {
+        let began = Instant::now();
+        let level = import::open_with(&self.input, &ImportOptions { threads: self.baker.threads })?;
+        level.notes.iter().for_each(message);
+        let report = self.baker.bake(&level.source, &level.spec, &self.output)?;
+        Ok(writeln!(out, "{}", summary(&report, &self.output, began))?)
+    }
+}
+
+/// The options of every command that bakes.
+#[derive(Args)]
+pub(super) struct Baker {
+    /// The threads to work on, or 0 for one a core; the files never depend on it
+    #[arg(long, value_name = "N", default_value_t = 0, value_parser = threads)]
+    threads: usize,
+    /// The side of a chunk in cells: a power of two from 32 to 4096
+    #[arg(long, value_name = "N", default_value_t = BakeOptions::default().chunk_size,
+          value_parser = chunk_size)]
+    chunk_size: u32,
+}
+
+impl Baker {
+    /// Bakes, with a progress bar if standard error is a terminal.
+    pub(super) fn bake(
+        &self,
+        source: &dyn CellSource,
+        spec: &WorldSpec,
+        folder: &Path,
+    ) -> Result<BakeReport> {
+        let style = ProgressStyle::with_template("{msg:<14} {wide_bar} {pos}/{len}, {eta} left")?;
+        let bar = ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear);
+        let mut options = BakeOptions::default();
+        (options.threads, options.chunk_size) = (self.threads, self.chunk_size);
+        options.progress = Some(Arc::new(move |progress: Progress| {
+            bar.set_length(progress.total);
+            bar.set_position(progress.done);
+            bar.set_message(if progress.level == 0 { "baking chunks" } else { "linking them" });
+        }));
+        let report = nav_stream::bake(source, spec, folder, &options)?;
+        drop(options);
+        for (profile, reason) in &report.unwalkable {
+            message(format_args!("warning: nothing is walkable for profile {profile:?}: {reason}"));
+        }
+        Ok(report)
+    }
+}
+
+pub(super) fn summary(report: &BakeReport, folder: &Path, began: Instant) -> String {
+    let kept = match report.chunks - report.chunks_computed {
+        0 => String::new(),
+        kept => format!(" ({} kept from the last bake)", count(kept)),
+    };
+    format!(
+        "baked {}: {}×{} cells, {}{kept}, {} in {}, {}",
+        folder.display(),
+        report.bounds.width(),
+        report.bounds.height(),
+        counted(report.chunks, "chunk"),
+        bytes(report.bytes),
+        counted(report.files, "file"),
+        time(began.elapsed()),
+    )
+}
+
+fn chunk_size(text: &str) -> Result<u32, &'static str> {
+    let is_valid = |size: &u32| size.is_power_of_two() && (32..=4096).contains(size);
+    text.parse().ok().filter(is_valid).ok_or("expected a power of two from 32 to 4096")
+}

@@ -1,0 +1,5 @@
+//! The `worldnav` command line.
+
+fn main() -> std::process::ExitCode {
+    worldnav::commands::main()
+}

@@ -1,0 +1,73 @@
+//! Draws the ground as one profile sees it.
+
+use super::{Canvas, Color};
+use nav_core::{Cell, CellCost, Grid, Pause, Rules, Terrain};
+use nav_stream::Reader;
+
+/// Ground that only a profile's size or climbing rules out.
+const OUT_OF_REACH: Color = Color([150, 146, 140]);
+const DEAR: Color = Color([150, 110, 60]);
+/// The shades of cost, and of slope to either side of level. Few, to keep the palette small.
+const SHADES: f64 = 4.0;
+
+/// Paints all of `canvas` by terrain and cost, lit from the top left where there are heights.
+///
+/// It shows one `layer`, or with none the highest passable surface of each column.
+///
+/// # Errors
+/// As for any read through `reader`.
+pub fn draw_terrain(
+    canvas: &mut Canvas,
+    reader: &mut Reader,
+    layer: Option<u8>,
+) -> Result<(), Pause> {
+    let spec = reader.snapshot().spec();
+    let rules = spec.rules(&spec.profiles[reader.profile().index()]);
+    let colors = spec.terrains.iter().map(|name| Color::of_terrain(name)).collect();
+    let painter = Painter { rules, colors, cell_size: spec.cell_size, layer };
+    canvas.paint(|column| painter.color(reader, column))
+}
+
+struct Painter {
+    rules: Rules,
+    /// By [`Terrain`].
+    colors: Vec<Option<Color>>,
+    cell_size: f64,
+    layer: Option<u8>,
+}
+
+impl Painter {
+    fn color(&self, reader: &mut Reader, column: Cell) -> Result<Color, Pause> {
+        let tile = reader.tile(column.leaf())?;
+        let highest = || (0..tile.layers()).rfind(|&layer| tile.is_open(column.on(layer)));
+        let cell = column.on(self.layer.or_else(highest).unwrap_or(0));
+        let (cost, step) = (tile.cost(cell), tile.moves(cell).steps(cell).next());
+        let surface = reader.surface(cell)?;
+        let Some(height) = surface.height else {
+            return Ok(self.flat_color(surface.terrain, cost));
+        };
+        // A cliff's cells are passable but have no moves, and should not look like open ground.
+        let Some((dir, next)) = step else { return Ok(self.flat_color(surface.terrain, None)) };
+        let color = self.flat_color(surface.terrain, cost);
+        let rise = reader.surface(next)?.height.map_or(0.0, |other| f64::from(other - height));
+        let facing = f64::from((dir.dx() + dir.dy()).signum()) * rise / self.cell_size;
+        let light = (facing.clamp(-1.0, 1.0) * SHADES).round() / SHADES;
+        Ok(color.mixed(if light > 0.0 { Color::WHITE } else { Color::BLOCKED }, 0.6 * light.abs()))
+    }
+
+    fn flat_color(&self, terrain: Terrain, cost: Option<CellCost>) -> Color {
+        let named = self.colors.get(usize::from(terrain.0)).copied().flatten();
+        let (Some(usual), Some(cost)) = (self.rules.cost(terrain), cost) else {
+            return match self.rules.cost(terrain) {
+                Some(_) => OUT_OF_REACH,
+                None => named.filter(|&color| color != Color::GROUND).unwrap_or(Color::BLOCKED),
+            };
+        };
+        // A terrain with a colour of its own is shaded only for what comes on top of its cost.
+        let ratio = cost.to_f64() / named.map_or(1.0, |_| usual.to_f64());
+        let shade = (ratio.max(1.0 / ratio).log2().ceil() / SHADES).min(1.0);
+        named
+            .unwrap_or(Color::GROUND)
+            .mixed(if ratio > 1.0 { DEAR } else { Color::WHITE }, 0.8 * shade)
+    }
+}
