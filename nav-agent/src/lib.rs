@@ -14,6 +14,7 @@ mod counters;
 mod crowd;
 mod error;
 mod event;
+mod group;
 mod history;
 mod meter;
 mod navigator;

@@ -66,6 +66,14 @@ pub(super) struct Agent {
     pub crossing: Option<Crossing>,
     pub chase: Option<Chase>,
     pub walker: Option<WalkerId>,
+    /// Whether its squad moves it just now.
+    pub in_squad: bool,
+    /// The number of the group order whose places it waits for.
+    pub muster: Option<u64>,
+    /// Where it came to rest. If a crowd sweeps it far from there, it finds its way back, once.
+    pub home: Option<Cell>,
+    /// Whether it is doing so. To the game it is still at rest.
+    pub is_homing: bool,
     /// While it is distant, the time that its position is for.
     pub distant_since: Option<f64>,
 
@@ -95,12 +103,13 @@ impl Agent {
             desired_velocity: self.desired_velocity,
             state: match self.phase {
                 Phase::Resting => AgentState::Arrived,
+                Phase::Travelling if self.is_homing => AgentState::Arrived,
                 Phase::Travelling if is_under_way => AgentState::Moving,
                 Phase::Travelling => AgentState::Waiting,
                 Phase::CutOff => AgentState::Unreachable,
             },
             coarse: self.is_distant(),
-            goal: self.goal,
+            goal: self.goal.filter(|_| !self.is_homing),
             remaining: (!self.way.marks.is_empty()).then(|| self.way.remaining(self.position)),
         }
     }
@@ -146,7 +155,10 @@ impl Agent {
     pub(super) fn arrive(&mut self, shared: &mut Shared) {
         self.drop_way(shared);
         (self.phase, self.goal) = (Phase::Resting, None);
-        shared.tell(self.id, AgentEventKind::Arrived);
+        if !std::mem::take(&mut self.is_homing) {
+            self.home = Some(self.cell);
+            shared.tell(self.id, AgentEventKind::Arrived);
+        }
     }
 
     /// Appears at `position` without having walked there.

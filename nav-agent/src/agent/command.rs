@@ -36,6 +36,13 @@ pub enum AgentCommand {
         /// The goal.
         to: Cell,
     },
+    /// Sends agents to places of their own round a cell, which can all be walked to from it.
+    SendGroup {
+        /// Who.
+        agents: Vec<AgentId>,
+        /// The middle of their places.
+        to: Cell,
+    },
     /// Has an agent follow another until it gets a new order. To chase a player, spawn an agent
     /// with [`Motion::External`](super::Motion::External) for them.
     Chase {

@@ -122,7 +122,7 @@ impl Agent {
             let into_wall = left.x * normal.x + left.y * normal.y;
             by = Point::new(left.x - into_wall * normal.x, left.y - into_wall * normal.y);
         }
-        self.shove = Point::default();
+        (self.shove, self.home) = (Point::default(), Some(cell));
         self.jump(at, cell, shared);
         if self.phase == Phase::CutOff {
             self.review(Purpose::Shortcut, shared);

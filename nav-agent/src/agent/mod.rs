@@ -12,6 +12,7 @@ mod commits;
 mod distant;
 mod event;
 mod footing;
+mod groups;
 mod lay;
 mod link;
 mod motion;
@@ -20,6 +21,7 @@ mod orders;
 mod repair;
 mod routes;
 mod shared;
+mod squads;
 mod stuck;
 mod temper;
 mod think;
@@ -32,10 +34,12 @@ pub use options::{AgentOptions, MAX_SPEED, Motion};
 
 use body::Agent;
 use commits::Backlog;
+use groups::Musters;
 use nav_core::{DStar, LinkId, Path, Point, Rect};
 use nav_hpa::Route;
 use shared::Shared;
 use slotmap::DenseSlotMap;
+use squads::Squads;
 
 /// The agents of a [`Navigator`](crate::Navigator), to read. [`AgentCommand`]s change them.
 #[derive(Debug, Default)]
@@ -43,6 +47,8 @@ pub struct Agents {
     agents: DenseSlotMap<AgentId, Agent>,
     shared: Shared,
     backlog: Backlog,
+    musters: Musters,
+    squads: Squads,
     /// Of the world, as of the last command or commit.
     revision: u64,
     chunk_size: u32,
@@ -139,6 +145,7 @@ impl Agents {
         self.agents.capacity() * size_of::<Agent>()
             + self.agents.values().map(own).sum::<usize>()
             + self.shared.heap_bytes()
+            + self.squads.heap_bytes()
     }
 
     pub(crate) fn drain_events(&mut self) -> impl Iterator<Item = AgentEvent> {

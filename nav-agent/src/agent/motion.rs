@@ -42,7 +42,9 @@ impl Agents {
         active.retain(|&id| {
             turn += 1;
             let Some(agent) = self.agents.get_mut(id) else { return false };
-            if (turn.is_multiple_of(PERIOD_UPDATES) || steps > 1.0) && agent.is_out_of_range(context) {
+            if (turn.is_multiple_of(PERIOD_UPDATES) || steps > 1.0)
+                && agent.is_out_of_range(context)
+            {
                 agent.become_distant(&mut self.shared);
             }
             agent.end_update(dt)
@@ -54,10 +56,11 @@ impl Agents {
     }
 
     fn step(&mut self, step: Step, context: &mut Context, budget: &mut Budget) {
+        self.step_squads(step, context, budget);
         let Self { agents, shared, .. } = self;
         for index in 0..shared.active.len() {
             let id = shared.active[index];
-            let Some(mut agent) = agents.get_mut(id) else { continue };
+            let Some(mut agent) = agents.get_mut(id).filter(|it| !it.in_squad) else { continue };
             // Whoever meets an absent page stands still, and tries again in the next step.
             if let Some(chase) = agent.chase {
                 let target = agents.get(chase.target).map(Agent::sighting);

@@ -39,6 +39,9 @@ pub struct AgentOptions {
     pub avoid: bool,
     /// Of two agents that avoid each other, the one with the lower priority gives way. Default 0.
     pub priority: u8,
+    /// Agents with the same number and profile reserve their way cell by cell, at the speed of
+    /// the slowest, so that no two meet in a cell or swap through each other. Default none.
+    pub squad: Option<u32>,
     /// Who moves it. Default [`Motion::Simulated`].
     pub motion: Motion,
     /// Whether it walks at any angle, or else from centre to centre of the cells. Default true.
@@ -62,6 +65,7 @@ impl Default for AgentOptions {
             slowing_radius: 0.0,
             avoid: true,
             priority: 0,
+            squad: None,
             motion: Motion::Simulated,
             smooth: true,
             wait_at_links: false,

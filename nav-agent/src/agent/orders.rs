@@ -30,6 +30,7 @@ impl Agents {
                 let id =
                     agents.insert_with_key(|id| Agent { id, options, profile, ..Agent::default() });
                 agents[id].teleport(at, shared);
+                self.squads.enrol(&agents[id]);
                 return Ok(Some(id));
             }
             AgentCommand::Remove(id) => {
@@ -40,10 +41,12 @@ impl Agents {
             AgentCommand::Configure { agent: id, options } => {
                 let profile = profile_of(&options, context)?;
                 agents.get_mut(id).ok_or(stale(id))?.configure(options, profile, shared);
+                self.squads.enrol(&agents[id]);
             }
             AgentCommand::Send { agent: id, to } => {
                 agents.get_mut(id).ok_or(stale(id))?.send(to, shared);
             }
+            AgentCommand::SendGroup { agents, to } => self.send_group(agents, to)?,
             AgentCommand::Chase { agent: id, target, intercept } => {
                 agents.get(target).ok_or(stale(target))?;
                 if id == target {
@@ -88,6 +91,7 @@ impl Agent {
     pub(super) fn stop(&mut self, shared: &mut Shared) {
         self.drop_way(shared);
         (self.phase, self.goal, self.chase) = (Phase::Resting, None, None);
+        (self.muster, self.home, self.is_homing) = (None, Some(self.cell), false);
         self.temper = Temper::default();
         if self.crossing.take_if(|crossing| crossing.waits()).is_some() {
             self.refresh_walker(shared);
@@ -96,7 +100,7 @@ impl Agent {
 
     pub(super) fn send(&mut self, to: Cell, shared: &mut Shared) {
         // Games repeat an order in every frame, which must not start the journey over.
-        if self.goal != Some(to) || self.chase.is_some() {
+        if self.goal != Some(to) || self.chase.is_some() || self.is_homing {
             self.stop(shared);
             (self.phase, self.goal) = (Phase::Travelling, Some(to));
             self.ask(Purpose::Order, shared);
@@ -104,7 +108,10 @@ impl Agent {
     }
 
     fn teleport(&mut self, to: Cell, shared: &mut Shared) {
-        (self.crossing, self.shove) = (None, Point::default());
+        if self.is_homing {
+            self.stop(shared);
+        }
+        (self.crossing, self.shove, self.home) = (None, Point::default(), Some(to));
         self.jump(to.centre(), to, shared);
         self.start_over(shared);
     }
@@ -113,6 +120,7 @@ impl Agent {
         let old = std::mem::replace(&mut self.options, options);
         let keeps_way = std::mem::replace(&mut self.profile, profile) == profile
             && (old.radius, old.smooth) == (self.options.radius, self.options.smooth);
+        self.in_squad = false;
         self.refresh_walker(shared);
         self.activate(shared);
         if !keeps_way || old.motion != self.options.motion {

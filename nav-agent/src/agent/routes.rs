@@ -59,7 +59,9 @@ impl Agent {
     /// Stops until a way opens.
     pub(super) fn give_up(&mut self, shared: &mut Shared) {
         self.drop_way(shared);
-        if self.phase == Phase::Travelling {
+        if self.is_homing {
+            self.stop(shared);
+        } else if self.phase == Phase::Travelling {
             self.phase = Phase::CutOff;
             shared.tell(self.id, AgentEventKind::Unreachable);
         }

@@ -10,10 +10,13 @@ impl Agents {
     /// Works until `budget` is spent. True if more budget would get more done now.
     pub(crate) fn think(&mut self, context: &mut Context, budget: &mut Budget) -> bool {
         self.check_footings(context, budget);
-        let outcome =
-            self.see_to_needs(context, budget).and_then(|()| self.work_off_backlog(budget));
+        let is_mustering = self.muster(context, budget) == Err(Pause::Budget);
+        let outcome = self
+            .see_to_needs(context, budget)
+            .and_then(|()| self.work_off_backlog(budget))
+            .and_then(|()| self.squads.reserve(context, budget));
         self.begin_reviews();
-        outcome.is_err() || !self.shared.thinking.is_empty()
+        is_mustering || outcome.is_err() || !self.shared.thinking.is_empty()
     }
 
     fn see_to_needs(&mut self, context: &mut Context, budget: &mut Budget) -> Result<(), Pause> {

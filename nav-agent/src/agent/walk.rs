@@ -80,6 +80,11 @@ impl Agent {
             if motion.settled && self.chase.is_none() {
                 self.arrive(shared);
             }
+        } else if let Some(home) = self.home.filter(|_| motion.is_lost && self.chase.is_none())
+            && self.phase == Phase::Resting
+        {
+            self.send(home, shared);
+            (self.home, self.is_homing) = (None, true);
         }
     }
 
@@ -101,7 +106,7 @@ impl Agent {
 
     /// Sees to it that its marks don't run out.
     #[inline]
-    fn look_ahead(
+    pub(super) fn look_ahead(
         &mut self,
         step: Step,
         shared: &mut Shared,
@@ -259,10 +264,6 @@ impl Agent {
                 break;
             }
             self.way.next += 1;
-            if self.has_come() && !self.is_external() {
-                (self.position, self.cell) = (mark.at, mark.cell);
-                self.refresh_walker(shared);
-            }
         }
         if self.has_come() || self.may_stop_short() && self.distance_left() == 0.0 {
             self.arrive(shared);

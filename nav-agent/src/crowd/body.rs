@@ -13,7 +13,7 @@ const STALLED: f32 = 0.23;
 /// It is in a jam once it has been slow for this many seconds.
 const PATIENCE: f32 = 0.2;
 /// Seconds of getting nowhere that it remembers.
-const MAX_STALL: f32 = 3.0;
+const MAX_STALL: f32 = 10.0;
 /// Its heading runs from this many cells behind it to this many towards its goal.
 const OUTLOOK: f32 = 12.0;
 /// It is arriving within this many radii of its goal.

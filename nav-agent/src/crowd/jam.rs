@@ -25,7 +25,7 @@ const SIDESTEP: f32 = 0.5;
 const KEEP_RIGHT: f32 = 0.13;
 /// A body is ahead, and two ways are opposed, beyond these cosines.
 const AHEAD: f32 = 0.5;
-const OPPOSED: f32 = -0.25;
+pub(super) const OPPOSED: f32 = -0.25;
 /// The part of its speed that it keeps when it touches the one ahead in its own stream.
 const QUEUE_PACE: f32 = 0.55;
 /// Keeps long steps from overshooting, which would make a jam quiver.
@@ -60,8 +60,8 @@ impl Crowd {
     pub(super) fn jostle(&mut self, turn: &Turn) -> Vector {
         let Turn { slot, dt, max_speed, .. } = *turn;
         let neighbours = self.steering.neighbours.iter().map(|other| &self.bodies[other.slot]);
-        let claims = neighbours.filter(|other| other.role != Role::Placed).map(|other| other.claim);
-        let claim = Claim::agreed(&self.bodies[slot], claims, dt);
+        let others = neighbours.filter(|other| other.role != Role::Placed);
+        let claim = Claim::agreed(&self.bodies[slot], others, dt);
         self.bodies[slot].go_by(claim, dt);
 
         let body = &self.bodies[slot];
@@ -94,7 +94,7 @@ impl Crowd {
     }
 
     /// Draws into the jam those who ought to make way for `intent`.
-    fn nudge_others(&mut self, slot: usize, intent: Vector) {
+    pub(super) fn nudge_others(&mut self, slot: usize, intent: Vector) {
         let body = &self.bodies[slot];
         let unrest = if body.role == Role::Resting { body.unrest } else { super::rest::UNREST };
         if unrest <= 0.0 {
@@ -106,7 +106,7 @@ impl Crowd {
             if neighbour.gap() < room_between(body, other, &neighbour)
                 && intent.dot(neighbour.normal) > 0.0
                 && other.role != Role::Placed
-                && other.precedence() < body.precedence()
+                && (body.role == Role::Placed || other.precedence() < body.precedence())
             {
                 let other = &mut self.bodies[neighbour.slot];
                 (other.is_nudged, other.unrest) = (true, other.unrest.max(unrest));

@@ -66,6 +66,8 @@ pub(crate) struct Motion {
     pub hindered: bool,
     /// Others have taken its goal, and it is as near as it will get.
     pub settled: bool,
+    /// It was swept away while at rest, and can't get back in a straight line.
+    pub is_lost: bool,
 }
 
 /// The grids that walkers walk on, one for each profile.
@@ -143,8 +145,21 @@ impl Crowd {
     pub(crate) fn place(&mut self, id: WalkerId, at: Point, layer: u8, velocity: Point) {
         let Some(slot) = self.slot(id) else { return };
         self.bins.relocate(slot, Spot::new(at, layer));
-        self.bodies[slot].velocity = velocity.into();
+        let body = &mut self.bodies[slot];
+        body.velocity = velocity.into();
+        body.set_wish(body.velocity);
         self.order(slot, Order::Stay);
+    }
+
+    /// Has those at rest make way for a placed walker that takes no notice of them.
+    pub(crate) fn clear_way(&mut self, id: WalkerId, dt: f64, grids: &mut impl Grids) {
+        if let Some(slot) = self.slot(id)
+            && let Some(turn) =
+                self.turn(slot, dt as f32, grids.grid(self.bodies[slot].grid.into()))
+        {
+            self.look(&turn, grids.grid(self.bodies[slot].grid.into()));
+            self.nudge_others(slot, self.bodies[slot].velocity);
+        }
     }
 
     /// Has the next step move a walker as nearly by `wish` as it safely can.
@@ -237,7 +252,7 @@ impl Crowd {
         match (body.role, std::mem::take(&mut body.order)) {
             (Role::Gone, _) => return false,
             (_, Order::Rest) => return self.rest(slot, dt, grid),
-            (_, Order::Stay) => (body.has_company, body.facing) = (false, Vector::ZERO),
+            (_, Order::Stay) => body.has_company = false,
             (_, Order::Walk) => {
                 let motion = self.walk(slot, dt, grid);
                 let settled = self.settle(slot);

@@ -1,13 +1,13 @@
 //! Walkers at rest: how they make way and come back, and how many share one goal.
 
-use super::Crowd;
 use super::bins::Disc;
 use super::body::{Body, Role};
 use super::claim::{Rank, Standing};
 use super::steer::Neighbour;
 use super::vector::{Spot, Vector};
+use super::{Crowd, Motion};
 use hashbrown::HashMap;
-use nav_core::{Cell, Grid};
+use nav_core::{Cell, Grid, Point};
 
 /// Bodies touch when their gap is below this part of their radii.
 const TOUCH: f32 = 0.35;
@@ -19,12 +19,16 @@ const PILE_PATIENCE: f32 = 0.5;
 const LINGER: f32 = 0.4;
 /// and before it stays where it is.
 pub(super) const UNREST: f32 = 15.0;
-/// Seconds for which one that overlaps another may nudge those round it.
-const UNTANGLING: f32 = 1.0;
+/// Seconds for which one that sorts itself out may nudge those round it.
+const FIDGETING: f32 = 1.0;
 /// The part of its speed at which it goes back.
 const STROLL: f32 = 0.7;
 /// It is back when it is this near, in cells.
-const AT_HOME: f32 = 0.01;
+const AT_HOME: f32 = 0.001;
+/// A walker that comes to rest this near its goal, in cells, is at home on the goal.
+const LAST_BIT: f32 = 0.15;
+/// It is lost if it gets nowhere for this many seconds while more than a cell from home.
+const LOST: f32 = 1.5;
 
 /// How many walkers have settled round each goal that was taken.
 #[derive(Debug, Default)]
@@ -65,7 +69,11 @@ impl Crowd {
         let (Disc { spot, radius }, body) = (self.bins.disc(slot), &mut self.bodies[slot]);
         let was_resting = body.role == Role::Resting;
         if !was_resting {
-            body.halt(spot.point());
+            // One that has stopped just short of its goal takes the last bit at its leisure.
+            let is_near = |goal: &Point| goal.distance(spot.point()) < f64::from(LAST_BIT);
+            let goal = body.home.filter(is_near);
+            body.halt(goal.unwrap_or(spot.point()));
+            body.unrest = if goal.is_some() { FIDGETING } else { 0.0 };
         }
         if body.rank.standing != Standing::Astir {
             body.take_rank(Rank::draw(Standing::Astir, &mut self.tickets));
@@ -81,11 +89,13 @@ impl Crowd {
         let is_busy = is_away || body.is_nudged;
         if is_busy || self.bins.any_near(slot, -0.01) {
             let motion = self.walk(slot, dt, grid);
-            self.motions.push(motion);
+            let body = &self.bodies[slot];
+            let is_lost = body.stall > LOST && body.pile.is_none() && way.length() > 1.0;
+            self.motions.push(Motion { is_lost, ..motion });
             let overlaps = self.steering.neighbours.iter().any(Neighbour::overlaps);
             if overlaps {
                 let body = &mut self.bodies[slot];
-                (body.home, body.unrest) = (Some(motion.at), body.unrest.max(UNTANGLING));
+                (body.home, body.unrest) = (Some(motion.at), body.unrest.max(FIDGETING));
             } else if goes_back && self.settle(slot) {
                 self.bodies[slot].unrest = 0.0;
             }

@@ -130,20 +130,17 @@ pub(super) struct Turn {
 impl Crowd {
     /// Moves a walker as nearly by its wish as it can.
     pub(super) fn walk(&mut self, slot: usize, dt: f32, grid: &mut dyn Grid) -> Motion {
-        let disc = self.bins.disc(slot);
-        let max_speed = self.bodies[slot].max_speed.min(MAX_STRIDE / dt);
         let is_nudged = std::mem::take(&mut self.bodies[slot].is_nudged);
-        self.steering.neighbours.clear();
-        let Some(footing) = self.footing(slot, grid) else {
-            return self.finish(slot, disc.spot, dt);
+        let Some(mut turn) = self.turn(slot, dt, grid) else {
+            return self.finish(slot, self.bins.disc(slot).spot, dt);
         };
+        let Turn { disc, max_speed, footing, .. } = turn;
         if !footing.is_open {
             // A wall has appeared on it, and its wish is the way out.
             let shift = self.bodies[slot].wish.at_most(max_speed) * dt;
             let at = Spot { within: disc.spot.within + shift, ..disc.spot }.point();
             return self.finish(slot, Spot::new(at, disc.spot.cell.layer), dt);
         }
-        let mut turn = Turn { slot, dt, max_speed, disc, footing };
         let overlaps = self.look(&turn, grid);
 
         let body = &mut self.bodies[slot];
@@ -162,18 +159,23 @@ impl Crowd {
         self.finish(slot, spot, dt)
     }
 
-    fn footing(&mut self, slot: usize, grid: &mut dyn Grid) -> Option<Footing> {
-        let cell = self.bins.disc(slot).spot.cell;
-        match self.bodies[slot].footing {
-            Some((known, read_at)) if known.cell == cell && read_at == self.wall_changes => {
-                Some(known)
+    /// Begins a walker's turn; none if its cell is not resident.
+    pub(super) fn turn(&mut self, slot: usize, dt: f32, grid: &mut dyn Grid) -> Option<Turn> {
+        self.steering.neighbours.clear();
+        let (disc, body) = (self.bins.disc(slot), &self.bodies[slot]);
+        let footing = match body.footing {
+            Some((known, read_at))
+                if (known.cell, read_at) == (disc.spot.cell, self.wall_changes) =>
+            {
+                known
             }
-            _ => Footing::read(grid, cell).ok(),
-        }
+            _ => Footing::read(grid, disc.spot.cell).ok()?,
+        };
+        Some(Turn { slot, dt, max_speed: body.max_speed.min(MAX_STRIDE / dt), disc, footing })
     }
 
     /// Lists the bodies in sight on the walker's floor, and tells whether it overlaps any.
-    fn look(&mut self, turn: &Turn, grid: &mut dyn Grid) -> bool {
+    pub(super) fn look(&mut self, turn: &Turn, grid: &mut dyn Grid) -> bool {
         let (body, neighbours) = (&mut self.bodies[turn.slot], &mut self.steering.neighbours);
         let [least, most] = sight_range(body.max_speed, turn.disc.radius, turn.dt);
         let sight = body.sight.clamp(least, most);
@@ -212,6 +214,7 @@ impl Crowd {
             velocity: body.velocity.into(),
             hindered: body.has_company && shortfall > 0.01 * body.wish.length_squared(),
             settled: false,
+            is_lost: false,
         }
     }
 }

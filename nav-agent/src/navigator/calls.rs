@@ -69,6 +69,14 @@ impl Navigator {
         self.apply(AgentCommand::Send { agent, to }).map(drop)
     }
 
+    /// Sends agents to places of their own round a cell.
+    ///
+    /// # Errors
+    /// For a stale handle.
+    pub fn send_group(&mut self, agents: &[AgentId], to: Cell) -> Result<(), Error> {
+        self.apply(AgentCommand::SendGroup { agents: agents.to_vec(), to }).map(drop)
+    }
+
     /// Adds an obstacle, as of the next update or commit.
     ///
     /// # Errors

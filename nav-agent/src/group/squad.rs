@@ -1,0 +1,192 @@
+//! Squads: members that go from cell to cell on a common beat, and never meet.
+//!
+//! Each reserves its way for a [`WINDOW`] of beats, round the reservations of those before it in
+//! rank. Reservations go stale as members hold each other up, so they only guide: every step is
+//! granted when its beat comes, by [`Marshal`]. A squad is thus safe however little planning a
+//! frame affords.
+
+use super::distance::Distances;
+use super::leg::{Leg, STEP_BEATS};
+use super::marshal::Marshal;
+use super::window::{WINDOW, WindowSearch};
+use nav_core::{Budget, Cell, Grid, Pause, Point};
+
+/// A member reserves anew after this many beats.
+const RENEWAL: u64 = WINDOW / 2;
+/// Members that are more cells apart than this can't meet within their windows.
+const RANGE: u32 = (2 * WINDOW / STEP_BEATS) as u32 + 4;
+/// One call lets at most this many beats pass.
+const MAX_BEATS: f64 = 2.0 * WINDOW as f64;
+
+#[derive(Debug, Default)]
+pub(super) struct Member {
+    /// The cell that it stands on or is stepping to; none while it moves by other means.
+    pub cell: Option<Cell>,
+    /// The step that it is taking.
+    pub leg: Option<Leg>,
+    /// The steps that it has reserved, last first.
+    pub reserved: Vec<Leg>,
+    /// To the target that it had when it reserved them.
+    pub distances: Distances,
+    pub target: Cell,
+    /// The lowest goes first. None for a member without an order, which moves nobody aside.
+    pub ticket: Option<u64>,
+    /// For how many beats it has found its way barred.
+    pub barred: u32,
+    /// The beat at which it reserves anew.
+    due: u64,
+}
+
+impl Member {
+    pub(super) fn rank(&self) -> u64 {
+        self.ticket.unwrap_or(u64::MAX)
+    }
+}
+
+/// The members of one squad, by index.
+#[derive(Debug, Default)]
+pub(crate) struct Squad {
+    members: Vec<Member>,
+    now: u64,
+    /// How much of the present beat has passed, from 0 to 1.
+    phase: f64,
+    marshal: Marshal,
+    /// The member that planning goes on with, so that a small budget starves nobody.
+    cursor: usize,
+}
+
+impl Squad {
+    /// Has a member stand on `cell`, unless another touches it.
+    pub(crate) fn join(&mut self, index: usize, cell: Cell) -> bool {
+        let touches = |other: &Member| {
+            other.cell == Some(cell) || other.leg.is_some_and(|leg| leg.cells().contains(&cell))
+        };
+        let is_free = !self.members.iter().any(touches);
+        if is_free {
+            self.members.resize_with(self.members.len().max(index + 1), Member::default);
+            self.members[index] = Member { cell: Some(cell), target: cell, ..Member::default() };
+            self.members[index].distances.start(cell, cell);
+        }
+        is_free
+    }
+
+    pub(crate) fn leave(&mut self, index: usize) {
+        if let Some(member) = self.members.get_mut(index) {
+            *member = Member::default();
+        }
+    }
+
+    /// Has a member make for `target`, a cell on its way that is some 20 steps ahead or its last.
+    pub(crate) fn aim(&mut self, index: usize, target: Cell) {
+        let member = &mut self.members[index];
+        member.target = target;
+        if member.ticket.is_none() {
+            (member.ticket, member.due) = (Some(self.marshal.ticket()), 0);
+        }
+    }
+
+    /// Has a member stay where it is. It makes way for all others, and comes back when it can.
+    pub(crate) fn park(&mut self, index: usize) {
+        let member = &mut self.members[index];
+        if let (Some(_), Some(cell)) = (member.ticket.take(), member.cell) {
+            member.reserved.clear();
+            member.distances.start(cell, cell);
+            member.target = cell;
+        }
+    }
+
+    /// A member's position and layer; none unless it has joined.
+    pub(crate) fn position(&self, index: usize) -> Option<(Point, u8)> {
+        match *self.members.get(index)? {
+            Member { leg: Some(leg), .. } => Some(leg.position(self.now, self.phase)),
+            Member { cell, .. } => cell.map(|cell| (cell.centre(), cell.layer)),
+        }
+    }
+
+    /// The cell that a member stands on or is stepping to.
+    pub(crate) fn cell(&self, index: usize) -> Option<Cell> {
+        self.members.get(index)?.cell
+    }
+
+    /// Lets the time pass that it takes to walk `cells`.
+    pub(crate) fn advance(&mut self, grid: &mut (impl Grid + ?Sized), cells: f64) {
+        let mut beats = (cells * STEP_BEATS as f64).min(MAX_BEATS);
+        while beats > 0.0 {
+            if self.phase == 0.0 {
+                self.marshal.grant(grid, &mut self.members, self.now);
+            }
+            let part = beats.min(1.0 - self.phase);
+            (self.phase, beats) = (self.phase + part, beats - part);
+            if self.phase >= 1.0 || beats > 0.0 {
+                (self.now, self.phase) = (self.now + 1, 0.0);
+                for member in &mut self.members {
+                    member.leg.take_if(|leg| leg.end <= self.now);
+                }
+            }
+        }
+    }
+
+    /// Renews the reservations that are due. Each member's are one piece of work.
+    pub(crate) fn plan(
+        &mut self,
+        grid: &mut (impl Grid + ?Sized),
+        search: &mut WindowSearch,
+        budget: &mut Budget,
+    ) -> Result<(), Pause> {
+        for _ in 0..self.members.len() {
+            let Member { cell, target, ticket, due, .. } = self.members[self.cursor];
+            if let Some(cell) = cell.filter(|&cell| cell != target && ticket.is_some())
+                && due <= self.now
+            {
+                budget.check()?;
+                self.renew(self.cursor, cell, grid, search, budget)?;
+            }
+            self.cursor = (self.cursor + 1) % self.members.len();
+        }
+        Ok(())
+    }
+
+    pub(crate) fn heap_bytes(&self) -> usize {
+        let of = |member: &Member| {
+            member.distances.heap_bytes() + member.reserved.capacity() * size_of::<Leg>()
+        };
+        self.members.iter().map(|member| size_of::<Member>() + of(member)).sum()
+    }
+
+    fn renew(
+        &mut self,
+        index: usize,
+        cell: Cell,
+        grid: &mut (impl Grid + ?Sized),
+        search: &mut WindowSearch,
+        budget: &mut Budget,
+    ) -> Result<(), Pause> {
+        search.start(self.now);
+        let rank = self.members[index].rank();
+        for other in &self.members {
+            let Some(theirs) = other.cell.filter(|&at| at != cell && at.steps_to(cell) <= RANGE)
+            else {
+                continue;
+            };
+            if other.reserved.is_empty() {
+                search.occupy(theirs);
+            } else if other.rank() < rank {
+                search.reserve(other.leg.iter().chain(other.reserved.iter().rev()).copied());
+                budget.spend(other.reserved.len() as u64);
+            }
+        }
+        let member = &mut self.members[index];
+        let free_from = member.leg.map_or(self.now + u64::from(self.phase > 0.0), |leg| leg.end);
+        member.reserved.clear();
+        member.distances.start(member.target, cell);
+        search.find(
+            grid,
+            (cell, free_from),
+            &mut member.distances,
+            &mut member.reserved,
+            budget,
+        )?;
+        member.due = self.now + RENEWAL;
+        Ok(())
+    }
+}
