@@ -1,5 +1,6 @@
 //! Searching the graph: the coarse route, its refinement, and the nearest reachable cell.
 
+mod beeline;
 mod coarse;
 mod nearest;
 mod planner;

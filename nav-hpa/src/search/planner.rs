@@ -1,12 +1,12 @@
 //! The state machine that takes a query from its two ends to a route.
 
+use super::beeline::Beeline;
 use super::coarse::Coarse;
 use super::nearest::Nearest;
 use super::refine::{Halt, Refiner};
 use crate::{Graph, Island, Mode, Route, RouteOptions, Status, island};
 use nav_core::{
     Budget, Cell, CellCost, Cost, Estimate, ExactOptions, ExactSearch, Outcome, Path, Pause,
-    straight_walk,
 };
 
 /// [`Mode::FirstLeg`] refines this many steps.
@@ -14,10 +14,11 @@ const FIRST_LEG: u64 = 32;
 /// Ends this near get a search of cells first, which gives up after `NEAR_WORK`.
 const NEAR: u32 = 100;
 const NEAR_WORK: u64 = 4000;
-/// A detour through a portal weighs most on a short route. One of up to `SHORT` steps is searched
-/// again exactly, unless it is within `SHORT_SLACK` of the lower bound.
+/// A detour through a portal weighs most on a short route, so one of up to this many steps is
+/// searched again exactly.
 const SHORT: u64 = 200;
-const SHORT_SLACK: f64 = 1.03;
+/// [`Mode::FirstLeg`] looks no farther for a straight walk, which loads the chunks along it.
+const FIRST_LEG_BEELINE: u32 = 400;
 
 /// Plans routes. Keep one for each search that is under way: it reuses its memory.
 ///
@@ -51,6 +52,7 @@ pub struct Planner {
     island: Option<Island>,
     estimate: Estimate,
     path: Path,
+    beeline: Beeline,
     exact: ExactSearch,
     coarse: Coarse,
     nearest: Nearest,
@@ -70,12 +72,16 @@ enum Task {
 enum Stage {
     #[default]
     Begin,
+    /// A straight walk to a near goal, which is quicker to find than the islands.
+    NearBeeline,
+    Start,
     /// Sorting out the goals from number `next` on. If none is left, the answer is `failure`.
     Goals {
         next: usize,
         failure: Status,
     },
     Nearest,
+    FarBeeline,
     Near {
         work_left: u64,
     },
@@ -134,8 +140,14 @@ impl Planner {
             self.success = route.status;
         }
         loop {
-            self.stage = match self.stage {
-                Stage::Begin => self.begin(graph, budget, route)?,
+            let stage = self.stage;
+            self.stage = match stage {
+                Stage::Begin => self.begin(graph, route),
+                Stage::NearBeeline if self.walk_straight(graph, budget, route)? => {
+                    Stage::Done(self.success)
+                }
+                Stage::NearBeeline => Stage::Start,
+                Stage::Start => self.find_island(graph, budget)?,
                 Stage::Goals { next, failure } => {
                     self.sort_goal(graph, budget, route, next, failure)?
                 }
@@ -145,6 +157,10 @@ impl Planner {
                     self.success = Status::Partial;
                     self.choose_search(graph, route)?
                 }
+                Stage::FarBeeline if self.walk_straight(graph, budget, route)? => {
+                    Stage::Done(self.success)
+                }
+                Stage::FarBeeline => self.start_search(graph)?,
                 Stage::Near { work_left } => self.search_near(graph, budget, route, work_left)?,
                 Stage::Exact => match self.search_cells(graph, budget, route)? {
                     Outcome::Found(_) => Stage::Done(self.success),
@@ -188,34 +204,43 @@ impl Planner {
         cells + self.coarse.heap_bytes() + self.nearest.heap_bytes() + self.refiner.heap_bytes()
     }
 
-    fn begin(
+    fn begin(&mut self, graph: &dyn Graph, route: &mut Route) -> Stage {
+        route.clear();
+        (route.goal, route.expanded) = (self.goals.first().copied().unwrap_or(self.from), 0);
+        let outside = |cell: &Cell| !graph.bounds().contains(*cell);
+        let no_goal = !self.goals.is_empty() && self.goals.iter().all(outside);
+        match self.goals[..] {
+            _ if outside(&self.from) || no_goal && !self.options.partial => {
+                Stage::Done(Status::OutOfBounds)
+            }
+            [goal] if self.from.steps_to(goal) <= NEAR && !no_goal => {
+                self.beeline.start(self.from, goal);
+                self.estimate.aim(&self.goals, graph.min_cost(), graph.shortcuts());
+                Stage::NearBeeline
+            }
+            _ => Stage::Start,
+        }
+    }
+
+    /// Makes the beeline the route, if it is free and no link could beat it.
+    fn walk_straight(
         &mut self,
         graph: &mut dyn Graph,
         budget: &mut Budget,
         route: &mut Route,
-    ) -> Result<Stage, Pause> {
-        route.clear();
-        (route.goal, route.expanded) = (self.goals.first().copied().unwrap_or(self.from), 0);
+    ) -> Result<bool, Pause> {
+        let is_free = self.beeline.step(graph, budget)?;
+        let cost =
+            Cost::octile(self.from, self.beeline.path.end().unwrap_or(self.from), graph.min_cost());
+        let is_best = is_free && cost <= self.estimate.at(self.from);
+        if is_best {
+            route.become_path(&self.beeline.path, cost);
+        }
+        Ok(is_best)
+    }
+
+    fn find_island(&mut self, graph: &mut dyn Graph, budget: &mut Budget) -> Result<Stage, Pause> {
         budget.check()?;
-        let bounds = graph.bounds();
-        let outside = |cell: &Cell| !bounds.contains(*cell);
-        let no_goal =
-            !self.options.partial && !self.goals.is_empty() && self.goals.iter().all(outside);
-        if outside(&self.from) || no_goal {
-            return Ok(Stage::Done(Status::OutOfBounds));
-        }
-        if let [goal] = self.goals[..]
-            && self.from.steps_to(goal) < 64
-            && straight_walk(graph, self.from, goal, &mut self.path)?
-            && let Some(cost) = self.path.cost(graph)?
-        {
-            self.estimate.aim(&self.goals, graph.min_cost(), graph.shortcuts());
-            if cost <= self.estimate.at(self.from) {
-                budget.spend(4);
-                route.become_path(&self.path, cost);
-                return Ok(Stage::Done(Status::Found));
-            }
-        }
         self.island = island(graph, self.from)?;
         budget.spend(16);
         let failure = if self.goals.is_empty() { Status::Unreachable } else { Status::GoalBlocked };
@@ -261,17 +286,32 @@ impl Planner {
     }
 
     fn choose_search(&mut self, graph: &mut dyn Graph, route: &mut Route) -> Result<Stage, Pause> {
-        let is_sure = self.success == Status::Partial
-            || self.island.is_some_and(|island| island.is_two_way());
         if let [only] = self.targets[..]
-            && is_sure
+            && self.is_sure()
             && self.task != Task::Route
         {
             route.goal = only;
             return Ok(Stage::Done(self.success));
         }
         self.estimate.aim(&self.targets, graph.min_cost(), graph.shortcuts());
-        if self.options.mode == Mode::Exact && is_sure {
+        let reach = if self.options.mode == Mode::FirstLeg { FIRST_LEG_BEELINE } else { u32::MAX };
+        if let [only] = self.targets[..]
+            && self.task == Task::Route
+            && (NEAR + 1..=reach).contains(&self.from.steps_to(only))
+        {
+            self.beeline.start(self.from, only);
+            return Ok(Stage::FarBeeline);
+        }
+        self.start_search(graph)
+    }
+
+    /// Whether the targets are known to be reachable. With one-way links, islands can't tell.
+    fn is_sure(&self) -> bool {
+        self.success == Status::Partial || self.island.is_some_and(|island| island.is_two_way())
+    }
+
+    fn start_search(&mut self, graph: &mut dyn Graph) -> Result<Stage, Pause> {
+        if self.options.mode == Mode::Exact && self.is_sure() {
             self.start_cells(Cost::INFINITE);
             return Ok(Stage::Exact);
         }
@@ -364,7 +404,7 @@ impl Planner {
     fn after_refining(&mut self, route: &Route) -> Stage {
         let is_short =
             self.task == Task::Route && route.is_complete() && route.path.steps() <= SHORT;
-        if is_short && route.cost() > self.estimate.at(self.from).to_f64() * SHORT_SLACK {
+        if is_short && route.refined_cost > self.estimate.at(self.from) {
             self.start_cells(route.refined_cost);
             return Stage::Polish;
         }

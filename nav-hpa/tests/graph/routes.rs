@@ -2,7 +2,7 @@
 
 use crate::worlds::{self, dijkstra, random_cell};
 use fastrand::Rng;
-use nav_core::{Budget, Cell, Cost, Grid, Path};
+use nav_core::{Budget, Cell, CellCost, Cost, Grid, Patch, Path, Rect, Rules, Surface, Terrain};
 use nav_hpa::{MemoryGraph, Mode, Planner, Route, RouteOptions, Status, island};
 use std::collections::HashMap;
 
@@ -153,4 +153,18 @@ fn slicing_and_extending_change_nothing() {
             assert_legal(graph, &walked, from, &route);
         }
     });
+}
+
+#[test]
+fn a_free_straight_walk_is_taken_at_any_distance() {
+    let area = Rect::new(0, 0, 1499, 299);
+    let mut graph = MemoryGraph::new(Patch::new(area), Rules::default());
+    graph.fill(area, 0, Surface::of(Terrain::GROUND));
+    graph.fill(Rect::new(100, 100, 110, 110), 0, Surface::default());
+    for (to, turns) in [(Cell::new(199, 0), 0), (Cell::new(1499, 0), 0), (Cell::new(1400, 299), 1)]
+    {
+        let route = plan(&mut graph, Cell::new(0, 0), &[to], Mode::Full.into());
+        assert_eq!(route.cost(), Cost::octile(Cell::new(0, 0), to, CellCost::GROUND).to_f64());
+        assert_eq!((route.path().waypoints().len(), route.expanded()), (turns + 2, 0));
+    }
 }
