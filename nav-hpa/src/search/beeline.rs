@@ -33,15 +33,16 @@ impl Beeline {
             let at = self.path.end().unwrap_or(from);
             let (dx, dy) = (to.x - at.x, to.y - at.y);
             let (diagonal, all) = (dx.abs().min(dy.abs()), dx.abs().max(dy.abs()));
-            let steps = all.min(PIECE);
-            let slanted = if self.diagonal_first {
-                diagonal.min(steps)
+            let next = if diagonal == all || self.diagonal_first && diagonal > 0 {
+                let steps = diagonal.min(PIECE);
+                at.offset(dx.signum() * steps, dy.signum() * steps)
             } else {
-                (steps - (all - diagonal)).max(0)
+                let steps = (all - diagonal).min(PIECE);
+                let along =
+                    |delta: i32| if delta.abs() == all { delta.signum() * steps } else { 0 };
+                at.offset(along(dx), along(dy))
             };
-            let along =
-                |delta: i32| delta.signum() * if delta.abs() == all { steps } else { slanted };
-            let next = at.offset(along(dx), along(dy)).on(to.layer);
+            let next = next.on(to.layer);
             let is_free = straight_walk(grid, at, next, &mut self.piece)?
                 && grid.cost(at)? == Some(grid.min_cost());
             budget.spend(3);
@@ -50,8 +51,7 @@ impl Beeline {
                 if next == to {
                     return Ok(true);
                 }
-            } else if self.diagonal_first && from.steps_to(to) > PIECE as u32 {
-                // Over one piece, `straight_walk` has tried both already.
+            } else if self.diagonal_first {
                 self.diagonal_first = false;
                 self.path.restart(from);
             } else {
