@@ -123,18 +123,20 @@ mod tests {
     #[test]
     fn a_failure_at_any_write_leaves_the_earlier_file() {
         let (old, new) = (b"the earlier save", b"a later and longer save");
-        for crashes in [false, true] {
+        // The calls that matter: one to create, one for each byte, one to sync and one to rename.
+        let calls = new.len() as i32 + 3;
+        for (calls_left, crashes) in (0..=calls).flat_map(|left| [(left, false), (left, true)]) {
             let folder = tempfile::tempdir().unwrap();
             let path = folder.path().join("slot.save");
             fs::write(&path, old).unwrap();
-            let mut calls_left = 0;
-            while replace(&mut FailingDisk { calls_left, crashes }, &path, new).is_err() {
-                assert_eq!(fs::read(&path).unwrap(), old, "after {calls_left} calls");
-                assert!(crashes || fs::read_dir(folder.path()).unwrap().count() == 1);
-                calls_left += 1;
-            }
-            assert_eq!(calls_left as usize, new.len() + 3, "create, each byte, sync and rename");
-            assert_eq!(fs::read(&path).unwrap(), new);
+            let result = replace(&mut FailingDisk { calls_left, crashes }, &path, new);
+            assert_eq!(result.is_ok(), calls_left == calls);
+            let expected: &[u8] = if result.is_ok() { new } else { old };
+            assert_eq!(fs::read(&path).unwrap(), expected, "after {calls_left} calls");
+            assert!(crashes || fs::read_dir(folder.path()).unwrap().count() == 1);
+
+            replace(&mut SystemDisk, &path, b"the next save").unwrap();
+            assert_eq!(fs::read(&path).unwrap(), b"the next save");
         }
     }
 }
