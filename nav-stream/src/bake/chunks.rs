@@ -97,7 +97,7 @@ impl Run<'_> {
     }
 }
 
-/// Stands in for the fingerprint of a source that gives none. Blocked rows are left out, so that
+/// Stands in for the fingerprint of a source that gives none. Empty rows are left out, so that
 /// the layers which the patch happens to have make no difference.
 fn hash_cells(patch: &Patch, area: Rect) -> u128 {
     let (first, width) = ((area.x0 - patch.rect().x0) as usize, area.width() as usize);
@@ -105,7 +105,9 @@ fn hash_cells(patch: &Patch, area: Rect) -> u128 {
     for layer in 0..patch.layers() {
         for y in area.y0..=area.y1 {
             let row = patch.terrain_row(y, layer).get(first..first + width).unwrap_or_default();
-            if row.iter().all(|terrain| terrain.0 == 0) {
+            let has_height = |x| patch.get(Cell { x, y, layer }).height.is_some();
+            let has_heights = || patch.has_heights() && (area.x0..=area.x1).any(has_height);
+            if row.iter().all(|terrain| terrain.0 == 0) && !has_heights() {
                 continue;
             }
             bytes.clear();

@@ -79,7 +79,7 @@ impl Stamp {
                 let percent = ((factor - 1.0) * 100.0).round() as u16;
                 self.alter(area, patch, |it| it.surcharge = it.surcharge.saturating_add(percent));
             }
-            Effect::Block => self.alter(area, patch, |it| *it = Surface::of(Terrain::BLOCKED)),
+            Effect::Block => self.alter(area, patch, |it| it.terrain = Terrain::BLOCKED),
         }
     }
 

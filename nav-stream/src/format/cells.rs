@@ -8,7 +8,7 @@ use nav_core::{Cell, LEAF_CELLS, Leaf, MAX_LAYERS, Malformed, Patch, Surface, Te
 
 /// Stands for no height or headroom. As a float it is NaN.
 const NONE: u32 = u32::MAX;
-/// The terrain, surcharge, height and headroom of a blocked cell, whatever the source gave it.
+/// The terrain, surcharge, height and headroom of a blocked cell with no height.
 const BLOCKED: Values = [0, 0, NONE, NONE];
 
 type Values = [u32; 4];
@@ -32,7 +32,7 @@ impl<'a> Cells<'a> {
             .map(drop)
     }
 
-    /// One more than the highest layer with a cell that isn't blocked.
+    /// One more than the highest layer with a cell that has a terrain or a height.
     pub(super) fn layers(self) -> u8 {
         self.shape as u8 & MAX_LAYERS
     }
@@ -98,13 +98,13 @@ fn surface_at(layer: &Layer, index: usize) -> Surface {
     surface
 }
 
-/// A surface as it is stored.
+/// A surface as it is stored. A blocked one keeps its height alone, for when an edit opens it.
 #[inline]
 pub(crate) fn values_of(surface: Surface) -> Values {
-    if surface.terrain == Terrain::BLOCKED {
-        return BLOCKED;
-    }
     let bits = |metres: Option<f32>| metres.map_or(NONE, f32::to_bits);
+    if surface.terrain == Terrain::BLOCKED {
+        return [0, 0, bits(surface.height), NONE];
+    }
     [
         surface.terrain.0.into(),
         surface.surcharge.into(),
@@ -122,7 +122,7 @@ pub(super) struct CellsWriter {
 }
 
 impl CellsWriter {
-    /// Takes `leaf` from `patch`, and says whether any of its cells isn't blocked.
+    /// Takes `leaf` from `patch`, and says whether any of its cells has a terrain or a height.
     pub(super) fn gather(&mut self, patch: &Patch, leaf: Leaf) -> bool {
         let count = usize::from(patch.layers());
         if self.layers.len() < count {
@@ -130,12 +130,14 @@ impl CellsWriter {
         }
         let (mut layers, mut details) = (0, 0);
         for (layer, planes) in (0..patch.layers()).zip(&mut self.layers) {
-            if patch.has_details() {
-                details |= gather_details(patch, leaf, layer, planes);
+            let used = if patch.has_details() {
+                gather_details(patch, leaf, layer, planes)
             } else {
                 gather_terrains(patch, leaf, layer, &mut planes[0]);
-            }
-            if planes[0].iter().fold(0, |any, terrain| any | terrain) != 0 {
+                0
+            };
+            details |= used;
+            if planes[0].iter().fold(used, |any, terrain| any | terrain) != 0 {
                 layers = layer + 1;
             }
         }

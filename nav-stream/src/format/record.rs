@@ -63,7 +63,7 @@ impl<'a> LeafRecord<'a> {
         Cluster::trusted(self.part(2 * profile.index() + 1))
     }
 
-    /// One more than the highest layer with a cell that isn't blocked.
+    /// One more than the highest layer with a cell that has a terrain or a height.
     pub(crate) fn layers(self) -> u8 {
         self.cells().layers()
     }

@@ -119,8 +119,7 @@ impl Model {
         let (mut cells, mut spec) = (self.baked.clone(), self.spec.clone());
         spec.links = self.links.values().cloned().collect();
         for (&cell, &terrain) in &self.edits {
-            let baked = Some(cells.get(cell)).filter(|it| it.terrain != Terrain::BLOCKED);
-            let mut surface = baked.unwrap_or_default();
+            let mut surface = cells.get(cell);
             surface.terrain = terrain;
             cells.set(cell, surface);
         }

@@ -87,6 +87,21 @@ fn an_obstacle_blocks_only_its_floors() {
 }
 
 #[test]
+fn a_broken_wall_opens_at_the_height_of_its_hill() {
+    let mut cells = ground(Rect::new(0, 0, 95, 0));
+    for cell in cells.rect().cells() {
+        let mut surface = Surface::of(Terrain((cell.x / 32 != 1).into()));
+        surface.height = Some(if cell.x < 50 { 200.0 } else { 190.0 });
+        cells.set(cell, surface);
+    }
+    let world = Baked::new(&cells, &WorldSpec::default());
+    world.fill(Rect::new(32, 0, 63, 0), Terrain::GROUND);
+    assert_eq!(world.cost(at(0, 0), at(49, 0)), Some(49.0));
+    assert_eq!(world.cost(at(0, 0), at(50, 0)), None, "the cliff under the wall is still there");
+    assert_eq!(world.searcher().surface(at(40, 0)).unwrap().height, Some(200.0));
+}
+
+#[test]
 fn a_gap_narrows_for_a_cart_across_a_border_and_it_takes_no_ladder() {
     let (mut spec, mut cart) = (WorldSpec::default(), Profile::new("cart"));
     (cart.body.radius, cart.link_kinds) = (1.5, Some(vec!["ferry".into()]));
