@@ -34,6 +34,9 @@ impl Bake {
         let level = import::open_with(&self.input, &ImportOptions { threads: self.baker.threads })?;
         level.notes.iter().for_each(message);
         let report = self.baker.bake(&level.source, &level.spec, &self.output)?;
+        if report.unwalkable.len() == level.spec.profiles.len() {
+            level.source.advice().iter().for_each(message);
+        }
         Ok(writeln!(out, "{}", summary(&report, &self.output, began))?)
     }
 }

@@ -5,6 +5,7 @@
 mod args;
 mod bake;
 mod completions;
+mod demo;
 mod generate;
 mod info;
 mod output;
@@ -43,6 +44,7 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Demo(demo::Demo),
     Bake(bake::Bake),
     Generate(generate::Generate),
     Route(route::Route),
@@ -69,6 +71,7 @@ impl Cli {
         let _trace = self.trace.as_deref().map(trace::start).transpose()?;
         let out = &mut io::stdout();
         match self.command {
+            Command::Demo(command) => command.run(out),
             Command::Bake(command) => command.run(out),
             Command::Generate(command) => command.run(out),
             Command::Route(command) => command.run(out),

@@ -1,22 +1,33 @@
 //! Ops that let time pass, and that measure it.
 
 use super::names::Handle;
-use super::values::{JsonCell, Whole};
+use super::values::{JsonCell, JsonPoint, Whole};
 use super::{NoFields, Reply, Session, micros};
 use anyhow::{Result, bail, ensure};
-use nav_agent::{AgentEventKind, Command, Event, FrameBudget};
+use nav_agent::{AgentEventKind, AgentId, Command, Event, FrameBudget};
 use serde::Deserialize;
 use serde_json::{Value, json};
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 /// The most ticks in one op.
 const MAX_TICKS: u32 = 1_000_000;
+/// The most positions in the trace of one op.
+const MAX_TRACE: usize = 5_000_000;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct TickOp {
     dt: f64,
     count: Option<Whole<u32>>,
+    trace: Option<Trace>,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "expected true, false or a list of agents' ids")]
+enum Trace {
+    All(bool),
+    Some(Vec<String>),
 }
 
 #[derive(Deserialize)]
@@ -31,17 +42,28 @@ impl Session {
         let count = op.count.map_or(1, |count| count.0);
         ensure!(count <= MAX_TICKS, "`count` is {count}; the most is {MAX_TICKS}");
         ensure!(op.dt >= 0.0, "`dt` is {}; time can't run backwards", op.dt);
+        let traced = op.trace.map(|trace| self.traced(trace, count)).transpose()?.flatten();
+        let mut traces: Vec<_> =
+            traced.iter().flatten().map(|&agent| (agent, Vec::new())).collect();
 
         let (mut events, mut times) = (Vec::new(), Vec::new());
         let (repair_frames, mut longest) = self.finish_repairs(&mut events)?;
         for tick in 0..count {
             let time = self.frame(op.dt, tick, &mut events)?;
             times.push(micros(time.max(std::mem::take(&mut longest))));
+            for (agent, trace) in &mut traces {
+                let status = self.navigator.agents().status(*agent);
+                trace.extend(status.map(|status| JsonPoint(status.position)));
+            }
         }
 
         let mut reply = Reply::ok().with("events", events).with("tick_micros", times);
         if repair_frames > 0 {
             reply = reply.with("repair_frames", repair_frames);
+        }
+        if traced.is_some() {
+            let named = |(agent, trace)| (self.names.of(Handle::Agent(agent)), trace);
+            reply = reply.with("trace", traces.into_iter().map(named).collect::<BTreeMap<_, _>>());
         }
         Ok(reply)
     }
@@ -56,14 +78,17 @@ impl Session {
     }
 
     pub(super) fn stats(&mut self, _: NoFields) -> Result<Reply> {
-        let navigator = &self.navigator;
-        let (memory, counters) =
-            self.clock.time(|| (navigator.world().stats(), navigator.counters()));
+        let (navigator, agents) = (&self.navigator, self.navigator.agents());
+        let (memory, counters, active_chunks) = self
+            .clock
+            .time(|| (navigator.world().stats(), navigator.counters(), agents.active_chunks()));
         Ok(Reply::ok()
             .with("resident_bytes", memory.resident_bytes())
             .with("resident_chunks", memory.resident_chunks)
+            .with("active_chunks", active_chunks)
             .with("loads", memory.loads)
             .with("evictions", memory.evictions)
+            .with("dstar_expanded", agents.dstar_expanded())
             .with("streaming", memory)
             .with("counters", counters))
     }
@@ -133,5 +158,20 @@ impl Session {
             event
         }));
         Ok((self.clock.0 - spent).saturating_sub(self.navigator.counters().waited - waited))
+    }
+
+    /// The agents to trace over `count` ticks; none if there is to be no trace.
+    fn traced(&self, trace: Trace, count: u32) -> Result<Option<Vec<AgentId>>> {
+        let agents: Vec<_> = match trace {
+            Trace::All(false) => return Ok(None),
+            Trace::All(true) => self.navigator.agents().iter().map(|(agent, _)| agent).collect(),
+            Trace::Some(ids) => ids.iter().map(|id| self.names.agent(id)).collect::<Result<_>>()?,
+        };
+        let positions = agents.len().saturating_mul(count as usize);
+        ensure!(
+            positions <= MAX_TRACE,
+            "the trace would hold {positions} positions; the most is {MAX_TRACE}"
+        );
+        Ok(Some(agents))
     }
 }

@@ -1,5 +1,6 @@
 //! Scripts: JSON Lines of ops, each a thin call of the public API, with one reply to each.
 
+mod agents;
 mod changes;
 mod fields;
 mod frame;
@@ -41,6 +42,7 @@ macro_rules! ops {
 const OPS: &[(&str, Op)] = ops![
     route reachable nearest raycast cell
     edit fill revert obstacle link switch remove commit save load
+    spawn adjust send stop teleport push report finish_link agents corners
     request poll anchor budget tick stats
     configure command
 ];
