@@ -1,0 +1,96 @@
+//! Agents that follow others.
+
+use crate::scene::{Scene, ghost};
+use nav_agent::{AgentCommand, AgentEventKind, AgentId, AgentOptions, AgentState};
+
+fn chaser(
+    scene: &mut Scene,
+    at: [i32; 2],
+    options: AgentOptions,
+    target: AgentId,
+    intercept: bool,
+) -> AgentId {
+    let agent = scene.nav.spawn(scene.at(at[0], at[1]), options).unwrap();
+    scene.order(AgentCommand::Chase { agent, target, intercept });
+    agent
+}
+
+#[test]
+fn interception_beats_aiming_at_the_target() {
+    let [aiming, intercepting] = [false, true].map(|intercept| {
+        let mut scene = Scene::open(300, 64);
+        let target = scene.walker([5, 5], [295, 5], AgentOptions::with_speed(3.0));
+        let agent = chaser(&mut scene, [25, 45], AgentOptions::with_speed(3.3), target, intercept);
+        let time = scene.finish(agent, 0.05, 96.0);
+        assert!(scene.status(agent).position.distance(scene.status(target).position) < 1.2);
+        time
+    });
+    // Going straight to the meeting point takes 14.3 s.
+    assert!(intercepting < 14.5 && aiming > 2.0 * intercepting, "{intercepting} and {aiming}");
+}
+
+#[test]
+fn a_chaser_goes_round_walls_and_sets_off_again() {
+    let mut scene = Scene::open(160, 64);
+    (0..5).for_each(|wall| {
+        scene.block([30 * wall + 15, wall % 2 * 12, 30 * wall + 16, 51 + wall % 2 * 12])
+    });
+    let target = scene.walker([40, 30], [100, 30], AgentOptions::with_speed(2.0));
+    let agent = chaser(&mut scene, [2, 2], AgentOptions::with_speed(5.0), target, true);
+    scene.finish(agent, 0.1, 40.0);
+    scene.order(AgentCommand::Teleport { agent: target, to: scene.at(150, 30) });
+    scene.order(AgentCommand::Stop(target));
+    scene.tick(0.1);
+    scene.finish(agent, 0.1, 50.0);
+    assert!(scene.status(agent).position.distance(scene.at(150, 30).centre()) < 1.0);
+}
+
+#[test]
+fn a_target_that_moves_a_little_keeps_the_chasers_search() {
+    let mut scene = Scene::open(32, 32);
+    scene.block([16, 0, 16, 27]);
+    let target = scene.walker([20, 2], [30, 2], ghost(2.0));
+    let agent = chaser(&mut scene, [12, 2], ghost(1.0), target, false);
+    scene.run(4.5);
+    assert!(scene.status(agent).goal.unwrap().x > 24);
+    let (agents, search) = (scene.nav.agents(), scene.nav.agents().search(agent).unwrap());
+    assert!(search.expanded() > 0 && search.expanded() == agents.dstar_expanded());
+}
+
+#[test]
+fn a_wall_between_is_no_catch() {
+    let (mut scene, mut wide) = (Scene::open(32, 32), ghost(2.0));
+    scene.block([16, 0, 16, 31]);
+    wide.radius = 2.0;
+    let target = scene.nav.spawn(scene.at(17, 5), ghost(1.0)).unwrap();
+    let agent = chaser(&mut scene, [15, 5], wide, target, true);
+    scene.run(1.0);
+    assert_eq!(scene.status(agent).state, AgentState::Unreachable);
+    scene.clear([16, 20, 16, 20]);
+    assert!(scene.finish(agent, 0.1, 16.0) > 10.0);
+}
+
+#[test]
+fn a_chaser_stops_when_its_target_vanishes() {
+    let mut scene = Scene::open(64, 32);
+    let target = scene.walker([40, 5], [60, 5], ghost(1.0));
+    let agent = chaser(&mut scene, [2, 2], ghost(2.0), target, true);
+    scene.run(1.0);
+    scene.order(AgentCommand::Remove(target));
+    let position = scene.status(agent).position;
+    scene.run(1.0);
+    assert_eq!(scene.events, [(agent, AgentEventKind::TargetLost)]);
+    assert_eq!(scene.status(agent).position, position);
+}
+
+#[test]
+fn long_steps_and_mutual_chases_end_in_a_catch() {
+    for dt in [0.1, 5.0] {
+        let mut scene = Scene::open(96, 32);
+        scene.block([40, 0, 40, 25]);
+        let first = scene.nav.spawn(scene.at(90, 3), AgentOptions::with_speed(3.0)).unwrap();
+        let second = chaser(&mut scene, [2, 2], AgentOptions::with_speed(3.0), first, true);
+        scene.order(AgentCommand::Chase { agent: first, target: second, intercept: true });
+        scene.finish(second, dt, 30.0);
+    }
+}

@@ -1,0 +1,71 @@
+//! Agents far from every anchor.
+
+use crate::scene::{Scene, ghost};
+use nav_agent::{AgentState, Anchor, Command};
+use nav_core::Point;
+
+/// Blocks of houses, each with a yard that no street leads to.
+fn town() -> Scene {
+    let mut scene = Scene::open(640, 160);
+    for (x, y) in (0..16).flat_map(|x| (0..4).map(move |y| (40 * x + 4, 40 * y + 4))) {
+        scene.block([x, y, x + 33, y + 33]);
+        scene.clear([x + 2, y + 2, x + 31, y + 31]);
+    }
+    scene.nav.commit().unwrap();
+    scene
+}
+
+#[test]
+fn a_distant_agent_reads_no_chunk_and_arrives_on_time() {
+    let mut scene = town();
+    scene.nav.add_anchor(Anchor::new(Point::new(0.0, 0.0), 10.0)).unwrap();
+    let agent = scene.walker([1, 1], [639, 159], ghost(10.0));
+    let best = scene.optimum(agent, scene.at(639, 159)).unwrap() / 10.0;
+    scene.run(1.0);
+    assert!(!scene.status(agent).coarse);
+    scene.run(5.0);
+    assert!(scene.status(agent).coarse);
+    assert_eq!(scene.nav.agents().active_chunks(), 0);
+    let loads = scene.nav.world().stats().loads;
+    scene.finish(agent, 0.1, best);
+    assert!((scene.time / best - 1.0).abs() < 0.06, "{} s for {best}", scene.time);
+    assert_eq!(scene.status(agent).position, scene.at(639, 159).centre());
+    assert_eq!(scene.nav.world().stats().loads, loads);
+}
+
+#[test]
+fn distant_agents_come_back_onto_the_streets() {
+    let mut scene = town();
+    let far = Anchor::new(Point::new(-500.0, 0.0), 10.0);
+    let anchor = scene.nav.add_anchor(far).unwrap();
+    let agents: Vec<_> =
+        (0..40).map(|y| scene.walker([1, 4 * y], [639, 159 - 4 * y], ghost(10.0))).collect();
+    for _ in 0..4 {
+        scene.run(8.0);
+        assert!(agents.iter().all(|&agent| scene.status(agent).coarse));
+        scene.nav.move_anchor(anchor, Anchor::new(Point::new(300.0, 80.0), 400.0)).unwrap();
+        scene.run(2.0);
+        assert!(agents.iter().all(|&agent| !scene.status(agent).coarse));
+        assert!(agents.iter().all(|&agent| scene.status(agent).state == AgentState::Moving));
+        scene.nav.move_anchor(anchor, far).unwrap();
+    }
+    scene.run(3.0);
+    scene.nav.apply(Command::RemoveAnchor(anchor)).unwrap();
+    scene.run(1.0);
+    assert!(agents.iter().all(|&agent| !scene.status(agent).coarse));
+    agents.iter().for_each(|&agent| _ = scene.finish(agent, 0.1, 50.0));
+}
+
+#[test]
+fn a_distant_agent_minds_a_wall_and_its_removal() {
+    let mut scene = town();
+    scene.nav.add_anchor(Anchor::new(Point::new(-500.0, 0.0), 10.0)).unwrap();
+    let agent = scene.walker([1, 1], [639, 159], ghost(10.0));
+    scene.run(20.0);
+    scene.block([480, 0, 480, 159]);
+    scene.run(40.0);
+    let status = scene.status(agent);
+    assert!(status.state == AgentState::Unreachable && status.coarse && status.position.x < 250.0);
+    scene.clear([480, 0, 480, 159]);
+    scene.finish(agent, 0.1, 70.0);
+}

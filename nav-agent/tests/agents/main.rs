@@ -1,0 +1,9 @@
+//! Agents, watched from outside: every update is checked by geometry that shares no code with them.
+
+mod cases;
+mod chasing;
+mod distant;
+mod following;
+mod random;
+mod rerouting;
+mod scene;
