@@ -76,7 +76,7 @@ impl Agent {
     }
 
     pub(super) fn become_distant(&mut self, shared: &mut Shared) {
-        self.distant_since = Some(shared.now);
+        (self.distant_since, self.shove) = (Some(shared.now), Point::default());
         self.leave_crowd(shared);
         self.close_window(shared);
         shared.tools.abandon(self.id);

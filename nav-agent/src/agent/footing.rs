@@ -46,7 +46,9 @@ impl Agent {
             if grid.cost(under)?.is_some() {
                 self.cell = under;
             } else if let Some(cell) = self.way_out(under, grid, budget)? {
-                self.step_out(cell, shared);
+                if cell != self.cell {
+                    self.step_out(cell, shared);
+                }
             } else {
                 self.give_up(shared);
             }

@@ -63,8 +63,11 @@ impl Agent {
             tools.planner.step(grid, budget, route)?;
             tools.planning = None;
         }
-        let is_valid = route.status().has_route();
-        let Some(taken) = self.draft_from_route(grid, tools)?.filter(|_| is_valid) else {
+        if !route.status().has_route() {
+            self.ask(Purpose::Refit, shared);
+            return Ok(());
+        }
+        let Some(taken) = self.draft_from_route(grid, tools)? else {
             self.ask_anew(Purpose::Mend, shared);
             return Ok(());
         };

@@ -137,9 +137,9 @@ impl Agent {
         }
     }
 
-    /// Physics pushes an external agent, and nothing is near enough to push a distant one.
+    /// Physics pushes an external agent, and a distant one or one on a link is out of reach.
     fn push(&mut self, by: Point, shared: &mut Shared) {
-        if !(self.is_external() || self.is_distant()) {
+        if !(self.is_external() || self.is_distant() || self.crossing.is_some()) {
             self.shove = Point::new(self.shove.x + by.x, self.shove.y + by.y);
             self.activate(shared);
         }

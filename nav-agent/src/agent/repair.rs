@@ -15,6 +15,8 @@ pub(super) const WINDOW_MARGIN: i32 = 8;
 pub(super) const COST_NOISE: f64 = 1.5;
 /// What a step onto a shunned cell costs extra.
 const SHUNNING_TOLL: Cost = Cost::ONE.times(50);
+/// The search gets this much work in each turn, though getting ready has spent the budget.
+const MIN_TURN: u64 = 64;
 /// How many windows are kept for reuse, and how many pages for each.
 const SPARE_WINDOWS: usize = 64;
 const SPARE_PAGES: usize = 6;
@@ -166,8 +168,9 @@ impl Agent {
         }
         search.set_toll(self.progress.shunned.map(|(area, _)| (area, SHUNNING_TOLL)));
 
-        let expanded = search.expanded();
-        let cost = search.step(grid, &mut tools.pages, budget);
+        let (expanded, mut share) = (search.expanded(), Budget::new(budget.left().max(MIN_TURN)));
+        let cost = search.step(grid, &mut tools.pages, &mut share);
+        budget.spend(share.spent());
         shared.dstar_expanded += search.expanded() - expanded;
         let (Some(cost), Some(reached)) = (cost?, search.path(grid, &mut tools.draft)?) else {
             return Ok(None);

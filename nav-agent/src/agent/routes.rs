@@ -8,7 +8,7 @@ use crate::Priority;
 use crate::context::RouteWish;
 use nav_hpa::{Route, Status};
 
-/// Two estimates of the same coarse route differ by up to this share.
+/// Two plans for the same journey differ by up to this share.
 const ESTIMATE_NOISE: f64 = 0.03;
 
 /// Why an agent wants a route. A later variant overrides an earlier one.
@@ -20,6 +20,8 @@ pub(super) enum Purpose {
     Detour,
     /// The way may be cut or dearer far ahead.
     Doubt,
+    /// The route's portals are gone, though the way that they stood for may not be.
+    Refit,
     /// It has a new destination or a new place. The game isn't told.
     Order,
     /// Its way is cut.
@@ -90,19 +92,21 @@ impl Agent {
         }
         self.ask = None;
         let estimated = route.remaining_cost().max(self.way.route.remaining_cost());
-        let (loss, noise) = (route.cost() - baseline, COST_NOISE + ESTIMATE_NOISE * estimated);
+        let (loss, noise) = (route.cost() - baseline, COST_NOISE + ESTIMATE_NOISE * baseline);
         let is_news = match purpose {
             _ if self.phase == Phase::CutOff => true,
             Purpose::Order => false,
             Purpose::Mend => true,
             _ if self.way.marks.is_empty() => false,
-            Purpose::Detour if loss < -ESTIMATE_NOISE * estimated - 0.01 => true,
+            Purpose::Detour if loss < -ESTIMATE_NOISE * estimated - 0.01 => loss < -noise,
             Purpose::Detour => return,
-            _ if loss < -noise && !self.temper.is_calm(shared.now) => {
+            Purpose::Shortcut | Purpose::Doubt
+                if loss < -noise && !self.temper.is_calm(shared.now) =>
+            {
                 return self.review(Purpose::Shortcut, shared);
             }
             Purpose::Shortcut if loss >= -noise => return,
-            Purpose::Shortcut | Purpose::Doubt => {
+            Purpose::Shortcut | Purpose::Doubt | Purpose::Refit => {
                 self.temper.note_reroute(if loss.abs() > noise { loss } else { 0.0 }, shared.now);
                 loss.abs() > noise
             }

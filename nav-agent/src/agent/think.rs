@@ -44,7 +44,6 @@ impl Agent {
     ) -> Result<(), Pause> {
         while self.crossing.is_none() && self.needs != Default::default() {
             budget.check()?;
-            budget.spend(4);
             if self.needs.ground {
                 self.ground(shared, context, budget)?;
             } else if self.needs.adopt {
@@ -63,6 +62,7 @@ impl Agent {
                 }
                 self.needs.extend = false;
             }
+            budget.spend(4);
         }
         Ok(())
     }

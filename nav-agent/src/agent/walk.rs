@@ -115,7 +115,8 @@ impl Agent {
     ) {
         let (way, speed) = (&self.way, self.options.speed);
         let wanted = (speed * LOOKAHEAD_SECONDS).clamp(LOOKAHEAD_CELLS, 4.0 * LOOKAHEAD_CELLS);
-        if way.is_last || way.marks.is_empty() || way.length_ahead(self.position) >= wanted {
+        let has_more = !way.is_last && way.revision.is_some() && way.route.status().has_route();
+        if !has_more || way.length_ahead(self.position) >= wanted {
             return;
         }
         self.needs.extend = true;

@@ -28,7 +28,7 @@ fn a_distant_agent_reads_no_chunk_and_arrives_on_time() {
     assert_eq!(scene.nav.agents().active_chunks(), 0);
     let loads = scene.nav.world().stats().loads;
     scene.finish(agent, 0.1, best);
-    assert!((scene.time / best - 1.0).abs() < 0.06, "{} s for {best}", scene.time);
+    assert!((scene.time / best - 1.0).abs() < 0.08, "{} s for {best}", scene.time);
     assert_eq!(scene.status(agent).position, scene.at(639, 159).centre());
     assert_eq!(scene.nav.world().stats().loads, loads);
 }

@@ -152,6 +152,7 @@ fn the_smallest_budget_only_slows_things_down() {
     scene.budget = FrameBudget::Work(1);
     let agent = scene.walker([2, 4], [190, 4], ghost(2.0));
     while scene.status(agent).position.x < 80.0 {
+        assert!(scene.time < 1000.0);
         scene.tick(0.1);
     }
     scene.block([90, 0, 90, 10]);

@@ -123,7 +123,7 @@ impl Scene {
     pub(crate) fn optimum(&self, agent: AgentId, to: Cell) -> Option<f64> {
         let (mut searcher, mut route) = (self.nav.world().searcher(), Route::default());
         let status = self.status(agent);
-        searcher.set_profile(self.profile(agent));
+        searcher.set_profile(self.profile(agent)).unwrap();
         searcher
             .route(status.position.cell().on(status.layer), to, Mode::Exact, &mut route)
             .unwrap();
