@@ -120,11 +120,11 @@ impl Body {
         self.heading = (self.trail + ahead).direction();
     }
 
-    /// Comes to rest at `at`, or round the goal that it has settled near.
-    pub(super) fn halt(&mut self, at: Point) {
+    /// Comes to rest, and forgets all but where it belongs.
+    pub(super) fn halt(&mut self) {
         *self = Self {
             role: Role::Resting,
-            home: if self.pile.is_some() { self.home } else { Some(at) },
+            home: self.home,
             pile: self.pile,
             is_awake: self.is_awake,
             sight: self.sight,

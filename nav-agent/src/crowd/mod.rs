@@ -168,7 +168,12 @@ impl Crowd {
         self.order(slot, Order::Walk);
         let (disc, body) = (self.bins.disc(slot), &mut self.bodies[slot]);
         body.set_wish(Vector::from(wish.velocity).at_most(body.max_speed));
+        let was_arriving = body.is_arriving;
         body.set_outlook(wish.goal.map(|goal| disc.spot.to(Spot::new(goal, 0))), disc.radius);
+        if was_arriving && !body.is_arriving && !body.claim.is_held() {
+            // Driven off its goal, it must not outrank the one that it has made way for.
+            body.rank = Rank::draw(body.rank.standing, &mut self.tickets);
+        }
         (body.home, body.quarry) = (wish.goal, wish.quarry.unwrap_or_default());
     }
 

@@ -27,7 +27,7 @@ const STROLL: f32 = 0.7;
 const AT_HOME: f32 = 0.001;
 /// A walker that comes to rest this near its goal, in cells, is at home on the goal.
 const LAST_BIT: f32 = 0.15;
-/// It is lost if it gets nowhere for this many seconds while more than a cell from home.
+/// It is lost if it gets nowhere for this many seconds while more than its radius from home.
 const LOST: f32 = 1.5;
 
 /// How many walkers have settled round each goal that was taken.
@@ -72,7 +72,10 @@ impl Crowd {
             // One that has stopped just short of its goal takes the last bit at its leisure.
             let is_near = |goal: &Point| goal.distance(spot.point()) < f64::from(LAST_BIT);
             let goal = body.home.filter(is_near);
-            body.halt(goal.unwrap_or(spot.point()));
+            if body.pile.is_none() {
+                body.home = goal.or(Some(spot.point()));
+            }
+            body.halt();
             body.unrest = if goal.is_some() { FIDGETING } else { 0.0 };
         }
         if body.rank.standing != Standing::Astir {
@@ -87,10 +90,11 @@ impl Crowd {
         body.set_wish((way * (1.0 / dt)).at_most(pace));
 
         let is_busy = is_away || body.is_nudged;
-        if is_busy || self.bins.any_near(slot, -0.01) {
+        if is_busy || body.unrest > -FIDGETING && self.bins.any_near(slot, -0.01) {
             let motion = self.walk(slot, dt, grid);
             let body = &self.bodies[slot];
-            let is_lost = body.stall > LOST && body.pile.is_none() && way.length() > 1.0;
+            let gives_up = body.stall > LOST || is_away && body.unrest <= dt;
+            let is_lost = gives_up && body.pile.is_none() && way.length() > radius;
             self.motions.push(Motion { is_lost, ..motion });
             let overlaps = self.steering.neighbours.iter().any(Neighbour::overlaps);
             if overlaps {
@@ -99,7 +103,8 @@ impl Crowd {
             } else if goes_back && self.settle(slot) {
                 self.bodies[slot].unrest = 0.0;
             }
-            if is_busy || overlaps && motion.at != spot.point() {
+            // One that fell asleep here could be woken, and move again, within the same step.
+            if is_busy || motion.at != spot.point() {
                 return true;
             }
         } else if was_resting {
@@ -107,7 +112,7 @@ impl Crowd {
             let motion = self.finish(slot, spot, dt);
             self.motions.push(motion);
         }
-        self.bodies[slot].halt(self.bins.disc(slot).spot.point());
+        self.bodies[slot].halt();
         false
     }
 

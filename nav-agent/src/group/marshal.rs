@@ -61,6 +61,10 @@ impl Marshal {
         for (index, member) in members.iter().enumerate() {
             match (member.leg, member.cell) {
                 (Some(leg), _) => self.enter(leg),
+                // One that has just got there must be seen to, before it is moved aside.
+                (None, Some(cell)) if cell == member.target && member.ticket.is_some() => {
+                    self.cells.insert(cell, Use::Taken);
+                }
                 (None, Some(cell)) => _ = self.cells.insert(cell, Use::Occupied(index)),
                 (None, None) => {}
             }
