@@ -83,7 +83,7 @@ impl Agent {
         })
     }
 
-    fn receive(&mut self, route: &mut Route, revision: u64, shared: &mut Shared) {
+    fn receive(&mut self, route: &Route, revision: u64, shared: &mut Shared) {
         let Some(Ask { purpose, baseline: Some(baseline) }) = self.ask else { return };
         if route.status() == Status::StartBlocked {
             return self.find_footing(shared);
@@ -114,7 +114,7 @@ impl Agent {
         if is_news {
             shared.tell(self.id, AgentEventKind::Rerouted { remaining: route.cost() });
         }
-        std::mem::swap(&mut self.way.route, route);
+        self.way.route.clone_from(route);
         shared.tools.abandon(self.id);
         (self.phase, self.way.revision) = (Phase::Travelling, Some(revision));
         if self.is_distant() {
@@ -149,8 +149,8 @@ impl Agents {
             .find_map(|id| self.agents.get_mut(id)?.wish())
     }
 
-    /// Answers an agent's latest wish. `route` may be swapped for one that is no longer needed.
-    pub(crate) fn deliver(&mut self, id: AgentId, route: &mut Route) {
+    /// Answers an agent's latest wish.
+    pub(crate) fn deliver(&mut self, id: AgentId, route: &Route) {
         if let Some(agent) = self.agents.get_mut(id) {
             agent.receive(route, self.revision, &mut self.shared);
         }

@@ -178,8 +178,9 @@ impl Job {
                     _ => Task::Search,
                 },
                 Task::Confirm => {
-                    planner.step(reader, budget, check)?;
-                    if (check.status(), check.goal()) == (route.status(), route.goal()) {
+                    let status = planner.step(reader, budget, check)?;
+                    let is_partial = route.status() == Status::Partial;
+                    if status == route.status() || is_partial && !status.has_route() {
                         return Ok(());
                     }
                     Task::Search
@@ -196,7 +197,6 @@ impl Job {
             Task::Search => desk.planner.start(from, &[to], options),
             Task::Splice(_) => {}
             Task::Extend => desk.planner.start_extending(FIRST_LEG),
-            Task::Confirm if options.partial => desk.planner.start_nearest(from, to),
             Task::Confirm => desk.planner.start_reachable(from, to),
         }
     }

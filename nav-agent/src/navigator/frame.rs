@@ -10,7 +10,7 @@ use nav_core::{Budget, Pause};
 use nav_stream::Share;
 use tracing::debug_span;
 
-/// Each share of memory is measured once in this many updates.
+/// The memory of agents and routes is measured once in this many updates.
 const MEASURING_PERIOD: u64 = 32;
 /// What a read on the game's thread counts as.
 const LOAD_WORK: u64 = 4000;
@@ -150,13 +150,16 @@ impl Navigator {
         self.counters.frames_over_memory += u64::from(self.world().is_over_budget());
     }
 
-    /// Tells the world what counts against its budget, one share at a time.
+    /// Tells the world what counts against its budget. The shares that take a while to measure
+    /// have a frame each.
     fn measure_memory(&self) {
-        let (share, bytes) = match self.context.frame() % MEASURING_PERIOD {
-            1 => (Share::Agents, self.agents.heap_bytes()),
-            2 => (Share::Routes, self.requests.heap_bytes() + self.scheduler.heap_bytes()),
-            _ => (Share::Searches, self.pool.board.gauges().1),
-        };
-        self.world().charge(share, bytes);
+        let world = self.world();
+        world.charge(Share::Searches, self.pool.board.gauges().1);
+        match self.context.frame() % MEASURING_PERIOD {
+            1 => world.charge(Share::Agents, self.agents.heap_bytes()),
+            2 => world
+                .charge(Share::Routes, self.requests.heap_bytes() + self.scheduler.heap_bytes()),
+            _ => {}
+        }
     }
 }

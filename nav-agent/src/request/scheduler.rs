@@ -36,8 +36,8 @@ pub(crate) enum Owner {
     Agent(AgentId),
 }
 
-/// A route that holds at a moment, and may be swapped for another's memory; or why there is none.
-pub(crate) type Answer<'a> = Result<(&'a mut Route, &'a Moment), Error>;
+/// A route that holds at a moment, or why there is none.
+pub(crate) type Answer<'a> = Result<(&'a Route, &'a Moment), Error>;
 
 #[derive(Debug)]
 struct Ticket {
@@ -81,8 +81,6 @@ pub(crate) struct Scheduler {
     hurried: Vec<Turn>,
     spare_jobs: Vec<(Route, Arc<AtomicBool>)>,
     spare_lists: Vec<Vec<TicketId>>,
-    /// Scratch for a route from the cache.
-    copy: Route,
     counters: RouteCounters,
     pub(crate) waited: Duration,
 }
@@ -106,7 +104,6 @@ impl Scheduler {
             hurried: Vec::new(),
             spare_jobs: Vec::new(),
             spare_lists: Vec::new(),
-            copy: Route::default(),
             counters: RouteCounters::default(),
             waited: Duration::ZERO,
         }
@@ -213,12 +210,11 @@ impl Scheduler {
         if request.shared && self.cache.is_on() {
             match self.cache.find(&request, budget)? {
                 Some((0, route)) => {
-                    self.copy.clone_from(route);
                     budget.spend(parts(route) / 16);
                     self.tickets.remove(id);
                     self.counters.cache_hits += 1;
                     self.counters.answered += 1;
-                    deliver(owner, Ok((&mut self.copy, &self.view.moment)));
+                    deliver(owner, Ok((route, &self.view.moment)));
                     return Ok(());
                 }
                 Some((_, trunk)) => task = Task::Splice(trunk.clone()),
@@ -270,7 +266,8 @@ impl Scheduler {
             let task = match impact {
                 Impact::None => None,
                 Impact::MaybeShorter if retries >= MAX_RETRIES => {
-                    (job.route.status() != Status::Found).then_some(Task::Confirm)
+                    let is_final = matches!(job.route.status(), Status::Found | Status::OverLimit);
+                    (!is_final).then_some(Task::Confirm)
                 }
                 _ => Some(Task::Search),
             };
@@ -316,7 +313,7 @@ impl Scheduler {
                 if is_trunk && job.request.shared {
                     self.cache.insert(job.request, &job.route, self.view.moment.clone(), budget);
                 }
-                deliver(ticket.owner, Ok((&mut job.route, &self.view.moment)));
+                deliver(ticket.owner, Ok((&job.route, &self.view.moment)));
             }
         }
         self.requeue_followers(job.ticket, budget);

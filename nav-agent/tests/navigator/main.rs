@@ -1,6 +1,8 @@
 //! The navigator, driven as a game would drive it.
 
+mod agents;
 mod faults;
+mod lockstep;
 mod requests;
 mod sharing;
 mod staleness;

@@ -10,12 +10,12 @@ use std::time::Duration;
 #[test]
 fn a_commit_at_any_point_of_a_search_is_heeded() {
     for (mode, opens) in [(Mode::Full, false), (Mode::FirstLeg, false), (Mode::Full, true)] {
-        for frames in [0, 1, 2, 3, 5, 8] {
+        for frames in [0, 1, 2, 3, 5, 8, 13] {
             let (mut navigator, request) = (lockstep(), request(WEST, EAST, mode));
             let shut = opens.then(|| block(&mut navigator, GATES[0]));
             navigator.commit().unwrap();
             let id = navigator.request(request).unwrap();
-            (0..frames).for_each(|_| _ = navigator.update(DT, FrameBudget::Work(100)));
+            (0..frames).for_each(|_| _ = navigator.update(DT, FrameBudget::Work(1)));
             assert!(is_pending(&navigator, id));
             let change = shut.map(Change::RemoveObstacle);
             navigator

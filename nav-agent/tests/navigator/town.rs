@@ -18,9 +18,9 @@ pub(crate) const DT: f64 = 1.0 / 60.0;
 pub(crate) const WALL_X: i32 = 768;
 pub(crate) const GATES: [Rect; 2] =
     [Rect::new(WALL_X, 96, WALL_X, 99), Rect::new(WALL_X, 1440, WALL_X, 1443)];
-/// On each side of the first gate.
+/// On each side of the first gate, with no straight walk between them.
 pub(crate) const WEST: Cell = Cell::new(97, 97);
-pub(crate) const EAST: Cell = Cell::new(1393, 97);
+pub(crate) const EAST: Cell = Cell::new(1393, 145);
 
 /// Blocks of houses between streets four cells wide, which lie at multiples of 48.
 static FILES: LazyLock<HashMap<String, Vec<u8>>> = LazyLock::new(|| {
@@ -141,7 +141,7 @@ pub(crate) fn run_until(
 ) -> Vec<Event> {
     let (mut events, start) = (Vec::new(), Instant::now());
     while !is_done(navigator) {
-        assert!(start.elapsed().as_secs() < 120, "no end in sight: {navigator:#?}");
+        assert!(start.elapsed().as_secs() < 60, "no end in sight: {navigator:#?}");
         events.extend_from_slice(navigator.update(DT, budget).unwrap());
         if !navigator.config().lockstep {
             thread::sleep(Duration::from_micros(100));
