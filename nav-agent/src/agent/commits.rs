@@ -126,8 +126,9 @@ impl Agent {
             self.review(Purpose::Shortcut, shared);
         }
         if is_harmed {
-            self.review(Purpose::Doubt, shared);
-        }
-        work
+            let is_cut = !self.is_distant() && commit.harms_path(profile, self.way.route.path());
+self.review(if is_cut { Purpose::Mend } else { Purpose::Doubt }, shared);
+}
+work
     }
 }

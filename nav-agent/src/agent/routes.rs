@@ -96,8 +96,7 @@ impl Agent {
         let is_news = match purpose {
             _ if self.phase == Phase::CutOff => true,
             Purpose::Order => false,
-            Purpose::Mend => true,
-            _ if self.way.marks.is_empty() => false,
+            _ if self.way.marks.is_empty() => purpose == Purpose::Mend,
             Purpose::Detour if loss < -ESTIMATE_NOISE * estimated - 0.01 => loss < -noise,
             Purpose::Detour => return,
             Purpose::Shortcut | Purpose::Doubt
@@ -106,10 +105,10 @@ impl Agent {
                 return self.review(Purpose::Shortcut, shared);
             }
             Purpose::Shortcut if loss >= -noise => return,
-            Purpose::Shortcut | Purpose::Doubt | Purpose::Refit => {
+            Purpose::Shortcut | Purpose::Doubt | Purpose::Refit | Purpose::Mend => {
                 self.temper.note_reroute(if loss.abs() > noise { loss } else { 0.0 }, shared.now);
-                loss.abs() > noise
-            }
+                purpose == Purpose::Mend || loss > COST_NOISE || loss < -noise
+}
         };
         if is_news {
             shared.tell(self.id, AgentEventKind::Rerouted { remaining: route.cost() });

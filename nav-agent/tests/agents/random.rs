@@ -157,3 +157,41 @@ fn whatever_happens_an_agent_arrives_if_a_way_exists() {
         }
     }
 }
+
+#[test]
+fn chasers_catch_up_in_a_world_that_changes() {
+    for seed in seeds() {
+        println!("seed {seed}");
+        let mut rng = Rng::with_seed(seed);
+        let mut scene = world(&mut rng, seed % 2 == 1);
+        let pairs = [(); 6].map(|()| {
+            let (target, _) = spawn(&mut scene, &mut rng, true);
+            let mut options = scene.nav.agents().options(target).unwrap().clone();
+            options.speed += 1.0;
+            let at = open_cell(&scene, &mut rng, scene.profile(target));
+            let agent = scene.nav.spawn(at, options).unwrap();
+            scene.order(AgentCommand::Chase { agent, target, intercept: rng.bool() });
+            (agent, target)
+        });
+        for _ in 0..30 {
+            let near = scene.status(pairs[rng.usize(..6)].0).position.cell();
+            let near = AREA.nearest(near.offset(rng.i32(-8..8), rng.i32(-8..8)));
+            scene.nav.add_obstacle(Obstacle::new(area(&mut rng, near))).unwrap();
+            scene.run(0.5);
+        }
+        for (agent, target) in pairs {
+            let is_busy = |scene: &Scene, agent| {
+                matches!(scene.status(agent).state, AgentState::Moving | AgentState::Waiting)
+            };
+            while is_busy(&scene, agent) || is_busy(&scene, target) {
+                assert!(scene.time < 400.0, "{:?}", [agent, target].map(|it| scene.status(it)));
+                scene.run(3.0);
+            }
+            let [chaser, prey] = [agent, target].map(|it| scene.status(it));
+            if chaser.position.distance(prey.position) > 1.5 {
+                let there = prey.position.cell().on(prey.layer);
+                assert_eq!(scene.optimum(agent, there), None, "{chaser:?} after {prey:?}");
+            }
+        }
+    }
+}
