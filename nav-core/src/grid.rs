@@ -5,7 +5,7 @@ use crate::{Cell, CellCost, Leaf, Pause, Rect, Shortcut, Tile};
 /// The cells of a world as one profile sees them. It must not change while a search runs.
 ///
 /// Reading takes `&mut self` so that an implementation can load and pin data. Between two pieces
-/// of progress a search reads at most 9 different leaves, so keeping that many is enough.
+/// of progress a search reads at most 32 different leaves, so keeping that many is enough.
 pub trait Grid {
     /// The tile of `leaf`; [`Tile::EMPTY`] outside the world.
     ///

@@ -1,6 +1,6 @@
 //! A cluster's portals, the distances between them and its children's labels, read in place.
 
-use crate::toll::{self, FAR};
+use crate::toll;
 use nav_core::{Cell, Dir, LinkId, Malformed};
 use std::ops::Range;
 
@@ -75,7 +75,7 @@ impl Portal {
         let layer = |word: u32| (word >> LAYER_SHIFT) as u8 & 15;
         let cell = origin.offset((x & OFFSET_MASK) as i32, (y & OFFSET_MASK) as i32).on(layer(x));
         let beyond = cell.step(Dir::ALL[(x >> WAY_SHIFT) as usize % 8]);
-        let toll = (toll != toll::NO_WAY).then(|| toll::unpack(toll));
+        let toll = toll::way(toll);
         Self { cell, beyond: beyond.on(layer(y)), link: None, toll }
     }
 
@@ -208,7 +208,7 @@ impl<'a> Cluster<'a> {
     ///
     /// # Panics
     /// If `index` is not below [`len`](Self::len).
-    #[inline]
+    #[inline(always)]
     pub fn portal(&self, index: usize, origin: Cell) -> Portal {
         let words = [self.xs()[index], self.ys()[index]];
         let portal = Portal::decode(words, self.tolls()[index], origin);
@@ -238,17 +238,25 @@ impl<'a> Cluster<'a> {
     pub fn distance(&self, from: usize, to: usize) -> Option<f32> {
         let region = self.region_of(from);
         let column = to.checked_sub(region.portals.start).filter(|_| to < region.portals.end)?;
-        Some(toll::unpack(self.halves()[region.row(from) + column])).filter(|&cost| cost < FAR)
+        toll::way(self.halves()[region.row(from) + column])
     }
 
     /// The number of the portal that is `portal`, whatever its toll.
     #[inline]
     pub(crate) fn find(&self, portal: &Portal, origin: Cell) -> Option<usize> {
         let [x, y] = portal.encode(origin);
-        self.xs().iter().zip(self.ys()).enumerate().position(|(index, (&a, &b))| {
-            (a ^ x) | (b ^ y) == 0
-                && (portal.link.is_none() || self.portal(index, origin).link == portal.link)
-        })
+        let mut words = self.xs().iter().zip(self.ys());
+        match portal.link {
+            None => words.position(|(&a, &b)| (a ^ x) | (b ^ y) == 0),
+            link => words.enumerate().position(|(index, (&a, &b))| {
+                [a, b] == [x, y] && self.portal(index, origin).link == link
+            }),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn toll(&self, portal: usize) -> Option<f32> {
+        toll::way(self.tolls()[portal])
     }
 
     /// The number of a portal on `cell`. All such have the same distances.

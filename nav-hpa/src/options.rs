@@ -27,7 +27,7 @@ pub struct RouteOptions {
     /// Ties go to the cheaper route. Default false.
     pub partial: bool,
     /// The coarse search's greed, from 1 to 10: it accepts a coarse route up to this many times
-    /// dearer than the best, and is quicker for it. Default 1.02.
+    /// dearer than the best, and is quicker for it. Default 1.04.
     pub weight: f32,
     /// A search of cells that needs more memory ends as [`Status::OverLimit`](crate::Status).
     /// Default 1 GiB.
@@ -36,7 +36,7 @@ pub struct RouteOptions {
 
 impl Default for RouteOptions {
     fn default() -> Self {
-        Self { mode: Mode::Full, partial: false, weight: 1.02, max_bytes: 1 << 30 }
+        Self { mode: Mode::Full, partial: false, weight: 1.04, max_bytes: 1 << 30 }
     }
 }
 

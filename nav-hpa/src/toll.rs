@@ -25,6 +25,12 @@ pub(crate) fn unpack(code: u16) -> f32 {
     f32::from_bits((u32::from(code) << SHIFT) + BIAS)
 }
 
+/// The cost, if there is a way.
+#[inline(always)]
+pub(crate) fn way(code: u16) -> Option<f32> {
+    Some(unpack(code)).filter(|&cost| cost < FAR)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -128,12 +128,16 @@ impl ParentBuilder {
                 let (node, beyond) = (self.kept.len(), layout.id(portal.beyond, child.level));
                 let inside = beyond.parent() == self.id;
                 self.kept.push((!inside).then_some(portal));
-                let other = self.inputs.get(beyond.slot());
-                if inside && let Some(index) = other.find(&portal.mirrored(), layout.origin(beyond))
-                {
+                // Each pair is found once, from the later of its children.
+                if !inside || beyond.slot() > child.slot() {
+                    continue;
+                }
+                let (other, origin) = (self.inputs.get(beyond.slot()), layout.origin(beyond));
+                if let Some(index) = other.find(&portal.mirrored(), origin) {
                     let (nodes, mirror) =
                         (&mut self.network.nodes, self.first_nodes[beyond.slot()] + index);
                     nodes[node].onward = portal.toll.map(|toll| (mirror, toll));
+                    nodes[mirror].onward = other.toll(index).map(|toll| (node, toll));
                     self.components.join(nodes[node].block, nodes[mirror].block);
                 }
             }

@@ -6,7 +6,7 @@
 //! every pocket that a border cuts off would add a portal to all the levels above.
 
 use crate::Cluster;
-use crate::cluster::OFFSET_MASK;
+use crate::cluster::{OFFSET_MASK, Region};
 use crate::toll::{self, FAR};
 use nav_core::{Cell, Dir, Rect};
 
@@ -34,6 +34,20 @@ pub(super) struct Crossing {
     /// Cells from the middle of the border.
     off_centre: u32,
     votes: u32,
+}
+
+/// The region on one side of a group of crossings.
+#[derive(Clone, Copy)]
+struct Side<'a> {
+    halves: &'a [u16],
+    region: &'a Region,
+}
+
+impl Side<'_> {
+    #[inline]
+    fn distance(self, from: usize, to: usize) -> f32 {
+        toll::unpack(self.halves[self.region.row(from) + to - self.region.portals.start])
+    }
 }
 
 /// Scratch for [`Thinning::judge`].
@@ -93,15 +107,16 @@ impl Thinning {
         }
         self.crossings.sort_unstable_by_key(|c| (c.regions, c.off_centre, c.portals));
         for group in self.crossings.chunk_by_mut(|a, b| a.regions == b.regions) {
+            let regions = [0, 1].map(|side| pair[side].region_of(group[0].portals[side]));
+            let sides =
+                [0, 1].map(|side| Side { halves: pair[side].halves(), region: &regions[side] });
             if group.len() > 1 {
-                vote(pair, group, &mut self.approaches);
+                vote(sides, group, &mut self.approaches);
                 group.sort_unstable_by_key(|c| (u32::MAX - c.votes, c.off_centre, c.portals));
-                drop_near(pair, group, side as f32 * DETOUR);
+                drop_near(sides, group, side as f32 * DETOUR);
             }
             let alone = group[1..].iter().all(|crossing| crossing.verdict == Verdict::Dropped);
-            let is_dead_end = |&side: &usize| {
-                pair[side].region_of(group[0].portals[side]).portals.len() == group.len()
-            };
+            let is_dead_end = |&side: &usize| regions[side].portals.len() == group.len();
             if let Some(side) = [1, 0].into_iter().find(is_dead_end).filter(|_| alone) {
                 group[0].verdict = Verdict::Pocket(side);
             }
@@ -111,25 +126,24 @@ impl Thinning {
 
 /// Counts the shortest ways, from the other portals on one side to those on the other, that use
 /// each crossing. Keeping those first keeps the roads.
-fn vote(pair: [Cluster; 2], group: &mut [Crossing], approaches: &mut [Vec<[f32; VOTERS]>; 2]) {
+fn vote(sides: [Side; 2], group: &mut [Crossing], approaches: &mut [Vec<[f32; VOTERS]>; 2]) {
     let mut counts = [0; 2];
     for side in 0..2 {
-        let region = pair[side].region_of(group[0].portals[side]);
+        let region = sides[side].region;
         let stride = region.portals.len().saturating_sub(group.len()).div_ceil(VOTERS).max(1);
         let is_other = |&portal: &usize| group.iter().all(|c| c.portals[side] != portal);
         let mut voters = [0; VOTERS];
         for (voter, portal) in
             voters.iter_mut().zip(region.portals.clone().filter(is_other).step_by(stride))
         {
-            *voter = portal - region.portals.start;
+            *voter = portal;
             counts[side] += 1;
         }
         approaches[side].clear();
         approaches[side].extend(group.iter().map(|crossing| {
-            let row = &pair[side].halves()[region.row(crossing.portals[side])..];
             let mut costs = [FAR; VOTERS];
             for (cost, &voter) in costs.iter_mut().zip(&voters[..counts[side]]) {
-                *cost = toll::unpack(row[voter]);
+                *cost = sides[side].distance(crossing.portals[side], voter);
             }
             costs
         }));
@@ -153,14 +167,13 @@ fn vote(pair: [Cluster; 2], group: &mut [Crossing], approaches: &mut [Vec<[f32; 
 }
 
 /// `limit` is a length, which counts at the cheaper crossing's rate.
-fn drop_near(pair: [Cluster; 2], group: &mut [Crossing], limit: f32) {
+fn drop_near(sides: [Side; 2], group: &mut [Crossing], limit: f32) {
     for index in 1..group.len() {
         let this = group[index];
         let stands_in = |kept: &Crossing| {
             let detour = |side: usize| {
                 let (a, b) = (this.portals[side], kept.portals[side]);
-                let one_way = |from, to| pair[side].distance(from, to).unwrap_or(FAR);
-                one_way(a, b).max(one_way(b, a))
+                sides[side].distance(a, b).max(sides[side].distance(b, a))
             };
             kept.verdict == Verdict::Kept
                 && detour(0) + detour(1) <= limit * this.toll.min(kept.toll)

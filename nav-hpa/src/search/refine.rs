@@ -11,7 +11,7 @@ use nav_core::{BoxSearch, Budget, Cell, Cost, Path, Pause, Rect, straight_walk};
 use std::ops::Range;
 
 /// A corridor is up to `RUN` hops of one level, with up to `CONTEXT` finer ones on each side.
-const RUN: usize = 4;
+const RUN: usize = 2;
 const CONTEXT: usize = 2;
 /// So many steps stay a draft. With the next leaf they just fit the box of a [`BoxSearch`].
 const DRAFT: u64 = 32;
