@@ -72,7 +72,7 @@ impl Crowd {
             pace = pace.min(pace_behind(body, other, neighbour, relation));
             let room = room_between(body, other, neighbour);
             if neighbour.gap() < room {
-                let (away, strength) = repulsion(other, neighbour, relation);
+                let (away, strength) = repulsion(body, other, neighbour, relation);
                 push += away * (strength * (1.0 - neighbour.gap() / room).min(1.0));
                 stiffness += strength * max_speed / room;
             }
@@ -106,7 +106,7 @@ impl Crowd {
             if neighbour.gap() < room_between(body, other, &neighbour)
                 && intent.dot(neighbour.normal) > 0.0
                 && other.role != Role::Placed
-                && (body.role == Role::Placed || other.precedence() < body.precedence())
+                && (body.role == Role::Placed || other.precedence() < body.precedence() || is_wedged(body, other, &neighbour))
             {
                 let other = &mut self.bodies[neighbour.slot];
                 (other.is_nudged, other.unrest) = (true, other.unrest.max(unrest));
@@ -114,6 +114,11 @@ impl Crowd {
             }
         }
     }
+}
+
+/// Whether two that both give way are pressed together. Each must then let the other out.
+fn is_wedged(body: &Body, other: &Body, neighbour: &Neighbour) -> bool {
+    neighbour.gap() < 0.0 && !body.claim.is_held() && !other.claim.is_held()
 }
 
 fn room_between(body: &Body, other: &Body, neighbour: &Neighbour) -> f32 {
@@ -143,7 +148,7 @@ fn pace_behind(body: &Body, other: &Body, neighbour: &Neighbour, relation: Relat
 }
 
 /// Which way a walker backs off from `other`, and how hard.
-fn repulsion(other: &Body, neighbour: &Neighbour, relation: Relation) -> (Vector, f32) {
+fn repulsion(body: &Body, other: &Body, neighbour: &Neighbour, relation: Relation) -> (Vector, f32) {
     let away = -neighbour.normal;
     match relation {
         Relation::GivesWay if other.claim.is_held() && other.facing.dot(away) > 0.0 => {
@@ -152,6 +157,7 @@ fn repulsion(other: &Body, neighbour: &Neighbour, relation: Relation) -> (Vector
         }
         Relation::GivesWay => (away, YIELD),
         Relation::SameStream => (away, MINGLE),
+        Relation::GoesFirst if is_wedged(body, other, neighbour) => (away, MINGLE),
         Relation::GoesFirst => (away, if other.is_travelling() { INSIST } else { 0.0 }),
     }
 }

@@ -103,7 +103,6 @@ impl Crowd {
             } else if goes_back && self.settle(slot) {
                 self.bodies[slot].unrest = 0.0;
             }
-            // One that fell asleep here could be woken, and move again, within the same step.
             if is_busy || motion.at != spot.point() {
                 return true;
             }

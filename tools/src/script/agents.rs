@@ -23,6 +23,7 @@ pub(super) struct SpawnOp {
     radius: Option<f64>,
     avoid: Option<bool>,
     priority: Option<Whole<u8>>,
+    squad: Option<Whole<u32>>,
     acceleration: Option<f64>,
     arrival_radius: Option<f64>,
     slowing_radius: Option<f64>,
@@ -39,6 +40,13 @@ pub(super) struct SendOp {
     to: Option<JsonCell>,
     chase: Option<String>,
     intercept: Option<bool>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct GroupOp {
+    ids: Vec<String>,
+    to: JsonCell,
 }
 
 #[derive(Deserialize)]
@@ -115,6 +123,11 @@ impl Session {
         }
     }
 
+    pub(super) fn group(&mut self, op: GroupOp) -> Result<Reply> {
+        let agents = op.ids.iter().map(|id| self.names.agent(id)).collect::<Result<_>>()?;
+        self.order(AgentCommand::SendGroup { agents, to: op.to.0 })
+    }
+
     pub(super) fn stop(&mut self, op: IdOp) -> Result<Reply> {
         self.order(AgentCommand::Stop(self.names.agent(&op.id)?))
     }
@@ -184,6 +197,7 @@ impl SpawnOp {
         options.radius = self.radius.unwrap_or(options.radius);
         options.avoid = self.avoid.unwrap_or(options.avoid);
         options.priority = self.priority.map_or(options.priority, |priority| priority.0);
+        options.squad = self.squad.map(|squad| squad.0).or(options.squad);
         options.acceleration = self.acceleration.or(options.acceleration);
         options.arrival_radius = self.arrival_radius.unwrap_or(options.arrival_radius);
         options.slowing_radius = self.slowing_radius.unwrap_or(options.slowing_radius);

@@ -42,7 +42,7 @@ macro_rules! ops {
 const OPS: &[(&str, Op)] = ops![
     route reachable nearest raycast cell
     edit fill revert obstacle link switch remove commit save load
-    spawn adjust send stop teleport push report finish_link agents corners
+    spawn adjust send group stop teleport push report finish_link agents corners
     request poll anchor budget tick stats
     configure command
 ];

@@ -1,0 +1,7 @@
+//! Avoidance, groups and squads, through the navigator.
+
+mod bodies;
+mod groups;
+mod jams;
+mod squads;
+mod stage;
