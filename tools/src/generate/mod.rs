@@ -136,7 +136,7 @@ mod tests {
         let hash = |seed| {
             XxHash3_128::oneshot(&terrains(&read(&Generator::new(seed, 800, 800), area), area))
         };
-        assert_eq!(hash(1), 0);
+        assert_eq!(hash(1), 0xb67c41d27111e64b433f736d01bd330e);
         assert_ne!(hash(1), hash(2));
     }
 }
