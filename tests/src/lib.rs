@@ -1,3 +1,4 @@
 //! What the end-to-end tests and the benchmarks share.
 
+pub mod crowd_load;
 pub mod frame_load;

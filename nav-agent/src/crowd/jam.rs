@@ -106,7 +106,9 @@ impl Crowd {
             if neighbour.gap() < room_between(body, other, &neighbour)
                 && intent.dot(neighbour.normal) > 0.0
                 && other.role != Role::Placed
-                && (body.role == Role::Placed || other.precedence() < body.precedence() || is_wedged(body, other, &neighbour))
+                && (body.role == Role::Placed
+                    || other.precedence() < body.precedence()
+                    || is_wedged(body, other, &neighbour))
             {
                 let other = &mut self.bodies[neighbour.slot];
                 (other.is_nudged, other.unrest) = (true, other.unrest.max(unrest));
@@ -148,7 +150,12 @@ fn pace_behind(body: &Body, other: &Body, neighbour: &Neighbour, relation: Relat
 }
 
 /// Which way a walker backs off from `other`, and how hard.
-fn repulsion(body: &Body, other: &Body, neighbour: &Neighbour, relation: Relation) -> (Vector, f32) {
+fn repulsion(
+    body: &Body,
+    other: &Body,
+    neighbour: &Neighbour,
+    relation: Relation,
+) -> (Vector, f32) {
     let away = -neighbour.normal;
     match relation {
         Relation::GivesWay if other.claim.is_held() && other.facing.dot(away) > 0.0 => {

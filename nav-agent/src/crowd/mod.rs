@@ -187,18 +187,18 @@ impl Crowd {
             let grid = grids.grid(self.bodies[slot].grid.into());
             if dt < SHORTEST || self.step_body(slot, dt as f32, grid) {
                 self.awake.swap(kept, next);
- kept += 1;
- }
- next += 1;
- }
- // The others fall asleep only now, or a later nudge would move them twice in one step.
- let mut place = 0;
- self.awake.retain(|&slot| {
- let body = &mut self.bodies[slot];
- place += 1;
- body.is_awake = place <= kept || body.is_nudged && body.role != Role::Gone;
- body.is_awake
- });
+                kept += 1;
+            }
+            next += 1;
+        }
+        // The others fall asleep only now, or a later nudge would move them twice in one step.
+        let mut place = 0;
+        self.awake.retain(|&slot| {
+            let body = &mut self.bodies[slot];
+            place += 1;
+            body.is_awake = place <= kept || body.is_nudged && body.role != Role::Gone;
+            body.is_awake
+        });
     }
 
     /// What the last step did with those that were steered, and with those that made way.

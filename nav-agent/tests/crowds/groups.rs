@@ -25,7 +25,10 @@ fn a_group_spreads_over_places_that_can_be_walked_to_from_its_goal() {
     let places = cells(&stage);
     assert_eq!(places.len(), group.len());
     assert!(places.contains(&goal));
-    assert!(places.iter().all(|place| place.x >= goal.x && place.steps_to(goal) <= 9), "{places:?}");
+    assert!(
+        places.iter().all(|place| place.x >= goal.x && place.steps_to(goal) <= 9),
+        "{places:?}"
+    );
     assert!(stage.overlap <= 0.25);
 }
 

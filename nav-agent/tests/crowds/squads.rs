@@ -65,7 +65,8 @@ fn two_halves_of_a_squad_pass_a_narrow_door() {
     for (index, dt) in TICKS.into_iter().enumerate() {
         let (door, wall) = [(1, 1), (1, 6), (2, 3), (3, 1)][index];
         let rooms = Rooms { width: 14, height: 13, wall, door: 6..6 + door };
-        let pairs = Rect::new(0, 0, 3, 4).cells().map(|at| rooms.facing(4 + 2 * at.x, 2 + 2 * at.y));
+        let pairs =
+            Rect::new(0, 0, 3, 4).cells().map(|at| rooms.facing(4 + 2 * at.x, 2 + 2 * at.y));
         let trips = Vec::from_iter(pairs.flat_map(|[left, right]| [[left, right], [right, left]]));
         marches(rooms.cells(), &trips, dt, 90.0);
     }
@@ -91,7 +92,10 @@ fn a_squad_goes_round_a_wall_that_appears() {
     stage.send_all(&Vec::from_iter((4..10).map(|y| [1, 38].map(|x| Cell::new(x, y)))), &member());
     stage.pass(0.05, 3.1);
     let wall = Rect::new(12, 0, 12, 16);
-    stage.navigator.apply(Change::Fill { rect: wall, layer: 0, terrain: Terrain::BLOCKED }).unwrap();
+    stage
+        .navigator
+        .apply(Change::Fill { rect: wall, layer: 0, terrain: Terrain::BLOCKED })
+        .unwrap();
     while stage.actors.iter().any(|actor| actor.arrival.is_none()) {
         stage.tick(0.05);
         assert!(stage.positions().iter().all(|at| !wall.contains(at.cell())));

@@ -1,7 +1,8 @@
 //! A navigator whose every tick is checked by plain geometry.
 
 use nav_agent::{
-    AgentId, AgentOptions, AgentState, AgentStatus, FrameBudget, Navigator, NavigatorConfig, Threads,
+    AgentId, AgentOptions, AgentState, AgentStatus, FrameBudget, Navigator, NavigatorConfig,
+    Threads,
 };
 use nav_core::{Cell, Patch, Point, Rect, Surface, Terrain};
 use nav_stream::{BakeOptions, World, WorldSpec, bake};
