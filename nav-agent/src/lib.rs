@@ -38,6 +38,7 @@ mod config;
 mod context;
 mod counters;
 mod crowd;
+pub mod debug;
 mod error;
 mod event;
 mod group;

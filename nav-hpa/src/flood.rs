@@ -38,9 +38,9 @@ impl Flood {
         })
     }
 
-    /// The bits of one layer, row by row.
-    pub(crate) fn rows(&self, layer: u8) -> &[u32; 32] {
-        &self.rows[usize::from(layer & 15)]
+    /// The bits of each layer, row by row.
+    pub(crate) fn rows(&self) -> &[[u32; 32]] {
+        &self.rows[..self.layers]
     }
 
     /// Corners can't be cut, so straight steps reach all that diagonal ones do.

@@ -29,27 +29,24 @@ pub fn island(graph: &mut dyn Graph, cell: Cell) -> Result<Option<Island>, Pause
     island_of(graph, &flood)
 }
 
-/// Calls `visit` for each connected part of `leaf`, with its island and its number of cells. Parts
-/// that meet outside the leaf have the same island.
+/// Calls `visit` for each connected part of `leaf`, with its island and its cells: for each layer,
+/// bit x of row y. Parts that meet outside the leaf have the same island.
 pub fn leaf_islands(
     graph: &mut dyn Graph,
     leaf: Leaf,
-    mut visit: impl FnMut(Island, u32),
+    mut visit: impl FnMut(Island, &[[u32; 32]]),
 ) -> Result<(), Pause> {
     let tile = graph.tile(leaf)?;
     let mut left: Vec<[u32; 32]> = (0..tile.layers()).map(|layer| *tile.rows(layer)).collect();
     while let Some(row) = left.as_flattened().iter().position(|&bits| bits != 0) {
         let column = left.as_flattened()[row].trailing_zeros() as usize;
         let seed = leaf.cell(row % 32 * 32 + column, (row / 32) as u8);
-        let (flood, mut cells) = (Flood::new(graph.tile(leaf)?, seed), 0);
-        for (layer, rows) in (0..).zip(&mut left) {
-            for (bits, reached) in rows.iter_mut().zip(flood.rows(layer)) {
-                *bits &= !reached;
-                cells += reached.count_ones();
-            }
+        let flood = Flood::new(graph.tile(leaf)?, seed);
+        for (bits, reached) in left.as_flattened_mut().iter_mut().zip(flood.rows().as_flattened()) {
+            *bits &= !reached;
         }
         if let Some(island) = island_of(graph, &flood)? {
-            visit(island, cells);
+            visit(island, flood.rows());
         }
     }
     Ok(())

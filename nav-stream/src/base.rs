@@ -45,6 +45,18 @@ impl Pin {
     }
 }
 
+/// Where a chunk or graph page is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum PageState {
+    /// It has no file, as nothing is there.
+    Blank,
+    /// It isn't in memory, or the index page that lists it isn't.
+    OnDisk,
+    /// It is in memory.
+    Resident,
+}
+
 impl Base {
     /// Reads the manifest, and nothing else.
     pub(crate) fn open(storage: Box<dyn Storage>, config: StreamConfig) -> Result<Self, Error> {
@@ -79,6 +91,15 @@ impl Base {
     /// The page, if that takes no call to the storage.
     pub(crate) fn try_pin(&self, key: PageKey) -> Option<Pin> {
         self.pin(key, |kind, file| self.cache.get(file.id(kind)).ok_or(None)).ok()
+    }
+
+    pub(crate) fn state(&self, key: PageKey) -> PageState {
+        let peek = |kind, file: FileRef| self.cache.peek(file.id(kind)).ok_or(None);
+        match self.look_up(key, peek).map(|(entry, _)| entry.file) {
+            Ok(None) => PageState::Blank,
+            Ok(Some(file)) if peek(Kind::of_level(key.level), file).is_ok() => PageState::Resident,
+            _ => PageState::OnDisk,
+        }
     }
 
     /// The page, and whether a chunk's file had to be loaded for it.

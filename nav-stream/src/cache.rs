@@ -139,6 +139,11 @@ impl Cache {
         page
     }
 
+    /// As [`get`](Self::get), but it doesn't count as a use.
+    pub(crate) fn peek(&self, id: FileId) -> Option<Arc<Page>> {
+        self.lock().pages.peek(&id).cloned()
+    }
+
     /// Adds `page`, unless another thread was quicker, and makes room for it.
     pub(crate) fn insert(&self, id: FileId, page: Page) -> Arc<Page> {
         let page = Arc::new(page);

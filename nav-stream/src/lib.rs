@@ -35,7 +35,7 @@ mod verify;
 mod world;
 
 pub use bake::{BakeOptions, BakeReport, MAX_CHUNKS, Progress, bake};
-pub use base::Pin;
+pub use base::{PageState, Pin};
 pub use cache::{Share, StreamConfig, StreamStats};
 pub use change::{
     Applied, Change, Commit, Effect, Floors, Impact, MAX_CHANGE_AREA, MAX_CHANGE_SIDE,

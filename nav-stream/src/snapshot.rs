@@ -3,7 +3,7 @@
 use crate::base::Base;
 use crate::overlay::Overlay;
 use crate::recipe::Shortcuts;
-use crate::{ProfileId, Reader, WorldSpec};
+use crate::{PageKey, ProfileId, Reader, WorldSpec};
 use std::sync::Arc;
 
 /// The baked world with all that was committed up to some moment. It never changes, so a search
@@ -40,6 +40,11 @@ impl Snapshot {
     /// What the world was baked with.
     pub fn spec(&self) -> &WorldSpec {
         self.base().spec()
+    }
+
+    /// Whether commits have left a page different from its file.
+    pub fn is_changed(&self, key: PageKey) -> bool {
+        self.overlay().page(key).is_some()
     }
 
     /// Reads the cells and the graph as `profile` sees them.

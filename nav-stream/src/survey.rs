@@ -97,7 +97,7 @@ impl World {
                 }
                 covered += count(&any_layer);
                 leaf_islands(reader, leaf, |island, cells| {
-                    *islands.entry(island).or_default() += u64::from(cells);
+                    *islands.entry(island).or_default() += cells.iter().map(count).sum::<u64>();
                 })?;
             }
             Ok(())

@@ -3,8 +3,8 @@
 use crate::base::Base;
 use crate::change::Editor;
 use crate::{
-    Error, Folder, PageKey, Pin, ProfileId, Share, Snapshot, Storage, StreamConfig, StreamStats,
-    WorldSpec,
+    Error, Folder, PageKey, PageState, Pin, ProfileId, Share, Snapshot, Storage, StreamConfig,
+    StreamStats, WorldSpec,
 };
 use nav_core::{Cell, Rect};
 use nav_hpa::{ClusterId, Layout};
@@ -122,6 +122,11 @@ impl World {
     /// Pins a page if it is in memory. It never calls the storage, nor waits for a call to it.
     pub fn try_pin(&self, key: PageKey) -> Option<Pin> {
         self.base().try_pin(key)
+    }
+
+    /// Where a page is. Asking loads nothing, and has no effect on what is evicted next.
+    pub fn page_state(&self, key: PageKey) -> PageState {
+        self.base().state(key)
     }
 
     /// Sets how many `bytes` of the budget a share takes. It evicts nothing.
