@@ -41,6 +41,11 @@ impl Path {
         self.steps = 0;
     }
 
+    /// Makes room for `waypoints` in all.
+    pub fn reserve(&mut self, waypoints: usize) {
+        self.waypoints.reserve_exact(waypoints.saturating_sub(self.waypoints.len()));
+    }
+
     /// Makes this the path that stays at `cell`.
     #[inline]
     pub fn restart(&mut self, cell: Cell) {

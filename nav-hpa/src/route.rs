@@ -151,6 +151,17 @@ impl Route {
         self.expanded
     }
 
+    /// Makes room, so that extending the route and taking its front seldom allocate.
+    pub fn reserve(&mut self) {
+        const TURNS: usize = 48;
+        const FINER_HOPS: usize = 32;
+        if !self.is_complete() {
+            self.path.reserve(TURNS);
+            self.tail.reserve(TURNS);
+            self.hops.reserve_exact(FINER_HOPS);
+        }
+    }
+
     /// The bytes that the route holds on the heap.
     pub fn heap_bytes(&self) -> usize {
         self.path.heap_bytes() + self.tail.heap_bytes() + heap_bytes(&self.hops)

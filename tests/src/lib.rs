@@ -2,3 +2,5 @@
 
 pub mod crowd_load;
 pub mod frame_load;
+
+pub mod dstar_load;

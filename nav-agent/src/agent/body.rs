@@ -47,6 +47,7 @@ pub(super) struct Agent {
     pub cell: Cell,
     /// Where it stood when the update began.
     pub origin: Point,
+    pub origin_layer: u8,
     /// Its origin in the last update in which it passed a mark.
     pub turned_at: Point,
     pub velocity: Point,
@@ -164,7 +165,7 @@ impl Agent {
     /// Appears at `position` without having walked there.
     pub(super) fn jump(&mut self, position: Point, cell: Cell, shared: &mut Shared) {
         (self.position, self.origin, self.cell) = (position, position, cell);
-        self.is_astray = true;
+        (self.origin_layer, self.is_astray) = (cell.layer, true);
         self.refresh_walker(shared);
     }
 

@@ -127,8 +127,8 @@ impl Agent {
         }
         if is_harmed {
             let is_cut = !self.is_distant() && commit.harms_path(profile, self.way.route.path());
-self.review(if is_cut { Purpose::Mend } else { Purpose::Doubt }, shared);
-}
-work
+            self.review(if is_cut { Purpose::Mend } else { Purpose::Doubt }, shared);
+        }
+        work
     }
 }

@@ -43,6 +43,7 @@ impl Agent {
         }
         self.way.taken = 0.0;
         self.consume_route(taken, shared, context);
+        self.way.reserve();
         Ok(())
     }
 

@@ -42,6 +42,24 @@ use slotmap::DenseSlotMap;
 use squads::Squads;
 
 /// The agents of a [`Navigator`](crate::Navigator), to read. [`AgentCommand`]s change them.
+///
+/// ```
+/// use nav_agent::{AgentOptions, AgentState, FrameBudget, Navigator, NavigatorConfig, Threads};
+/// use nav_core::Cell;
+/// # let (folder, grid) = (tempfile::tempdir()?, nav_core::FlatGrid::from_rows(&["..@..", "....."]));
+/// # nav_stream::bake(grid.patch(), &Default::default(), folder.path(), &Default::default())?;
+/// # let world = nav_stream::World::open(folder.path())?;
+///
+/// let mut navigator = Navigator::new(world, NavigatorConfig::lockstep(Threads::None))?;
+/// let guard = navigator.spawn(Cell::new(0, 0), AgentOptions::with_speed(3.0))?;
+/// navigator.send(guard, Cell::new(4, 0))?;
+/// for _ in 0..120 {
+///     navigator.update(1.0 / 60.0, FrameBudget::default())?;
+/// }
+/// let status = navigator.agents().status(guard).unwrap();
+/// assert_eq!((status.state, status.position), (AgentState::Arrived, Cell::new(4, 0).centre()));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Debug, Default)]
 pub struct Agents {
     agents: DenseSlotMap<AgentId, Agent>,

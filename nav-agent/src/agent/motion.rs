@@ -95,7 +95,7 @@ impl Agent {
         let has_moved = self.origin != self.position;
         if dt > 0.0 && !self.is_distant() {
             self.velocity = rate_between(self.origin, self.position, dt);
-            self.origin = self.position;
+            (self.origin, self.origin_layer) = (self.position, self.cell.layer);
         }
         let is_busy = self.phase == Phase::Travelling
             || self.crossing.is_some()

@@ -108,7 +108,7 @@ impl Agent {
             Purpose::Shortcut | Purpose::Doubt | Purpose::Refit | Purpose::Mend => {
                 self.temper.note_reroute(if loss.abs() > noise { loss } else { 0.0 }, shared.now);
                 purpose == Purpose::Mend || loss > COST_NOISE || loss < -noise
-}
+            }
         };
         if is_news {
             shared.tell(self.id, AgentEventKind::Rerouted { remaining: route.cost() });

@@ -8,7 +8,7 @@ use super::shared::Shared;
 use super::way::{Mark, touches};
 use crate::context::Context;
 use crate::crowd::{self, Wish};
-use nav_core::{Budget, Grid, Pause, Point};
+use nav_core::{Budget, Pause, Point};
 use nav_stream::Reader;
 
 /// More marks are laid when fewer than this many cells or seconds of them are left.
@@ -199,10 +199,9 @@ impl Agent {
     ) -> Result<bool, Pause> {
         let (stride, layer) = (self.options.speed * step.update_dt, self.cell.layer);
         let may_cut = self.turned_at == self.origin && self.position != self.origin;
-        if may_cut && !mark.is_layered && (self.clearance()..=MAX_CHORD).contains(&stride) {
-            let grid = context.graph(self.profile);
-            let is_level = grid.tile(self.cell.leaf())?.is_level();
-            if is_level && !cast(grid, (self.origin, layer), to, 0.0, budget)?.clear {
+        if may_cut && (self.clearance()..=MAX_CHORD).contains(&stride) {
+            let start = (self.origin, self.origin_layer);
+            if !cast(context.graph(self.profile), start, to, 0.0, budget)?.clear {
                 return Ok(false);
             }
         }

@@ -66,6 +66,17 @@ impl Way {
         (self.next, self.safe, self.is_last, self.revision) = (0, 0, false, None);
     }
 
+    /// Makes room for the legs to come, so that walking on seldom allocates.
+    pub(super) fn reserve(&mut self) {
+        const MARKS: usize = 24;
+        const TURNS: usize = 64;
+        if !self.is_last {
+            self.marks.reserve_exact(MARKS.saturating_sub(self.marks.len()));
+            self.leg.reserve(TURNS);
+            self.route.reserve();
+        }
+    }
+
     /// The mark to walk to; none if the agent has to stand.
     #[inline]
     pub(super) fn target(&self) -> Option<&Mark> {

@@ -3,8 +3,11 @@
 use crate::scene::Scene;
 use fastrand::Rng;
 use nav_agent::{AgentCommand, AgentId, AgentOptions, AgentState, Anchor, Command, FrameBudget};
+use nav_agent::{Navigator, NavigatorConfig, Threads};
 use nav_core::{Cell, Grid, Patch, Point, Rect, Surface, Terrain};
-use nav_stream::{Change, Link, Obstacle, Profile, ProfileId, WorldSpec};
+use nav_stream::{
+    Change, Folder, Link, Obstacle, Profile, ProfileId, StreamConfig, World, WorldSpec,
+};
 
 const AREA: Rect = Rect::new(-70, -50, 89, 45);
 
@@ -193,5 +196,22 @@ fn chasers_catch_up_in_a_world_that_changes() {
                 assert_eq!(scene.optimum(agent, there), None, "{chaser:?} after {prey:?}");
             }
         }
+    }
+}
+
+#[test]
+fn agents_wait_for_chunks_that_come_late_and_go_early() {
+    for seed in seeds() {
+        let mut rng = Rng::with_seed(seed);
+        let mut scene = world(&mut rng, seed % 2 == 1);
+        let files = Folder::mapped(scene.folder.path());
+        let world = World::open_with(files, StreamConfig::with_memory(1)).unwrap();
+        scene.nav = Navigator::new(world, NavigatorConfig::with_threads(Threads::None)).unwrap();
+        for (agent, goal) in [(); 8].map(|()| spawn(&mut scene, &mut rng, true)) {
+            if let Some(best) = scene.optimum(agent, goal) {
+                scene.finish(agent, 0.1, best + 30.0);
+            }
+        }
+        assert!(scene.nav.world().stats().evictions > 0);
     }
 }

@@ -19,7 +19,7 @@ pub(crate) struct Scene {
     pub events: Vec<(AgentId, AgentEventKind)>,
     /// Those that may appear anywhere in the next update.
     pub excused: HashSet<AgentId>,
-    _folder: TempDir,
+    pub folder: TempDir,
 }
 
 pub(crate) fn ground(area: Rect) -> Patch {
@@ -48,7 +48,7 @@ impl Scene {
             budget: FrameBudget::default(),
             events: Vec::new(),
             excused: HashSet::new(),
-            _folder: folder,
+            folder,
         }
     }
 
