@@ -14,9 +14,9 @@ const FIRST_LEG: u64 = 32;
 /// Ends this near get a search of cells first, which gives up after `NEAR_WORK`.
 const NEAR: u32 = 100;
 const NEAR_WORK: u64 = 4000;
-/// A detour through a portal weighs most on a short route, so one of up to this many steps is
-/// searched again exactly.
-const SHORT: u64 = 200;
+/// Portals can mislead a route by some 15 cells, however long it is. So one of up to this many
+/// steps is searched again exactly.
+const SHORT: u64 = 320;
 /// [`Mode::FirstLeg`] looks no farther for a straight walk, which loads the chunks along it.
 const FIRST_LEG_BEELINE: u32 = 400;
 
