@@ -1,0 +1,39 @@
+# What the hosts' checks share. Each runs in its own folder, and sources this file.
+# shellcheck shell=bash
+set -euo pipefail
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$root/target}
+# Tools, baked worlds and whatever else the checks make.
+out=$CARGO_TARGET_DIR/bindings
+mkdir -p "$out"
+
+# need PROGRAM PACKAGE...: installs Debian's packages unless the program is on the PATH.
+need() {
+  command -v "$1" >/dev/null && return
+  apt-get update -qq
+  DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${@:2}"
+}
+
+# share_versions FOLDER: starts a crate's lock file from the root's, so that the dependencies that
+# they share are compiled once.
+share_versions() {
+  if [[ $root/Cargo.lock -nt $1/Cargo.lock ]]; then
+    cp "$root/Cargo.lock" "$1/Cargo.lock"
+  fi
+}
+
+# Runs the command line: the binary that $WORLDNAV names, or else this checkout's.
+worldnav() {
+  if [[ -n ${WORLDNAV:-} ]]; then
+    "$WORLDNAV" "$@"
+  else
+    cargo run --quiet --manifest-path "$root/Cargo.toml" --package worldnav -- "$@"
+  fi
+}
+
+# bake_yard FOLDER: bakes the samples' world afresh, in two chunks.
+bake_yard() {
+  rm -rf "$1"
+  worldnav bake "$root/bindings/sample/world.toml" --output "$1" --chunk-size 32
+}
