@@ -8,7 +8,9 @@ use std::time::Duration;
 /// What a unit of work is taken to last.
 const NANOS_PER_UNIT: u128 = 25;
 /// A timed frame looks at the clock after this many units.
-const SLICE: u64 = 1000;
+const SLICE: u64 = 400;
+/// A timed frame leaves this part of its budget for the last piece of work to overrun into.
+const MARGIN_DIVISOR: u64 = 10;
 
 /// What one [`update`](crate::Navigator::update) may take. Agents always move; whatever else
 /// doesn't fit is suspended until the next.
@@ -47,7 +49,8 @@ impl Meter {
             FrameBudget::Work(units) => (units, false),
             FrameBudget::Time(time) => (units(time), !lockstep && !IS_BARE),
         };
-        let shared = total.saturating_sub(reserve);
+        let margin = if is_timed { total / MARGIN_DIVISOR } else { 0 };
+        let shared = (total - margin).saturating_sub(reserve);
         Self { clock: Clock::start(), is_timed, total, shared, work: 0 }
     }
 

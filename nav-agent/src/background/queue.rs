@@ -25,7 +25,6 @@ pub(super) struct Queue {
     classes: [Class; 3],
     rota: Rota,
     max_seated: usize,
-    #[expect(clippy::vec_box, reason = "desks are large, and move in and out of jobs")]
     idle: Vec<Box<Desk>>,
     /// What all desks hold, as they were last seen.
     pub(super) desk_bytes: usize,

@@ -56,6 +56,8 @@ impl Navigator {
         let _span = debug_span!("stream").entered();
         self.context.pages.receive(&self.pool.board);
         self.context.warm();
+        // Early in the frame, so that the other phases make up for the time that it takes.
+        self.measure_memory();
     }
 
     fn step_commit(&mut self, budget: &mut Budget) -> bool {
@@ -133,7 +135,7 @@ impl Navigator {
 
     fn end_frame(&mut self) {
         self.events.extend(self.agents.drain_events().map(Event::Agent));
-        self.measure_memory();
+        self.world().charge(Share::Searches, self.pool.board.gauges().1);
         self.context.end_frame();
         self.events.extend(self.context.pages.drain_events());
         self.context.pages.send(&self.pool.board);
@@ -150,11 +152,9 @@ impl Navigator {
         self.counters.frames_over_memory += u64::from(self.world().is_over_budget());
     }
 
-    /// Tells the world what counts against its budget. The shares that take a while to measure
-    /// have a frame each.
+    /// Tells the world of the shares that take a while to measure, each in a frame of its own.
     fn measure_memory(&self) {
         let world = self.world();
-        world.charge(Share::Searches, self.pool.board.gauges().1);
         match self.context.frame() % MEASURING_PERIOD {
             1 => world.charge(Share::Agents, self.agents.heap_bytes()),
             2 => world
