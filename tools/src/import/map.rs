@@ -4,6 +4,7 @@ use super::error::{ImportError, Place, Result, fault};
 use super::flat::FlatData;
 use super::raster::{BAND_ROWS, Backing, BlockHasher, Cursor, Dimensions, Raster};
 use super::{parallel, text};
+use fearless_simd::{Level, dispatch};
 use nav_core::Terrain;
 use nav_hpa::MAX_WORLD_SIDE;
 use nav_stream::WorldSpec;
@@ -230,11 +231,18 @@ impl Scanner<'_> {
     }
 }
 
-/// Has no branch, so that the compiler checks a vector of characters at a time.
+/// This is most of the work of a rebake. Written with minima and maxima the compiler checks a vector
+/// of characters at a time; written with comparisons it doesn't.
 fn are_map_characters(row: &[u8]) -> bool {
-    let is_known =
-        |byte: u8| CHARACTERS.iter().fold(0, |hit, &known| hit | u8::from(byte == known));
-    row.iter().fold(1, |all, &byte| all & is_known(byte)) == 1
+    let mismatch =
+        |byte: u8| CHARACTERS.iter().fold(u8::MAX, |least, known| least.min(byte ^ known));
+    dispatch!(Level::new(), _ => {
+        let mut worst = 0;
+        for &byte in row {
+            worst = mismatch(byte).max(worst);
+        }
+        worst == 0
+    })
 }
 
 /// Skips white space and blank lines. False if the line goes on with something else.

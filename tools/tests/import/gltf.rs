@@ -38,7 +38,7 @@ fn changed(key: &str, value: Value) -> String {
     document.to_string()
 }
 
-fn glb() -> Vec<u8> {
+pub(crate) fn glb() -> Vec<u8> {
     let mut json = changed("/buffers/0/uri", Value::Null).into_bytes();
     json.resize(json.len().next_multiple_of(4), b' ');
     let word = |value: usize| (value as u32).to_le_bytes();

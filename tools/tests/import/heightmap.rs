@@ -123,7 +123,7 @@ fn a_flat_source_keeps_the_heights_beneath_unless_it_has_its_own() {
 }
 
 /// Two rows of two samples, one of which is missing. `model` is 1 for metres and 2 for degrees.
-fn geotiff(model: u16, step: f64, [x, y]: [f64; 2]) -> Vec<u8> {
+pub(crate) fn geotiff(model: u16, step: f64, [x, y]: [f64; 2]) -> Vec<u8> {
     let mut bytes = Cursor::new(Vec::new());
     let mut encoder = TiffEncoder::new(&mut bytes).unwrap();
     let mut image = encoder.new_image::<colortype::GrayI16>(2, 2).unwrap();

@@ -1,6 +1,7 @@
 //! Level files as users bring them, good and bad.
 
 mod config;
+mod damage;
 mod gltf;
 mod heightmap;
 mod map;

@@ -112,7 +112,9 @@ fn a_solid_has_no_floor_inside_and_takes_only_the_cells_it_covers() {
     let level = open(&obj, 1.0, "");
     assert_eq!([0, 3, 5, 6].map(|x| level.floors(x, 3)), [[500], [500], [500], [0]]);
     assert_eq!(open(&obj, 1.0, "solid = false").floors(3, 3), [0, 500]);
-    let room = open(&block([0.0, 3.0, 0.0], [6.0, 0.0, 6.0]), 1.0, "");
+    let inside_out = block([0.0, 3.0, 0.0], [6.0, 0.0, 6.0]);
+    assert_eq!(open(&inside_out, 1.0, "rooms = false").floors(3, 3), [300]);
+    let room = open(&inside_out, 1.0, "");
     assert_eq!((room.cost([0, 0], [5, 0]), room.at(3, 3).headroom), (Some(5.0), Some(3.0)));
 }
 

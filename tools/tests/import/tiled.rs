@@ -7,14 +7,14 @@ use nav_core::Rect;
 use std::io::Read;
 
 /// Tile 1 is plain, 2 collides, 3 has a shape in its top right quarter, and 4 is swamp.
-const TILESET: &str = r#"<tileset name="t" tilewidth="16" tileheight="16" tilecount="4" columns="4">
+pub(crate) const TILESET: &str = r#"<tileset name="t" tilewidth="16" tileheight="16" tilecount="4" columns="4">
  <image source="missing.png"/>
  <tile id="1"><properties><property name="collides" type="bool" value="true"/></properties></tile>
  <tile id="2"><objectgroup><object id="1" x="8" y="0" width="8" height="8"/></objectgroup></tile>
  <tile id="3"><properties><property name="terrain" value="swamp"/></properties></tile>
 </tileset>"#;
 
-fn map([width, height]: [u32; 2], layers: &str) -> String {
+pub(crate) fn map([width, height]: [u32; 2], layers: &str) -> String {
     format!(
         r#"<?xml version="1.0" encoding="UTF-8"?>
 <map version="1.10" orientation="orthogonal" width="{width}" height="{height}" tilewidth="16" tileheight="16" infinite="0">
@@ -24,7 +24,7 @@ fn map([width, height]: [u32; 2], layers: &str) -> String {
     )
 }
 
-fn layer(name: &str, [width, height]: [u32; 2], csv: &str) -> String {
+pub(crate) fn layer(name: &str, [width, height]: [u32; 2], csv: &str) -> String {
     format!(
         r#"<layer name="{name}" width="{width}" height="{height}"><data encoding="csv">{csv}</data></layer>"#
     )

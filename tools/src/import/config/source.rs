@@ -40,9 +40,8 @@ impl Kind {
             "cost_range" => &[Cost],
             "colors" | "colours" | "other" => &[Terrain],
             "layers" | "collision_properties" | "tile_shapes" | "subdivide" | "empty" => &[Tiled],
-            "up" | "scale" | "rotation" | "offset" | "parts" | "solid" | "max_slope" | "clip" => {
-                &[Mesh]
-            }
+            "up" | "scale" | "rotation" | "offset" | "parts" | "solid" | "rooms" | "max_slope"
+            | "clip" => &[Mesh],
             _ => &[],
         }
     }
@@ -116,6 +115,7 @@ pub(crate) struct SourceConfig {
     #[serde(default)]
     pub(crate) parts: BTreeMap<String, String>,
     pub(crate) solid: Option<bool>,
+    pub(crate) rooms: Option<bool>,
     pub(crate) max_slope: Option<Number>,
     pub(crate) clip: Option<List<Number, 2>>,
 

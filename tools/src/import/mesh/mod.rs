@@ -109,7 +109,7 @@ pub(super) fn load(job: &mut Job) -> Result<Mesh> {
         "there are no triangles; export the level's faces, not only points or lines"
     );
     if config.solid.unwrap_or(true) {
-        solid::mark(&mesh.vertices, &mut mesh.faces);
+        solid::mark(&mesh.vertices, &mut mesh.faces, config.rooms.unwrap_or(true));
     }
     Ok(mesh)
 }

@@ -10,16 +10,19 @@ use twox_hash::XxHash3_128;
 /// Exporters split vertices along seams and materials, so surfaces may close only once vertices
 /// at one position count as one. But that can also tie a solid to an open surface that touches
 /// it. So vertices are merged in steps: not at all, within objects, and throughout the file.
-pub(super) fn mark(vertices: &[Vertex], faces: &mut [Face]) {
+///
+/// A closed surface that faces inward is left alone if there are `rooms`. If not, it is a solid that
+/// was exported inside out, and is turned round.
+pub(super) fn mark(vertices: &[Vertex], faces: &mut [Face], rooms: bool) {
     // Adding zero makes -0 and 0 the same.
     let position =
         |corner: u32| vertices[corner as usize].map(|value| (value as f32 + 0.0).to_bits());
-    mark_closed(vertices, faces, &(0..vertices.len() as u32).collect::<Vec<_>>());
+    mark_closed(vertices, faces, &(0..vertices.len() as u32).collect::<Vec<_>>(), rooms);
     let by_object = merge(vertices.len(), faces, |face, corner| (face.object, position(corner)));
-    mark_closed(vertices, faces, &by_object);
+    mark_closed(vertices, faces, &by_object, rooms);
     if faces.iter().any(|face| face.object != faces[0].object) {
         let by_position = merge(vertices.len(), faces, |_, corner| position(corner));
-        mark_closed(vertices, faces, &by_position);
+        mark_closed(vertices, faces, &by_position, rooms);
     }
 }
 
@@ -36,7 +39,7 @@ fn merge<K: Hash + Eq>(count: usize, faces: &[Face], key: impl Fn(&Face, u32) ->
     merged
 }
 
-fn mark_closed(vertices: &[Vertex], faces: &mut [Face], merged: &[u32]) {
+fn mark_closed(vertices: &[Vertex], faces: &mut [Face], merged: &[u32], rooms: bool) {
     let corners = |face: &Face| face.corners.map(|corner| merged[corner as usize]);
     let mut surfaces = Sets((0..vertices.len() as u32).collect());
     for [a, b, c] in faces.iter().filter(|face| !face.solid).map(corners) {
@@ -57,7 +60,10 @@ fn mark_closed(vertices: &[Vertex], faces: &mut [Face], merged: &[u32]) {
     }
     for face in faces.iter_mut().filter(|face| !face.solid) {
         let (edges, volume) = sums[surfaces.root(corners(face)[0]) as usize];
-        face.solid = edges == 0 && volume > 0.0;
+        face.solid = edges == 0 && (volume > 0.0 || volume < 0.0 && !rooms);
+        if face.solid && volume < 0.0 {
+            face.corners.swap(1, 2);
+        }
     }
 }
 
