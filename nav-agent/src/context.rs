@@ -40,12 +40,18 @@ impl Context {
     #[inline]
     pub(crate) fn graph(&mut self, profile: ProfileId) -> &mut Reader {
         if self.reader.missing().is_some() {
-            self.pages.note_miss(&mut self.reader);
+            self.note_miss();
         }
         if self.reader.profile() != profile {
             self.reader.rebind(&self.snapshot, profile);
         }
         &mut self.reader
+    }
+
+    /// Asks at once for the page that was just missed, which keeps those that have arrived for the
+    /// same step from being let go.
+    pub(crate) fn note_miss(&mut self) {
+        self.pages.note_miss(&mut self.reader);
     }
 
     pub(crate) fn snapshot(&self) -> &Snapshot {
@@ -85,7 +91,7 @@ impl Context {
 
     /// Notes the frame's last miss, and lets go of pages if memory is short.
     pub(crate) fn end_frame(&mut self) {
-        self.pages.note_miss(&mut self.reader);
+        self.note_miss();
         if self.world.is_over_budget() {
             self.reader.release();
         }

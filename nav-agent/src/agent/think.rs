@@ -15,6 +15,7 @@ impl Agents {
             .see_to_needs(context, budget)
             .and_then(|()| self.work_off_backlog(budget))
             .and_then(|()| self.squads.reserve(context, budget));
+        context.note_miss();
         self.begin_reviews();
         is_mustering || outcome.is_err() || !self.shared.thinking.is_empty()
     }
