@@ -101,10 +101,11 @@ impl Rules {
     }
 
     /// Whether a move between two heights is allowed. One that is exactly at the limit is, even
-    /// where rounding the heights to `f32` has pushed it over.
+    /// where rounding the heights to `f32` has pushed it over; and so is one with a NaN for none.
     #[inline]
     pub(crate) fn climbs(&self, dir: Dir, a: f32, b: f32) -> bool {
         let rounding = (a.abs() + b.abs()) * f32::EPSILON;
-        (a - b).abs() <= self.max_rise[usize::from(dir.is_diagonal())] + rounding
+        let too_steep = (a - b).abs() > self.max_rise[usize::from(dir.is_diagonal())] + rounding;
+        !too_steep
     }
 }

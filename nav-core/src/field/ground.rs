@@ -10,11 +10,14 @@ pub(super) struct Ground {
     pub(super) layers: u8,
     /// Thousandths, or 0 where the profile can't stand.
     pub(super) costs: Vec<u32>,
-    /// NaN stands for none. This and the next two are empty unless the ground is rough.
+    /// NaN stands for none. This and the next may be empty unless the ground is rough.
     heights: Vec<f32>,
     headrooms: Vec<f32>,
-    /// The surfaces that each one meets, whatever lies beside a diagonal.
-    joins: Vec<Moves>,
+    /// The surfaces that each one meets, whatever lies beside a diagonal. Empty unless the
+    /// ground is rough.
+    pub(super) joins: Vec<Moves>,
+    /// Whether rough ground is one layer with no solid geometry, as a heightmap is.
+    pub(super) is_terrain: bool,
 }
 
 impl Ground {
@@ -37,8 +40,20 @@ impl Ground {
             }
         }
         self.joins.clear();
-        if rough {
+        if !rough {
+            return;
+        }
+        let plane = self.side * self.side;
+        let used = self.costs.iter().rposition(|&cost| cost > 0).map_or(1, |last| last / plane + 1);
+        self.layers = used as u8;
+        self.costs.truncate(used * plane);
+        self.is_terrain =
+            used == 1 && self.headrooms[..plane].iter().fold(true, |all, h| all & h.is_nan());
+        self.joins.resize(self.costs.len(), Moves::NONE);
+        if !self.is_terrain {
             self.join(rules);
+        } else if self.join_terrain(rules) && rules.rise_cost <= 0.0 {
+            self.joins.clear();
         }
     }
 
@@ -111,9 +126,33 @@ impl Ground {
         }
     }
 
+    /// What [`join`](Self::join) finds on terrain, in loops that vectorise. Tells whether heights
+    /// forbid no move, in which case the ground is as good as flat.
+    fn join_terrain(&mut self, rules: &Rules) -> bool {
+        let (side, mut forbidden) = (self.side as i32, false);
+        for dir in Dir::ALL {
+            let (dx, dy, join) = (dir.dx(), dir.dy(), Moves::NONE.with(dir, 0).0);
+            let width = (side - dx.abs()) as usize;
+            for y in (-dy).max(0)..side - dy.max(0) {
+                let here = (y * side + (-dx).max(0)) as usize;
+                let [from, to] =
+                    [here, here.wrapping_add_signed((dy * side + dx) as isize)].map(|first| {
+                        self.costs[first..][..width].iter().zip(&self.heights[first..][..width])
+                    });
+                for ((moves, (&a, &low)), (&b, &high)) in
+                    self.joins[here..].iter_mut().zip(from).zip(to)
+                {
+                    let (stands, climbs) = ((a > 0) & (b > 0), rules.climbs(dir, low, high));
+                    moves.0 |= if stands & climbs { join } else { 0 };
+                    forbidden |= stands & !climbs;
+                }
+            }
+        }
+        !forbidden
+    }
+
     /// Two surfaces meet if each is the other's best match, so that moves are symmetric.
     fn join(&mut self, rules: &Rules) {
-        self.joins.resize(self.costs.len(), Moves::NONE);
         for layer in 0..self.layers {
             for from in self.area.cells().map(|cell| cell.on(layer)) {
                 let here = self.index(from);

@@ -45,7 +45,8 @@ impl Field {
         }
         self.moves.clear();
         if self.ground.is_rough() {
-            self.derive_moves();
+            self.moves.resize(self.ground.costs.len(), Moves::NONE);
+            if self.ground.is_terrain { self.derive_terrain_moves() } else { self.derive_moves() }
         }
     }
 
@@ -131,6 +132,20 @@ impl Field {
         Moves::flat(row(y - 1), row(y), row(y + 1))
     }
 
+    /// On terrain, heights only take moves away from those of flat ground.
+    fn derive_terrain_moves(&mut self) {
+        let corner = self.leaf.origin().offset(-MARGIN, -MARGIN);
+        for y in 0..SIDE {
+            let first = self.ground.index(corner.offset(0, y as i32));
+            let [above, row, below] = [y.wrapping_sub(1), y, y + 1]
+                .map(|y| self.rows[0].get(y).map_or(0, |row| row << 1));
+            let cells = self.moves[first..][..SIDE].iter_mut().zip(&self.ground.joins[first..]);
+            for (x, (moves, joins)) in cells.enumerate() {
+                moves.0 = Moves::flat(above >> x, row >> x, below >> x).0 & joins.0;
+            }
+        }
+    }
+
     fn derive_moves(&mut self) {
         let (ground, area) = (&self.ground, self.leaf.rect().grown(MARGIN));
         let open = |cell: Cell| ground.costs[ground.index(cell)] > 0;
@@ -138,7 +153,6 @@ impl Field {
             let beside = ground.beside(from, dir.turned(turn));
             beside.is_some_and(open) && beside == ground.beside(to, dir.reversed().turned(-turn))
         };
-        self.moves.resize(ground.costs.len(), Moves::NONE);
         for layer in 0..ground.layers {
             for from in area.cells().map(|cell| cell.on(layer)).filter(|&cell| open(cell)) {
                 for &dir in &Dir::ALL[..4] {
