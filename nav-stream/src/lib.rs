@@ -50,8 +50,8 @@ pub use searcher::Searcher;
 pub use snapshot::Snapshot;
 pub use source::CellSource;
 pub use spec::{
-    Link, MAX_LEAF_LINK_ENDS, MAX_LINK_COST, MAX_LINKS, MAX_PROFILES, Marker, Profile, ProfileId,
-    WorldSpec,
+    Link, MAX_CLUSTER_LINKS, MAX_LEAF_LINK_ENDS, MAX_LINK_COST, MAX_LINKS, MAX_PROFILES, Marker,
+    Profile, ProfileId, WorldSpec,
 };
 pub use storage::{Blob, Folder, Storage};
 pub use survey::{Inventory, Survey};

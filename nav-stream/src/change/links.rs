@@ -4,6 +4,7 @@ use super::leaves::Leaves;
 use crate::base::Base;
 use crate::error::require;
 use crate::recipe::ProfileEnd;
+use crate::spec::LinkExits;
 use crate::{Error, Link, MAX_LINKS};
 use nav_core::{Cell, LinkId};
 use slotmap::{Key, KeyData, SlotMap};
@@ -30,6 +31,8 @@ pub(crate) struct Links {
     pub(crate) added: SlotMap<LinkKey, Link>,
     /// Whether a baked link is enabled, by its index, if the game has ever said.
     pub(crate) switched: BTreeMap<usize, bool>,
+    /// Of the baked links and the added ones. They are counted when they are first needed.
+    exits: Option<LinkExits>,
 }
 
 impl Links {
@@ -56,6 +59,7 @@ impl Links {
         let count = base.spec().links.len() + self.added.len();
         require!(count < MAX_LINKS, "the world has {count} links, and the most is {MAX_LINKS}");
         admit(None, &link, leaves, base)?;
+        self.count_exits(None, &link, base)?;
         let key = self.added.insert(link);
         file(key.id(), &self.added[key], leaves, base);
         Ok(key.id())
@@ -70,6 +74,7 @@ impl Links {
     ) -> Result<(), Error> {
         let key = self.key(id, base)?;
         admit(Some(id), &link, leaves, base)?;
+        self.count_exits(Some(key), &link, base)?;
         unfile(id, &self.added[key], leaves, base);
         file(id, &link, leaves, base);
         self.added[key] = link;
@@ -101,14 +106,40 @@ impl Links {
     ) -> Result<(), Error> {
         let key = self.key(id, base)?;
         unfile(id, &self.added[key], leaves, base);
-        self.added.remove(key);
+        self.discard(key);
         Ok(())
+    }
+
+    /// Removes an added link whose ends are in no leaf.
+    pub(crate) fn discard(&mut self, key: LinkKey) {
+        if let Some((link, exits)) = self.added.remove(key).zip(self.exits.as_mut()) {
+            exits.remove(&link);
+        }
     }
 
     /// Forgets everything, but lets no handle come back.
     pub(super) fn clear(&mut self) {
         self.added.clear();
         self.switched.clear();
+        self.exits = None;
+    }
+
+    /// Counts `link` in place of `replaced`, if its clusters have room for it.
+    fn count_exits(
+        &mut self,
+        replaced: Option<LinkKey>,
+        link: &Link,
+        base: &Base,
+    ) -> Result<(), Error> {
+        let all = base.spec().links.iter().chain(self.added.values());
+        let exits = self.exits.get_or_insert_with(|| LinkExits::of(all, base.paging.layout));
+        let replaced = replaced.map(|key| &self.added[key]);
+        replaced.inspect(|old| exits.remove(old));
+        exits.add(link);
+        exits.validate(link).inspect_err(|_| {
+            exits.remove(link);
+            replaced.inspect(|old| exits.add(old));
+        })
     }
 
     /// The key of an added link that is still there.

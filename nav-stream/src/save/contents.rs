@@ -144,7 +144,7 @@ impl Restorer<'_> {
         for (key, link) in &self.saved.links {
             link.validate(self.saved.bounds)?;
             if let Err(why) = links.set(key.id(), link.clone(), leaves, self.base) {
-                links.added.remove(key);
+                links.discard(key);
                 self.misfits.push(Misfit::LinkRemoved { id: key.id(), reason: why.to_string() });
             }
         }

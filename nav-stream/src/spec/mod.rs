@@ -1,6 +1,9 @@
 //! What a world is, apart from its cells.
 
+mod exits;
 mod validate;
+
+pub(crate) use exits::LinkExits;
 
 use crate::Error;
 use crate::error::require;
@@ -14,6 +17,8 @@ pub const MAX_PROFILES: usize = 32;
 pub const MAX_LINKS: usize = 65_536;
 /// The most link ends in one leaf of 32×32 cells. Its table of distances grows with their square.
 pub const MAX_LEAF_LINK_ENDS: usize = 256;
+/// The most links with just one end in the same cluster, of 128×128 cells or any larger size.
+pub const MAX_CLUSTER_LINKS: usize = 4096;
 /// The most that a link may cost.
 pub const MAX_LINK_COST: f64 = 1e9;
 

@@ -1,13 +1,14 @@
 //! The rules that a world's description must keep.
 
 use super::{
-    BUILT_IN_TERRAINS, Link, MAX_LEAF_LINK_ENDS, MAX_LINK_COST, MAX_LINKS, MAX_PROFILES, Profile,
-    WorldSpec,
+    BUILT_IN_TERRAINS, Link, LinkExits, MAX_LEAF_LINK_ENDS, MAX_LINK_COST, MAX_LINKS, MAX_PROFILES,
+    Profile, WorldSpec,
 };
 use crate::Error;
 use crate::error::require;
 use hashbrown::{HashMap, HashSet};
 use nav_core::{Cell, CellCost, MAX_LAYERS, MAX_RADIUS, Rect, Terrain};
+use nav_hpa::Layout;
 
 impl WorldSpec {
     /// Checks every rule that doesn't depend on the cells. A bake does so too.
@@ -44,7 +45,7 @@ impl WorldSpec {
     }
 
     /// Checks the links and markers against the bounds of the cells.
-    pub(crate) fn validate_places(&self, bounds: Rect) -> Result<(), Error> {
+    pub(crate) fn validate_places(&self, bounds: Rect, layout: Layout) -> Result<(), Error> {
         for marker in &self.markers {
             inside(marker.at, bounds, || format!("the marker {:?}", marker.name))?;
         }
@@ -57,7 +58,9 @@ impl WorldSpec {
                 *ends.entry(cell.leaf()).and_modify(|n| *n += 1).or_insert(1),
             )?;
         }
-        self.links.iter().try_for_each(|link| link.validate(bounds))
+        self.links.iter().try_for_each(|link| link.validate(bounds))?;
+        let exits = LinkExits::of(&self.links, layout);
+        self.links.iter().try_for_each(|link| exits.validate(link))
     }
 
     fn validate_profile(&self, profile: &Profile) -> Result<(), Error> {
