@@ -40,6 +40,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         if frame == 60 {
             println!("frame {frame}: rocks fall into the first pass");
             navigator.add_obstacle(Obstacle::new(PASSES[0]))?;
+        } else if frame == 90 {
             navigator.request(Request::new(town, home))?;
         }
 

@@ -156,14 +156,24 @@ impl Agents {
 
     /// The bytes that the agents hold on the heap, with their routes and searches.
     pub fn heap_bytes(&self) -> usize {
+        self.heap_bytes_of_part(0, 1)
+    }
+
+    /// One of `parts` shares of [`heap_bytes`](Self::heap_bytes), which are equally quick to add up.
+    pub(crate) fn heap_bytes_of_part(&self, part: usize, parts: usize) -> usize {
         let own = |agent: &Agent| {
             let window = agent.window.as_ref().map_or(0, |it| size_of::<DStar>() + it.heap_bytes());
             agent.way.heap_bytes() + window
         };
-        self.agents.capacity() * size_of::<Agent>()
-            + self.agents.values().map(own).sum::<usize>()
-            + self.shared.heap_bytes()
-            + self.squads.heap_bytes()
+        let common = match part {
+            0 => {
+                let table = self.agents.capacity() * size_of::<Agent>();
+                table + self.shared.heap_bytes() + self.squads.heap_bytes()
+            }
+            _ => 0,
+        };
+        let agents = self.agents.values_as_slice().iter().skip(part).step_by(parts);
+        common + agents.map(own).sum::<usize>()
     }
 
     pub(crate) fn drain_events(&mut self) -> impl Iterator<Item = AgentEvent> {

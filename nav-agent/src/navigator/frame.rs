@@ -11,7 +11,7 @@ use nav_stream::Share;
 use tracing::debug_span;
 
 /// The memory of agents and routes is measured once in this many updates.
-const MEASURING_PERIOD: u64 = 32;
+pub(super) const MEASURING_PERIOD: usize = 32;
 /// What a read on the game's thread counts as.
 const LOAD_WORK: u64 = 4000;
 /// What queueing an agent's wish counts as.
@@ -152,14 +152,14 @@ impl Navigator {
         self.counters.frames_over_memory += u64::from(self.world().is_over_budget());
     }
 
-    /// Tells the world of the shares that take a while to measure, each in a frame of its own.
-    fn measure_memory(&self) {
-        let world = self.world();
-        match self.context.frame() % MEASURING_PERIOD {
-            1 => world.charge(Share::Agents, self.agents.heap_bytes()),
-            2 => world
-                .charge(Share::Routes, self.requests.heap_bytes() + self.scheduler.heap_bytes()),
-            _ => {}
+    /// Tells the world of the shares that take a while to measure, spread over many frames.
+    fn measure_memory(&mut self) {
+        let part = (self.context.frame() - 1) as usize % MEASURING_PERIOD;
+        self.agent_bytes[part] = self.agents.heap_bytes_of_part(part, MEASURING_PERIOD);
+        self.world().charge(Share::Agents, self.agent_bytes.iter().sum());
+        if part == 1 {
+            let bytes = self.requests.heap_bytes() + self.scheduler.heap_bytes();
+            self.world().charge(Share::Routes, bytes);
         }
     }
 }

@@ -41,6 +41,8 @@ pub struct Navigator {
     announced: u64,
     /// The part of a frame that is kept for moving the agents.
     reserve: u64,
+    /// The memory of each part of the agents, as it was last measured.
+    agent_bytes: [usize; frame::MEASURING_PERIOD],
     events: Vec<Event>,
     counters: Counters,
     recorder: Option<Recorder>,
@@ -70,6 +72,7 @@ impl Navigator {
             commit_reader,
             commit_due: 0,
             reserve: 0,
+            agent_bytes: [0; frame::MEASURING_PERIOD],
             events: Vec::new(),
             counters: Counters::default(),
             recorder: None,
