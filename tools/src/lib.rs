@@ -7,3 +7,4 @@ pub mod import;
 pub mod picture;
 pub mod scenario;
 pub mod script;
+mod view;

@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 use clap::{Args, ValueEnum};
+use nav_core::Cell;
 use nav_hpa::Mode;
 use nav_stream::{Folder, StreamConfig, World};
 use std::path::{Path, PathBuf};
@@ -27,8 +28,14 @@ impl WorldArgs {
 
     /// Opens another world under the same budget.
     pub(super) fn open_at(&self, folder: &Path) -> Result<World> {
-        let config = StreamConfig::with_memory((self.memory_mb * f64::from(1 << 20)) as usize);
-        Ok(World::open_with(Folder::mapped(folder), config)?)
+        Ok(World::open_with(
+            Folder::mapped(folder),
+            StreamConfig::with_memory(self.memory_bytes()),
+        )?)
+    }
+
+    pub(super) fn memory_bytes(&self) -> usize {
+        (self.memory_mb * f64::from(1 << 20)) as usize
     }
 }
 
@@ -62,6 +69,15 @@ impl From<ModeArg> for Mode {
             ModeArg::FirstLeg => Self::FirstLeg,
             ModeArg::Exact => Self::Exact,
         }
+    }
+}
+
+/// The cell that `X,Y` or `X,Y,LAYER` names.
+pub(super) fn cell(text: &str) -> Option<Cell> {
+    match numbers(text)?[..] {
+        [x, y] => Some(Cell::new(x, y)),
+        [x, y, layer] => Some(Cell::new(x, y).on(layer.try_into().ok()?)),
+        _ => None,
     }
 }
 

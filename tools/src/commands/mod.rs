@@ -9,11 +9,13 @@ mod demo;
 mod generate;
 mod info;
 mod output;
+mod render;
 mod route;
 mod run;
 mod scen;
 mod trace;
 mod verify;
+mod view;
 
 use anyhow::Result;
 use clap::{Parser, Subcommand};
@@ -52,6 +54,8 @@ enum Command {
     Scen(scen::Scen),
     Verify(verify::Verify),
     Info(info::Info),
+    Render(render::Render),
+    View(view::View),
     Completions(completions::Completions),
 }
 
@@ -79,6 +83,8 @@ impl Cli {
             Command::Scen(command) => command.run(out),
             Command::Verify(command) => command.run(out),
             Command::Info(command) => command.run(out),
+            Command::Render(command) => command.run(out),
+            Command::View(command) => command.run(out),
             Command::Completions(command) => command.run(out),
         }
     }

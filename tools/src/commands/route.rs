@@ -1,10 +1,9 @@
-use super::args::{ModeArg, WorldArgs, numbers};
+use super::args::{ModeArg, WorldArgs, cell, numbers};
 use super::output::{count, counted, list, row, save_png, time};
 use crate::picture::{Canvas, Color, draw_mark, draw_route, draw_terrain, frame, line_width};
 use crate::script::{Answer, Place, RouteOp, Router, Stopwatch};
 use anyhow::Result;
 use clap::Args;
-use nav_core::Cell;
 use nav_stream::World;
 use std::io::{self, Write};
 use std::path::PathBuf;
@@ -136,11 +135,7 @@ fn place(text: &str) -> Result<Place, &'static str> {
         let position = finite.and_then(|axes| axes.try_into().ok());
         return position.map(Place::Engine).ok_or("expected engine:X,Y,Z");
     }
-    match numbers(text).as_deref() {
-        Some(&[x, y]) => Ok(Place::Cell(Cell::new(x, y))),
-        Some(&[x, y, layer @ 0..=255]) => Ok(Place::Cell(Cell::new(x, y).on(layer as u8))),
-        _ => Err(
-            "expected a cell as whole numbers X,Y or X,Y,LAYER, or engine:X,Y,Z, or marker:NAME",
-        ),
-    }
+    let expected =
+        "expected a cell as whole numbers X,Y or X,Y,LAYER, or engine:X,Y,Z, or marker:NAME";
+    cell(text).map(Place::Cell).ok_or(expected)
 }

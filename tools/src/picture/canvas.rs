@@ -2,6 +2,7 @@
 
 use super::Color;
 use nav_core::{Cell, Point, Rect};
+use std::collections::BTreeMap;
 use std::io::Write;
 
 /// The longest side of a picture, in pixels. A canvas takes one byte a pixel.
@@ -41,6 +42,8 @@ pub struct Canvas {
     size: [u32; 2],
     pixels: Vec<u8>,
     palette: Vec<Color>,
+    /// The ink that a tint makes of another ink.
+    tinted: BTreeMap<([u8; 4], u8), u8>,
 }
 
 impl Canvas {
@@ -64,6 +67,7 @@ impl Canvas {
             size,
             pixels: vec![0; (size[0] * size[1]) as usize],
             palette: vec![Color::BLOCKED],
+            tinted: BTreeMap::new(),
         })
     }
 
@@ -107,6 +111,38 @@ impl Canvas {
         Ok(())
     }
 
+    /// Lays a colour of red, green, blue and opacity over the pixels that stand for `cells`.
+    pub fn tint(&mut self, cells: Rect, tint: [u8; 4]) {
+        let along = |first: i32, last: i32, origin: i32, side: u32| {
+            let pixel = |cell: f64| ((cell - f64::from(origin)) * self.scale - 0.5).ceil() as u32;
+            pixel(first.into())..pixel(f64::from(last) + 1.0).min(side)
+        };
+        let columns = along(cells.x0, cells.x1, self.area.x0, self.size[0]);
+        let rows = along(cells.y0, cells.y1, self.area.y0, self.size[1]);
+        for (x, y) in rows.flat_map(|y| columns.clone().map(move |x| (x, y))) {
+            let pixel = (y * self.size[0] + x) as usize;
+            let under = self.pixels[pixel];
+            let known = self.tinted.get(&(tint, under)).copied();
+            self.pixels[pixel] = known.unwrap_or_else(|| {
+                let ink = self.ink(self.palette[usize::from(under)].under(tint));
+                *self.tinted.entry((tint, under)).or_insert(ink)
+            });
+        }
+    }
+
+    /// Whether anything was drawn in `color`.
+    pub fn has(&self, color: Color) -> bool {
+        let ink = self.palette.iter().position(|&known| known == color);
+        ink.is_some_and(|ink| self.pixels.contains(&(ink as u8)))
+    }
+
+    /// Keeps `colors` exact, however many shades fill the palette before they are drawn.
+    pub fn reserve(&mut self, colors: impl IntoIterator<Item = Color>) {
+        for color in colors {
+            self.ink(color);
+        }
+    }
+
     /// A line `width` pixels wide, with round ends.
     pub fn line(&mut self, from: Point, to: Point, width: f64, color: Color) {
         let ink = self.ink(color);
@@ -146,6 +182,26 @@ impl Canvas {
         let mut writer = encoder.write_header()?;
         writer.write_image_data(&self.pixels)?;
         Ok(writer.finish()?)
+    }
+
+    /// Grows to the right and downwards, to at least `size` pixels.
+    pub(super) fn grow(&mut self, size: [u32; 2], color: Color) {
+        let [width, height] = [0, 1].map(|axis| size[axis].max(self.size[axis]));
+        let mut pixels = vec![self.ink(color); (width * height) as usize];
+        let rows = self.pixels.chunks(self.size[0] as usize);
+        for (new, old) in pixels.chunks_mut(width as usize).zip(rows) {
+            new[..old.len()].copy_from_slice(old);
+        }
+        (self.size, self.pixels) = ([width, height], pixels);
+    }
+
+    /// Fills a rectangle that is given in pixels, not cells.
+    pub(super) fn fill_pixels(&mut self, pixels: Rect, color: Color) {
+        let (ink, [width, height]) = (self.ink(color), self.size.map(|side| side as i32));
+        let visible = pixels.intersection(Rect::new(0, 0, width - 1, height - 1));
+        for pixel in visible.into_iter().flat_map(Rect::cells) {
+            self.pixels[(pixel.y * width + pixel.x) as usize] = ink;
+        }
     }
 
     fn cell_at(&self, x: usize, y: usize) -> Cell {

@@ -41,6 +41,11 @@ impl Color {
         Self([0, 1, 2].map(|channel| mix(self.0[channel], other.0[channel]) as u8))
     }
 
+    /// This colour under one of red, green, blue and opacity.
+    pub fn under(self, [red, green, blue, opacity]: [u8; 4]) -> Self {
+        self.mixed(Self([red, green, blue]), f64::from(opacity) / 255.0)
+    }
+
     pub(super) fn difference(self, other: Self) -> u32 {
         self.0.iter().zip(other.0).map(|(a, b)| u32::from(a.abs_diff(b)).pow(2)).sum()
     }

@@ -1,8 +1,8 @@
 //! Draws the ground as one profile sees it.
 
-use super::{Canvas, Color};
+use super::{Canvas, Color, Key};
 use nav_core::{Cell, CellCost, Grid, Pause, Rules, Terrain};
-use nav_stream::Reader;
+use nav_stream::{Reader, WorldSpec};
 
 /// Ground that only a profile's size or climbing rules out.
 const OUT_OF_REACH: Color = Color([150, 146, 140]);
@@ -26,6 +26,12 @@ pub fn draw_terrain(
     let colors = spec.terrains.iter().map(|name| Color::of_terrain(name)).collect();
     let painter = Painter { rules, colors, cell_size: spec.cell_size, layer };
     canvas.paint(|column| painter.color(reader, column))
+}
+
+/// What the colours of [`draw_terrain`] mean in a world, shades apart.
+pub fn terrain_keys(spec: &WorldSpec) -> Vec<Key> {
+    let named = spec.terrains.iter().filter_map(|it| Some(Key::area(it, Color::of_terrain(it)?)));
+    named.chain([Key::area("too narrow or steep", OUT_OF_REACH)]).collect()
 }
 
 struct Painter {

@@ -18,7 +18,7 @@ pub use recording::{Recording, record};
 pub use reply::Reply;
 
 pub(crate) use reply::{Stopwatch, micros};
-pub(crate) use route::{Answer, RouteOp, Router, find_profile};
+pub(crate) use route::{Answer, LastRoute, RouteOp, Router, find_profile};
 pub(crate) use values::Place;
 
 use anyhow::{Context, Result};
@@ -101,6 +101,10 @@ impl Session {
     /// What the ops have been applied to.
     pub fn navigator(&self) -> &Navigator {
         &self.navigator
+    }
+
+    pub(crate) fn last_route(&self) -> Option<LastRoute<'_>> {
+        self.router.last_route()
     }
 
     /// Runs one op. One that fails gives an error reply.

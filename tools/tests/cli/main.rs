@@ -5,6 +5,8 @@ mod bad_lines;
 mod changes;
 mod commands;
 mod recording;
+mod render;
 mod routes;
 mod scenarios;
 mod support;
+mod view;

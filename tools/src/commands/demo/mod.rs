@@ -7,12 +7,14 @@ mod routes;
 use super::bake::{Baker, summary};
 use super::generate::LandArgs;
 use super::output::{percentile, row, save_png, time};
+use super::view::PortArgs;
 use crate::picture::{Canvas, draw_terrain};
+use crate::view::{Scene, Viewer};
 use anyhow::Result;
 use clap::Args;
 use nav_agent::{AgentEventKind, Event, FrameBudget, Navigator, NavigatorConfig, Threads};
 use nav_core::Rect;
-use nav_stream::World;
+use nav_stream::{StreamConfig, World};
 use std::io::Write;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
@@ -28,6 +30,7 @@ const FRAME: f64 = 1.0 / 30.0;
 #[command(after_help = "\
 Examples:
   worldnav demo
+  worldnav demo --view
   worldnav demo --size 16384 --seed 7 -o big-demo")]
 pub(super) struct Demo {
     /// The folder for the world and the pictures
@@ -37,10 +40,16 @@ pub(super) struct Demo {
     land: LandArgs,
     #[command(flatten)]
     baker: Baker,
+    /// Then serve the viewer on the demo's world
+    #[arg(long)]
+    view: bool,
+    #[command(flatten)]
+    port: PortArgs,
 }
 
 impl Demo {
     pub(super) fn run(self, out: &mut dyn Write) -> Result<()> {
+        let listener = self.view.then(|| self.port.listen()).transpose()?;
         let (began, generator) = (Instant::now(), self.land.generator());
         let folder = self.output.join("world");
         let report = self.baker.bake(&generator, &generator.spec(), &folder)?;
@@ -55,7 +64,12 @@ impl Demo {
         let route = routes::play(&mut stage, &towns)?;
         crowd::play(&mut stage, route.goal())?;
         bridge::play(&mut stage, route.path())?;
-        Ok(writeln!(stage.out, "\nNext, try: worldnav info {}", folder.display())?)
+        let Some(listener) = listener else {
+            return Ok(writeln!(stage.out, "\nNext, try: worldnav view {}", folder.display())?);
+        };
+        writeln!(stage.out)?;
+        let scene = Scene::open(&folder, StreamConfig::default().memory_bytes)?;
+        super::view::serve(listener, Viewer::new(scene), stage.out)
     }
 }
 

@@ -1,0 +1,109 @@
+// The server's calls, and the shapes of their data.
+
+/** @typedef {{x: number, y: number}} Point */
+/** @typedef {Point & {layer: number}} Cell */
+/** @typedef {{x0: number, y0: number, x1: number, y1: number}} Rect Both corners included. */
+/** @typedef {{name: string, layer: string, label: string, color: number[], pixels: number}} Style */
+
+/**
+ * @typedef {object} World
+ * @property {string} name
+ * @property {Rect} bounds
+ * @property {number} chunkSize
+ * @property {number} topLevel
+ * @property {string[]} profiles
+ * @property {{name: string, at: Cell}[]} markers
+ * @property {string[]} layers
+ * @property {Style[]} styles
+ * @property {{label: string, color: number[]}[]} terrains
+ */
+
+/**
+ * @typedef {object} Route
+ * @property {[Cell, Cell]} ends
+ * @property {number} profile
+ * @property {string} status
+ * @property {number | null} cost
+ * @property {boolean} isEstimate
+ * @property {number} micros
+ * @property {number} expanded
+ * @property {number} chunksLoaded
+ */
+
+/**
+ * @typedef {object} State
+ * @property {number} revision Rises by one for each change of the picture.
+ * @property {{area: Rect | null, clusters: number, leaves: Rect[]}} repair The last of them.
+ * @property {Route | null} route
+ * @property {number} agents
+ * @property {Point | null} firstAgent
+ * @property {number} frames
+ * @property {number} replayLeft
+ * @property {Record<"game" | "pictures" | "budget" | "residentChunks" | "loads" | "evictions"
+ *   | "pictureLoads", number>} memory
+ */
+
+/** @typedef {{event: string, id?: string, message?: string}} ScriptEvent */
+/** @typedef {{micros: number, tick_micros?: number[], events?: ScriptEvent[]}} Reply */
+/** @typedef {{profile: number, floor: number | null}} Viewpoint */
+/** @typedef {Viewpoint & {layers: string[], level?: number, islandsOf?: Cell[]}} Look */
+/** @typedef {{lines: number[][], quads: number[][], truncated: boolean}} Shapes By style. */
+
+/**
+ * @typedef {object} Probe
+ * @property {Cell} cell
+ * @property {number[]} floors
+ * @property {string} terrain
+ * @property {number | null} cost
+ * @property {number | null} height
+ */
+
+/** @param {string} name @param {object} [body] */
+async function call(name, body) {
+  const request = body && { method: "POST", body: JSON.stringify(body) };
+  const response = await fetch(`api/${name}`, request).catch(() => {
+    throw new Error("The viewer's server doesn't answer. Is it still running?");
+  });
+  if (!response.ok) throw new Error(await response.text());
+  return response;
+}
+
+/** @returns {Promise<World>} */
+export const getWorld = async () => (await call("world")).json();
+
+/** @param {object} action @returns {Promise<{replies: Reply[], state: State}>} */
+export const postAction = async (action) => (await call("act", action)).json();
+
+/** @param {Rect} area @param {Look} look */
+export const getTile = async (area, look) =>
+  createImageBitmap(await (await call("tile", { area, ...look })).blob());
+
+/** @param {Rect} area @param {Look} look @returns {Promise<Shapes>} */
+export const getShapes = async (area, look) => (await call("shapes", { area, ...look })).json();
+
+/** @param {Point} at @param {Viewpoint} viewpoint @returns {Promise<Probe>} */
+export const getCell = async (at, viewpoint) =>
+  (await call("cell", { x: Math.floor(at.x), y: Math.floor(at.y), ...viewpoint })).json();
+
+/**
+ * Wraps `job` so that only one call runs at a time. Of the calls made meanwhile, the last runs next.
+ * @template {unknown[]} A
+ * @param {(...args: A) => Promise<unknown>} job
+ * @param {(error: unknown) => void} onError
+ */
+export function latestOnly(job, onError) {
+  /** @type {A | undefined} */
+  let next;
+  let isRunning = false;
+  return async (/** @type {A} */ ...args) => {
+    next = args;
+    if (isRunning) return;
+    isRunning = true;
+    while (next) {
+      const now = next;
+      next = undefined;
+      await job(...now).catch(onError);
+    }
+    isRunning = false;
+  };
+}

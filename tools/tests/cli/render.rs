@@ -1,0 +1,76 @@
+use crate::support::Studio;
+use nav_agent::debug::Style;
+use worldnav::picture::Color;
+
+struct Picture {
+    width: usize,
+    pixels: Vec<u8>,
+}
+
+impl Picture {
+    fn of(studio: &Studio, options: &str) -> Self {
+        studio.call(&format!("render world -o out.png {options}")).success();
+        let file = std::io::Cursor::new(std::fs::read(studio.path("out.png")).unwrap());
+        let mut decoder = png::Decoder::new(file);
+        decoder.set_transformations(png::Transformations::EXPAND);
+        let mut reader = decoder.read_info().unwrap();
+        let mut pixels = vec![0; reader.output_buffer_size().unwrap()];
+        Self { width: reader.next_frame(&mut pixels).unwrap().width as usize, pixels }
+    }
+
+    /// In the middle of a cell that is 10 pixels wide.
+    fn at(&self, x: usize, y: usize) -> Color {
+        Color(self.pixels.as_chunks().0[(10 * y + 5) * self.width + 10 * x + 5])
+    }
+}
+
+fn on_ground(style: Style) -> Color {
+    Color::GROUND.under(style.color())
+}
+
+#[test]
+fn shows_a_region_with_a_legend_below() {
+    let picture = Picture::of(&Studio::with_two_gaps(), "--region 6,0,13,7 --size 80");
+    assert_eq!([picture.at(2, 0), picture.at(2, 1)], [Color::BLOCKED, Color::GROUND]);
+    let legend = &picture.pixels.as_chunks().0[80 * picture.width..];
+    assert!([Color::BLOCKED, Color::GROUND, Color::WHITE].iter().all(|it| legend.contains(&it.0)));
+}
+
+#[test]
+fn shows_the_two_islands_after_a_script_has_cut_the_way() {
+    let studio = Studio::with_two_gaps();
+    let ends = "--size 400 --from 0,1 --to 30,1";
+    assert_eq!(Picture::of(&studio, ends).at(8, 1), Color::ROUTE);
+    studio
+        .write("cut", "{\"op\":\"obstacle\",\"id\":\"a\",\"rect\":[8,0,8,7]}\n{\"op\":\"commit\"}");
+    let picture = Picture::of(&studio, &format!("{ends} --script cut"));
+    assert_eq!(picture.at(3, 5), on_ground(Style::StartIsland));
+    assert_eq!(picture.at(35, 5), on_ground(Style::GoalIsland));
+}
+
+#[test]
+fn chunks_are_resident_only_where_the_route_has_loaded_them() {
+    let studio = Studio::with_map(100, 8, |x, y| if y == 7 && x % 33 == 0 { '@' } else { '.' });
+    let picture = Picture::of(&studio, "--size 1000 --from 2,1 --to 9,1 --layers chunks");
+    assert_eq!(picture.at(20, 4), on_ground(Style::Resident));
+    assert_eq!(picture.at(80, 4), on_ground(Style::OnDisk));
+}
+
+#[test]
+fn refuses_what_it_cannot_draw() {
+    let studio = Studio::with_two_gaps();
+    for (options, code, cause) in [
+        ("--size 1000000", 2, "from 1 to 4096 pixels"),
+        ("--layers cells,rivers", 2, "possible values: cells, islands"),
+        ("--region 50,50,60,60", 1, "outside the world, which is 0,0,39,7"),
+        ("--profile tank", 1, "no profile \"tank\""),
+        ("--level 9", 1, "levels are 0 to 1"),
+    ] {
+        studio.call(&format!("render world -o out.png {options}")).failure(code, cause);
+    }
+    for chunk in std::fs::read_dir(studio.path("world/chunks")).unwrap() {
+        std::fs::write(chunk.unwrap().path(), "junk").unwrap();
+    }
+    studio.call("render world -o out.png").failure(1, "chunks");
+    assert!(!studio.path("out.png").exists());
+}
