@@ -115,7 +115,7 @@ impl Agent {
         }
         let is_older = way.revision.is_some_and(|revision| revision < commit.revision());
         let Some(goal) = self.goal.filter(|_| is_older) else { return 1 };
-        let work = 3 + way.route.hops().len() as u64 / 8;
+        let work = 6 + way.route.hops().len() as u64 / 4;
         let is_used_up = way.is_last && !self.is_distant();
         let is_harmed = !is_used_up && commit.impact(profile, &way.route) == Impact::Harmed;
         let to_beat = || way.remaining(self.position) - COST_NOISE;

@@ -165,11 +165,23 @@ impl Difference {
             || route.hops().iter().any(|hop| self.harms_hop(hop))
     }
 
+    #[inline]
     fn harms_hop(&self, hop: &Hop) -> bool {
+        // Every agent asks this of every hop, so the few clusters of a small commit are compared
+        // without a branch.
+        let same = |id: &ClusterId| {
+            (id.x == hop.cluster.x) & (id.y == hop.cluster.y) & (id.level == hop.cluster.level)
+        };
+        let is_changed = match self.clusters.len() {
+            ..=8 => self.clusters.iter().fold(false, |any, id| any | same(id)),
+            _ => self.clusters.binary_search(&hop.cluster).is_ok(),
+        };
         // A hop to the goal ends at no portal, so it can be cut while its cluster stays the same.
-        let in_leaf = || self.harmed.binary_search_by_key(&hop.to.leaf(), |((leaf, _), _)| *leaf);
-        self.clusters.binary_search(&hop.cluster).is_ok()
-            || hop.cluster.level == 0 && in_leaf().is_ok()
+        let leaf = hop.to.leaf();
+        is_changed
+            || self.danger.is_some_and(|danger| danger.intersection(leaf.rect()).is_some())
+                && hop.cluster.level == 0
+                && self.harmed.binary_search_by_key(&leaf, |((leaf, _), _)| *leaf).is_ok()
     }
 
     fn harms_path(&self, path: &Path) -> bool {
