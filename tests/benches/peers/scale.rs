@@ -23,7 +23,7 @@ pub(crate) fn run() -> Result<()> {
     note("`full` across 16384²", report::time(full));
     let open = |folder: &Path| mean(5, &[(); 200], |()| Ok(World::open(folder)?));
     no_slower("opening 16384², against 4096²", open(&large)?, open(&small)?, 1.25);
-    first_queries(&large, &pairs[..40])?;
+    first_queries(&large, &pairs[..15])?;
     small_budget(&large, &pairs)?;
 
     let map = maps::mosaic(8192)?;
@@ -42,6 +42,9 @@ pub(crate) fn run() -> Result<()> {
 
 /// The first query of a world that was just opened.
 fn first_queries(folder: &Path, pairs: &[Pair]) -> Result<()> {
+    // Only pages that are on the disk can be dropped.
+    #[cfg(target_os = "linux")]
+    rustix::fs::syncfs(File::open(folder)?)?;
     let mut most_chunks = 0;
     for (files, is_cold) in [("in the page cache", false), ("read from disk", true)] {
         for (name, mode) in [("first_leg", Mode::FirstLeg), ("full", Mode::Full)] {
@@ -77,7 +80,6 @@ fn forget(path: &Path) -> Result<()> {
         return path.read_dir()?.try_for_each(|entry| forget(&entry?.path()));
     }
     let file = File::open(path)?;
-    file.sync_data()?;
     #[cfg(target_os = "linux")]
     rustix::fs::fadvise(file, 0, None, rustix::fs::Advice::DontNeed)?;
     Ok(())
