@@ -1,0 +1,107 @@
+//! Doors, ladders, ferries and teleporters.
+
+use crate::memory::{Growing, growing, required, text};
+use crate::status::{Outcome, call};
+use crate::world::with_world;
+use crate::{Cell, LinkId, Status, WorldId};
+use nav_stream::{Change, Link};
+use std::ffi::c_char;
+use std::mem::MaybeUninit;
+
+/// A way between two cells that is no walk.
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct LinkOptions {
+    /// The size of this struct.
+    pub size: u32,
+    /// Where it begins.
+    pub from: Cell,
+    /// Where it ends.
+    pub to: Cell,
+    /// Whether it also leads back.
+    pub two_way: bool,
+    /// Whether it can be taken. Default true.
+    pub enabled: bool,
+    /// The whole cost of taking it, in steps over plain ground. Default 1.
+    pub cost: f64,
+    /// What a profile's `link_kinds` refers to. It is copied. Default null: open to all.
+    pub kind: *const c_char,
+}
+
+growing!(LinkOptions, two_way <= true, enabled <= true);
+
+impl Default for LinkOptions {
+    fn default() -> Self {
+        Self {
+            size: Self::SIZE,
+            from: Cell::default(),
+            to: Cell::default(),
+            two_way: false,
+            enabled: true,
+            cost: 1.0,
+            kind: std::ptr::null(),
+        }
+    }
+}
+
+impl LinkOptions {
+    unsafe fn link(options: *const Self) -> Outcome<Link> {
+        // SAFETY: the crate's contract.
+        let options = required(unsafe { Self::read(options) }?, "options")?;
+        let mut link = Link::new(options.from.checked()?, options.to.checked()?, options.cost);
+        (link.two_way, link.enabled) = (options.two_way, options.enabled);
+        if !options.kind.is_null() {
+            // SAFETY: the crate's contract.
+            link.kind = Some(unsafe { text(options.kind, "kind") }?.into());
+        }
+        Ok(link)
+    }
+}
+
+/// Writes the defaults. `size` is `sizeof *out`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn worldnav_link_options_init(out: *mut LinkOptions, size: usize) -> Status {
+    // SAFETY: the crate's contract.
+    call(|| unsafe { LinkOptions::default().write(out, size) })
+}
+
+/// Adds a link.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn worldnav_link_add(
+    world: WorldId,
+    options: *const LinkOptions,
+    out: Option<&mut MaybeUninit<LinkId>>,
+) -> Status {
+    with_world(world, |game| {
+        // SAFETY: the crate's contract.
+        let link = unsafe { LinkOptions::link(options) }?;
+        required(out, "out")?.write(game.navigator.add_link(link)?.into());
+        Ok(())
+    })
+}
+
+/// Replaces an added link, which keeps its handle.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn worldnav_link_set(
+    world: WorldId,
+    link: LinkId,
+    options: *const LinkOptions,
+) -> Status {
+    with_world(world, |game| {
+        // SAFETY: the crate's contract.
+        let replacement = unsafe { LinkOptions::link(options) }?;
+        game.order(Change::SetLink { id: link.into(), link: replacement })
+    })
+}
+
+/// Switches a baked or added link on or off.
+#[unsafe(no_mangle)]
+pub extern "C" fn worldnav_link_switch(world: WorldId, link: LinkId, enabled: bool) -> Status {
+    with_world(world, |game| game.order(Change::SwitchLink { id: link.into(), enabled }))
+}
+
+/// Removes an added link.
+#[unsafe(no_mangle)]
+pub extern "C" fn worldnav_link_remove(world: WorldId, link: LinkId) -> Status {
+    with_world(world, |game| game.order(Change::RemoveLink(link.into())))
+}

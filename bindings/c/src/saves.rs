@@ -1,0 +1,79 @@
+//! Saving and loading a world's changes.
+
+use crate::memory::{Buffer, array, text};
+use crate::status::Outcome;
+use crate::world::{Game, with_world};
+use crate::{LogLevel, Status, WorldId};
+use nav_agent::{Applied, Command};
+use std::ffi::c_char;
+use std::mem::MaybeUninit;
+
+/// Writes every edit, obstacle and link to a file; agents are not saved. A failure or crash leaves
+/// the earlier file as it was.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn worldnav_save(world: WorldId, path: *const c_char) -> Status {
+    with_world(world, |game| {
+        // SAFETY: the crate's contract.
+        let path = unsafe { text(path, "path") }?;
+        game.navigator.world().save_changes(path, &[])?;
+        game.log.write(LogLevel::Info, format_args!("saved the changes to {path}"));
+        Ok(())
+    })
+}
+
+/// Gives what `worldnav_save` would write, for the game's own save system.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn worldnav_save_bytes(
+    world: WorldId,
+    buffer: *mut u8,
+    capacity: usize,
+    count: Option<&mut MaybeUninit<usize>>,
+) -> Status {
+    with_world(world, |game| {
+        // SAFETY: the crate's contract.
+        let buffer = unsafe { Buffer::new(buffer, capacity, count) }?;
+        buffer.finish(game.navigator.world().changes_to_bytes(&[])?)
+    })
+}
+
+fn load(game: &mut Game, command: Command, misfits: Option<&mut MaybeUninit<usize>>) -> Outcome {
+    let Applied::Loaded(loaded) = game.navigator.apply(command)? else {
+        unreachable!("a load gives what it has loaded")
+    };
+    loaded.misfits.iter().for_each(|misfit| game.log.write(LogLevel::Warning, misfit));
+    game.log.write(LogLevel::Info, "loaded a save");
+    if let Some(misfits) = misfits {
+        misfits.write(loaded.misfits.len());
+    }
+    Ok(())
+}
+
+/// Replaces every change with those of a save, whose obstacle and link handles are valid again.
+/// `misfits`, which may be null, counts the changes that don't fit this bake; the log names them.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn worldnav_load(
+    world: WorldId,
+    path: *const c_char,
+    misfits: Option<&mut MaybeUninit<usize>>,
+) -> Status {
+    with_world(world, |game| {
+        // SAFETY: the crate's contract.
+        let path = unsafe { text(path, "path") }?;
+        load(game, Command::Load(path.into()), misfits)
+    })
+}
+
+/// Does what `worldnav_load` does, from memory.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn worldnav_load_bytes(
+    world: WorldId,
+    bytes: *const u8,
+    length: usize,
+    misfits: Option<&mut MaybeUninit<usize>>,
+) -> Status {
+    with_world(world, |game| {
+        // SAFETY: the crate's contract.
+        let bytes = unsafe { array(bytes, length, "bytes") }?;
+        load(game, Command::LoadBytes(bytes.into()), misfits)
+    })
+}
