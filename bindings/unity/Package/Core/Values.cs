@@ -1,0 +1,112 @@
+using System;
+
+namespace WorldNav
+{
+    public partial struct Vec3
+    {
+        /// <summary>A vector from its parts.</summary>
+        public Vec3(double x, double y, double z)
+        {
+            X = x;
+            Y = y;
+            Z = z;
+        }
+
+        /// <summary>Its length.</summary>
+        public double Length => Math.Sqrt(Dot(this));
+
+        /// <summary>The sum.</summary>
+        public static Vec3 operator +(Vec3 a, Vec3 b) => new Vec3(a.X + b.X, a.Y + b.Y, a.Z + b.Z);
+
+        /// <summary>The difference.</summary>
+        public static Vec3 operator -(Vec3 a, Vec3 b) => new Vec3(a.X - b.X, a.Y - b.Y, a.Z - b.Z);
+
+        /// <summary>A multiple.</summary>
+        public static Vec3 operator *(Vec3 a, double by) => new Vec3(a.X * by, a.Y * by, a.Z * by);
+
+        internal double Dot(Vec3 b) => X * b.X + Y * b.Y + Z * b.Z;
+
+        internal Vec3 Cross(Vec3 b) => new Vec3(Y * b.Z - Z * b.Y, Z * b.X - X * b.Z, X * b.Y - Y * b.X);
+    }
+
+    public partial struct Cell
+    {
+        /// <summary>A cell from its column, row and layer.</summary>
+        public Cell(int x, int y, int layer = 0)
+        {
+            X = x;
+            Y = y;
+            Layer = layer;
+        }
+    }
+
+    public unsafe partial struct WorldOptions
+    {
+        /// <summary>The defaults. Start from these.</summary>
+        public static WorldOptions Default
+        {
+            get
+            {
+                WorldOptions options;
+                Native.Check(Native.worldnav_world_options_init(&options, (UIntPtr)sizeof(WorldOptions)));
+                return options;
+            }
+        }
+    }
+
+    public unsafe partial struct RouteOptions
+    {
+        /// <summary>The defaults. Start from these.</summary>
+        public static RouteOptions Default
+        {
+            get
+            {
+                RouteOptions options;
+                Native.Check(Native.worldnav_route_options_init(&options, (UIntPtr)sizeof(RouteOptions)));
+                return options;
+            }
+        }
+    }
+
+    public unsafe partial struct ObstacleOptions
+    {
+        /// <summary>The defaults. Start from these.</summary>
+        public static ObstacleOptions Default
+        {
+            get
+            {
+                ObstacleOptions options;
+                Native.Check(Native.worldnav_obstacle_options_init(&options, (UIntPtr)sizeof(ObstacleOptions)));
+                return options;
+            }
+        }
+    }
+
+    public unsafe partial struct LinkOptions
+    {
+        /// <summary>The defaults. Start from these.</summary>
+        public static LinkOptions Default
+        {
+            get
+            {
+                LinkOptions options;
+                Native.Check(Native.worldnav_link_options_init(&options, (UIntPtr)sizeof(LinkOptions)));
+                return options;
+            }
+        }
+    }
+
+    public unsafe partial struct DrawOptions
+    {
+        /// <summary>The defaults. Start from these.</summary>
+        public static DrawOptions Default
+        {
+            get
+            {
+                DrawOptions options;
+                Native.Check(Native.worldnav_draw_options_init(&options, (UIntPtr)sizeof(DrawOptions)));
+                return options;
+            }
+        }
+    }
+}
