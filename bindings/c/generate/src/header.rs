@@ -22,17 +22,19 @@ fn rename(item: &Item) -> Option<(String, String)> {
 }
 
 pub(crate) fn write(source: &Path, items: &[Item]) -> Result<String> {
-    let mut config = Config::default();
-    config.language = Language::C;
-    config.header = Some(include_str!("../preamble.h").trim_end().into());
-    config.include_guard = Some("WORLDNAV_H".into());
-    config.no_includes = true;
-    config.sys_includes = ["stdbool.h", "stddef.h", "stdint.h"].map(String::from).into();
-    config.cpp_compat = true;
-    config.usize_is_size_t = true;
-    config.style = Style::Type;
-    config.documentation_style = DocumentationStyle::Cxx;
-    config.tab_width = 4;
+    let mut config = Config {
+        language: Language::C,
+        header: Some(include_str!("../preamble.h").trim_end().into()),
+        include_guard: Some("WORLDNAV_H".into()),
+        no_includes: true,
+        sys_includes: ["stdbool.h", "stddef.h", "stdint.h"].map(String::from).into(),
+        cpp_compat: true,
+        usize_is_size_t: true,
+        style: Style::Type,
+        documentation_style: DocumentationStyle::Cxx,
+        tab_width: 4,
+        ..Config::default()
+    };
     config.enumeration.rename_variants = RenameRule::QualifiedScreamingSnakeCase;
     config.export.rename = items.iter().filter_map(rename).collect();
     let mut text = Vec::new();
