@@ -37,3 +37,10 @@ bake_yard() {
   rm -rf "$1"
   worldnav bake "$root/bindings/sample/world.toml" --output "$1" --chunk-size 32
 }
+
+# cargo_linted COMMAND...: runs cargo without optimising, and with clippy as the compiler of this
+# folder's crate. A separate `cargo clippy` would go through an engine's many crates a second time.
+cargo_linted() {
+  CARGO_PROFILE_DEV_OPT_LEVEL=0 RUSTC_WORKSPACE_WRAPPER=clippy-driver CLIPPY_ARGS=-Dwarnings \
+    cargo "$@"
+}
