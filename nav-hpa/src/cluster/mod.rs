@@ -1,11 +1,18 @@
 //! A cluster's portals, the distances between them and its children's labels, read in place.
 
+mod draft;
+mod portal;
+
+pub(crate) use draft::Draft;
+pub(crate) use portal::OFFSET_MASK;
+pub use portal::Portal;
+
 use crate::toll;
-use nav_core::{Cell, Dir, LinkId, Malformed};
+use nav_core::{Cell, LinkId, Malformed};
 use std::ops::Range;
 
 // A cluster is a header of these four words, then in turn:
-//   xs, ys    a word for each portal: its offset from the cluster's origin, and the fields below
+//   xs, ys    a word for each portal: its offset from the cluster's origin, its layers and its way
 //   tolls     a packed cost for each portal, padded to a word
 //   matrix    packed distances, one square block for each region, padded to a word
 //   regions   for each, one past its last portal, and where its block begins
@@ -19,82 +26,6 @@ const MATRIX_WORDS: usize = 3;
 const HEADER: usize = 4;
 const ONE_WAY: u32 = 1 << 31;
 const LINK_WORDS: usize = 5;
-
-pub(crate) const OFFSET_MASK: u32 = (1 << LAYER_SHIFT) - 1;
-/// In `xs` the portal's layer; in `ys` the layer beyond it.
-const LAYER_SHIFT: u32 = 22;
-/// In `xs` the direction out of the cluster, or [`BY_LINK`].
-const WAY_SHIFT: u32 = 26;
-const BY_LINK: u32 = 8;
-
-/// A way out of a cluster. The cluster beyond has a portal that is its mirror image.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Portal {
-    /// The last cell inside.
-    pub cell: Cell,
-    /// The cell that it leads to: a neighbour, or a link's other end.
-    pub beyond: Cell,
-    /// The link, if the portal is the end of one.
-    pub link: Option<LinkId>,
-    /// The cost of going through; none at the far end of a one-way link.
-    pub toll: Option<f32>,
-}
-
-impl Portal {
-    /// The direction of the step, if the portal is no link.
-    #[inline]
-    pub(crate) fn dir(&self) -> Option<Dir> {
-        let delta = |from: i32, to: i32| to.wrapping_sub(from);
-        let dir =
-            Dir::towards(delta(self.cell.x, self.beyond.x), delta(self.cell.y, self.beyond.y));
-        dir.filter(|_| self.link.is_none())
-    }
-
-    /// The same crossing, seen from beyond. The toll is not reversed.
-    #[inline]
-    pub(crate) fn mirrored(&self) -> Self {
-        Self { cell: self.beyond, beyond: self.cell, ..*self }
-    }
-
-    /// Its words in `xs` and `ys`.
-    #[inline]
-    pub(crate) fn encode(&self, origin: Cell) -> [u32; 2] {
-        let way = self.dir().map_or(BY_LINK, |dir| dir as u32);
-        let x = self.cell.x.wrapping_sub(origin.x) as u32;
-        let y = self.cell.y.wrapping_sub(origin.y) as u32;
-        [
-            x | u32::from(self.cell.layer) << LAYER_SHIFT | way << WAY_SHIFT,
-            y | u32::from(self.beyond.layer) << LAYER_SHIFT,
-        ]
-    }
-
-    /// From its words. Where a link's portal leads is in the link table instead.
-    #[inline(always)]
-    pub(crate) fn decode([x, y]: [u32; 2], toll: u16, origin: Cell) -> Self {
-        let layer = |word: u32| (word >> LAYER_SHIFT) as u8 & 15;
-        let cell = origin.offset((x & OFFSET_MASK) as i32, (y & OFFSET_MASK) as i32).on(layer(x));
-        let beyond = cell.step(Dir::ALL[(x >> WAY_SHIFT) as usize % 8]);
-        let toll = toll::way(toll);
-        Self { cell, beyond: beyond.on(layer(y)), link: None, toll }
-    }
-
-    /// What [`mirrored`](Self::mirrored) would encode to, from a step's own word in `xs`.
-    #[inline(always)]
-    pub(crate) fn mirror_words(x_word: u32, beyond: Cell, origin: Cell) -> [u32; 2] {
-        let (x, y) = (beyond.x.wrapping_sub(origin.x), beyond.y.wrapping_sub(origin.y));
-        let back = ((x_word >> WAY_SHIFT) ^ 4) << WAY_SHIFT;
-        [
-            x as u32 | u32::from(beyond.layer) << LAYER_SHIFT | back,
-            y as u32 | x_word & 15 << LAYER_SHIFT,
-        ]
-    }
-
-    #[inline(always)]
-    pub(crate) fn is_link(x_word: u32) -> bool {
-        x_word >> WAY_SHIFT >= BY_LINK
-    }
-}
 
 /// What became of one of a child's regions in its parent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -261,10 +192,8 @@ impl<'a> Cluster<'a> {
 
     /// The number of a portal on `cell`. All such have the same distances.
     pub(crate) fn find_on(&self, cell: Cell, origin: Cell) -> Option<usize> {
-        let [x, y] = Portal { cell, beyond: cell, link: None, toll: None }.encode(origin);
-        let on_cell =
-            |(a, b): (&u32, &u32)| (a ^ x) << (32 - WAY_SHIFT) | (b ^ y) & OFFSET_MASK == 0;
-        self.xs().iter().zip(self.ys()).position(on_cell)
+        let words = Portal { cell, beyond: cell, link: None, toll: None }.encode(origin);
+        self.xs().iter().zip(self.ys()).position(|(&x, &y)| Portal::share_cell([x, y], words))
     }
 
     #[inline(always)]
@@ -364,61 +293,4 @@ impl<'a> Cluster<'a> {
     fn labels_at(&self) -> usize {
         self.links_at() + LINK_WORDS * (self.words[LINKS] & !ONE_WAY) as usize
     }
-}
-
-/// A cluster before it is packed into words.
-#[derive(Debug, Default)]
-pub(crate) struct Draft {
-    /// Region by region.
-    pub(crate) portals: Vec<Portal>,
-    /// One past each region's last portal.
-    pub(crate) region_ends: Vec<u32>,
-    /// Each region's square block of packed distances, in turn.
-    pub(crate) matrix: Vec<u16>,
-    pub(crate) label_starts: [u32; 17],
-    pub(crate) labels: Vec<Label>,
-    pub(crate) one_way: bool,
-}
-
-impl Draft {
-    pub(crate) fn clear(&mut self) {
-        self.portals.clear();
-        self.region_ends.clear();
-        self.matrix.clear();
-        self.labels.clear();
-        self.one_way = false;
-    }
-
-    pub(crate) fn write(&self, origin: Cell, out: &mut Vec<u32>) {
-        let links = self.portals.iter().enumerate().filter_map(|(index, portal)| {
-            let (LinkId(id), Cell { x, y, .. }) = (portal.link?, portal.beyond);
-            Some([index as u32, id as u32, (id >> 32) as u32, x as u32, y as u32])
-        });
-        out.extend([
-            self.portals.len() as u32,
-            self.region_ends.len() as u32,
-            links.clone().count() as u32 | if self.one_way { ONE_WAY } else { 0 },
-            self.matrix.len().div_ceil(2) as u32,
-        ]);
-        for axis in 0..2 {
-            out.extend(self.portals.iter().map(|portal| portal.encode(origin)[axis]));
-        }
-        write_halves(&self.portals, |portal| portal.toll.map_or(toll::NO_WAY, toll::pack), out);
-        write_halves(&self.matrix, |&code| code, out);
-        let (mut first, mut block) = (0, 0);
-        for &end in &self.region_ends {
-            out.extend([end, block]);
-            (first, block) = (end, block + (end - first).pow(2));
-        }
-        out.extend(links.flatten());
-        if !self.labels.is_empty() {
-            out.extend(self.label_starts);
-            out.extend(self.labels.iter().map(|label| label.encode()));
-        }
-    }
-}
-
-fn write_halves<T>(items: &[T], half: impl Fn(&T) -> u16, out: &mut Vec<u32>) {
-    let word = |pair: &[T]| pair.iter().rfold(0, |word, item| word << 16 | u32::from(half(item)));
-    out.extend(items.chunks(2).map(word));
 }
