@@ -64,6 +64,11 @@ impl FlatGrid {
         &self.rules
     }
 
+    /// Both ends of every link.
+    pub fn links(&self) -> &[LinkEnd] {
+        &self.links
+    }
+
     /// Overwrites the cells of `area` on one layer. The grid doesn't grow.
     pub fn fill(&mut self, area: Rect, layer: u8, surface: Surface) {
         let Some(area) = area.intersection(self.bounds()) else { return };

@@ -3,20 +3,15 @@
 use crate::{Cluster, ClusterId, Graph, GraphMut, Layout, LeafBuilder, Repair};
 use hashbrown::HashMap;
 use nav_core::{
-    Budget, Cell, CellCost, Cost, Grid, Leaf, LinkEnd, LinkId, Patch, Pause, Rect, Rules, Shortcut,
-    Surface, Tile,
+    Budget, Cell, CellCost, Cost, FlatGrid, Grid, Leaf, LinkId, Patch, Pause, Rect, Rules,
+    Shortcut, Surface, Tile,
 };
 
 /// A [`Graph`] that holds all its tiles and clusters, for maps that need no baking or streaming.
 #[derive(Debug)]
 pub struct MemoryGraph {
-    patch: Patch,
-    rules: Rules,
-    min_cost: CellCost,
+    grid: FlatGrid,
     layout: Layout,
-    links: Vec<LinkEnd>,
-    shortcuts: Vec<Shortcut>,
-    tiles: HashMap<Leaf, Vec<u32>>,
     clusters: HashMap<ClusterId, Vec<u32>>,
     builder: LeafBuilder,
     repair: Repair,
@@ -26,13 +21,8 @@ impl MemoryGraph {
     /// Builds the graph over the cells of `patch`, as `rules` see them.
     pub fn new(patch: Patch, rules: Rules) -> Self {
         let mut graph = Self {
-            min_cost: rules.min_cost(),
             layout: Layout::new(patch.rect()),
-            patch,
-            rules,
-            links: Vec::new(),
-            shortcuts: Vec::new(),
-            tiles: HashMap::new(),
+            grid: FlatGrid::new(patch, rules),
             clusters: HashMap::new(),
             builder: LeafBuilder::default(),
             repair: Repair::default(),
@@ -43,40 +33,35 @@ impl MemoryGraph {
 
     /// The surfaces that the graph is built from.
     pub fn patch(&self) -> &Patch {
-        &self.patch
+        self.grid.patch()
     }
 
     /// Overwrites the cells of `area` on one layer, and repairs the graph.
     pub fn fill(&mut self, area: Rect, layer: u8, surface: Surface) {
-        let Some(area) = area.intersection(self.bounds()) else { return };
-        area.cells().for_each(|cell| self.patch.set(cell.on(layer), surface));
-        self.rebuild(&[area.grown(self.rules.halo())]);
+        self.grid.fill(area, layer, surface);
+        self.rebuild(&[area.grown(self.grid.rules().halo())]);
     }
 
     /// Adds a link between two cells of the graph, and repairs it.
     pub fn link(&mut self, from: Cell, to: Cell, cost: Cost, two_way: bool) -> LinkId {
-        let id = LinkId(self.links.len() as u64 / 2);
-        let ends = LinkEnd::pair(id, from, to, cost, two_way);
-        self.links.extend(ends);
-        self.shortcuts.extend(ends.iter().filter_map(|end| end.shortcut(self.min_cost)));
+        let id = self.grid.link(from, to, cost, two_way);
         self.rebuild(&[from.into(), to.into()]);
         id
     }
 
     fn rebuild(&mut self, areas: &[Rect]) {
-        let mut changed = Vec::new();
-        let areas = areas.iter().filter_map(|area| area.intersection(self.patch.rect()));
+        let (grid, mut changed) = (&self.grid, Vec::new());
+        let areas = areas.iter().filter_map(|area| area.intersection(grid.bounds()));
         for leaf in areas.flat_map(Rect::leaves) {
             let (id, mut tile, mut cluster) = (self.layout.id(leaf.origin(), 0), vec![], vec![]);
             self.builder.build(
-                &self.patch,
+                grid.patch(),
                 leaf,
-                &self.rules,
-                &self.links,
+                grid.rules(),
+                grid.links(),
                 &mut tile,
                 &mut cluster,
             );
-            self.tiles.insert(leaf, tile);
             if self.clusters.get(&id) != Some(&cluster) {
                 self.clusters.insert(id, cluster);
                 changed.push(id);
@@ -93,19 +78,19 @@ impl MemoryGraph {
 impl Grid for MemoryGraph {
     #[inline]
     fn tile(&mut self, leaf: Leaf) -> Result<Tile<'_>, Pause> {
-        Ok(self.tiles.get(&leaf).map_or(Tile::EMPTY, |words| Tile::trusted(words)))
+        self.grid.tile(leaf)
     }
 
     fn bounds(&self) -> Rect {
-        self.patch.rect()
+        self.grid.bounds()
     }
 
     fn min_cost(&self) -> CellCost {
-        self.min_cost
+        self.grid.min_cost()
     }
 
     fn shortcuts(&self) -> &[Shortcut] {
-        &self.shortcuts
+        self.grid.shortcuts()
     }
 }
 
