@@ -1,9 +1,11 @@
 //! The layers that show agents.
 
+use super::cells::cover;
 use super::sheet::Sheet;
 use super::{DrawOptions, Drawing, Layer, Style, Vertex};
 use crate::{AgentId, AgentState, AgentStatus, Agents};
 use nav_core::{DStar, Dir, MAX_LAYERS, Point, Rect};
+use std::collections::BTreeMap;
 use std::f64::consts::FRAC_1_SQRT_2;
 
 /// The seconds of movement that a velocity's line stands for.
@@ -25,7 +27,7 @@ impl Drawing {
             for leaf in distinct(searches().flat_map(DStar::window).map(|leaf| leaf.rect())) {
                 sheet.quad(leaf, sheet.floor(), Style::Window);
             }
-            searches().for_each(|search| sheet.repaired(search));
+            sheet.repaired(searches());
         }
         if sheet.shows(Layer::Routes) {
             agents.iter().for_each(|(agent, status)| sheet.way(agents, agent, &status));
@@ -39,12 +41,20 @@ impl Drawing {
 }
 
 impl Sheet<'_> {
-    fn repaired(&mut self, search: &DStar) {
-        let visible = search.repaired().and_then(|rect| rect.intersection(self.options.area));
-        for column in visible.into_iter().flat_map(Rect::cells) {
-            for floor in (0..MAX_LAYERS).filter(|&it| search.cost_from(column.on(it)).is_some()) {
-                self.quad(column.into(), floor, Style::Repaired);
+    /// Searches overlap, so their cells are gathered first, and each is tinted once.
+    fn repaired<'a>(&mut self, searches: impl Iterator<Item = &'a DStar>) {
+        let mut leaves = BTreeMap::<_, [u32; 32]>::new();
+        for search in searches {
+            let visible = search.repaired().and_then(|rect| rect.intersection(self.options.area));
+            let columns = visible.into_iter().flat_map(Rect::cells);
+            let cells = columns.flat_map(|it| (0..MAX_LAYERS).map(move |floor| it.on(floor)));
+            for cell in cells.filter(|&cell| search.cost_from(cell).is_some()) {
+                let rows = leaves.entry((cell.leaf(), cell.layer)).or_default();
+                rows[cell.index() / 32] |= 1 << (cell.index() % 32);
             }
+        }
+        for ((leaf, floor), rows) in leaves {
+            cover(leaf, &rows, |rect| self.quad(rect, floor, Style::Repaired));
         }
     }
 

@@ -80,7 +80,7 @@ fn island_color(island: Island) -> [u8; 4] {
 }
 
 /// Cuts the set bits of a leaf into rectangles: each run of a row, as far down as it is all set.
-fn cover(leaf: Leaf, rows: &[u32; 32], mut visit: impl FnMut(Rect)) {
+pub(super) fn cover(leaf: Leaf, rows: &[u32; 32], mut visit: impl FnMut(Rect)) {
     let mut left = *rows;
     for y in 0..left.len() {
         while left[y] != 0 {

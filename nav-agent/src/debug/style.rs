@@ -62,10 +62,10 @@ styles! {
     GroundVolume:  Obstacles, 0x008c78ff, 2.0, "ground volume";
     Link:          Links,     0x963cc8ff, 2.0, "link";
     ClosedLink:    Links,     0x78707dff, 1.0, "link that can't be taken";
-    Closed:        Search,    0xff7800ff, 4.0, "expanded";
-    Open:          Search,    0x00a0b4ff, 4.0, "still open";
-    Window:        Repair,    0x00b4dc30, 0.0, "D* Lite window";
-    Repaired:      Repair,    0xffd200a0, 0.0, "repaired by D* Lite";
+    Closed:        Search,    0xff7800ff, 6.0, "expanded";
+    Open:          Search,    0x00a0b4ff, 6.0, "still open";
+    Window:        Repair,    0x00b4dc24, 0.0, "D* Lite window";
+    Repaired:      Repair,    0xffd20078, 0.0, "repaired by D* Lite";
     CoarseRoute:   Routes,    0xf58c1eff, 2.0, "coarse route";
     Route:         Routes,    0xd62839ff, 2.5, "refined route";
     RouteLink:     Routes,    0x963cc8ff, 3.0, "link on a route";

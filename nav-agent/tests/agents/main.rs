@@ -3,6 +3,7 @@
 mod cases;
 mod chasing;
 mod distant;
+mod drawing;
 mod following;
 mod random;
 mod rerouting;

@@ -241,6 +241,8 @@ impl Canvas {
     /// Inks the pixel under `centre`, and those whose middles are within `radius` of it.
     fn stamp(&mut self, centre: Point, radius: f64, ink: u8) {
         let [width, height] = self.size.map(|side| side as i32);
+        // Off the lattice, so that a line between two pixels doesn't take both.
+        let centre = Point::new(centre.x + 1e-3, centre.y + 1e-3);
         let under = centre.cell();
         let reach = Rect::from(under).grown(radius.ceil() as i32);
         let visible = reach.intersection(Rect::new(0, 0, width - 1, height - 1));

@@ -61,6 +61,8 @@ pub(super) struct Probe {
     y: i32,
     floor: Option<u8>,
     profile: ProfileId,
+    /// If it is impassable, take the nearest passable cell within this many.
+    snap: u8,
 }
 
 pub(super) fn cell(world: &World, probe: &Probe) -> Result<Value> {
@@ -71,6 +73,10 @@ pub(super) fn cell(world: &World, probe: &Probe) -> Result<Value> {
         Ok((0..tile.layers()).filter(|&floor| tile.is_open(column.on(floor))).collect())
     })?;
     let cell = column.on(probe.floor.or(floors.last().copied()).unwrap_or(0));
+    let cell = match probe.snap {
+        0 => cell,
+        reach => searcher.nearest_passable(cell, reach.into())?.unwrap_or(cell),
+    };
     let (cost, surface) =
         searcher.read(|reader| Ok((reader.cost(cell)?, reader.surface(cell)?)))?;
     Ok(json!({

@@ -18,8 +18,8 @@ const SCENERY_SHARE: usize = 4;
 pub(crate) struct Scene {
     session: Session,
     scenery: World,
-    /// The session's revision that the scenery shows.
-    mirrored: u64,
+    /// The session's changes as of its last commit, until the scenery has them.
+    committed: Option<Vec<u8>>,
     /// What changed when the scenery last caught up.
     repair: Commit,
 }
@@ -30,7 +30,7 @@ impl Scene {
             |bytes| World::open_with(Folder::mapped(folder), StreamConfig::with_memory(bytes));
         let share = memory_bytes / SCENERY_SHARE;
         let session = Session::new(open(memory_bytes - share)?, 0)?;
-        Ok(Self { session, scenery: open(share)?, mirrored: 0, repair: Commit::default() })
+        Ok(Self { session, scenery: open(share)?, committed: None, repair: Commit::default() })
     }
 
     pub(crate) fn navigator(&self) -> &Navigator {
@@ -52,7 +52,12 @@ impl Scene {
 
     /// Runs one op, and gives its reply unless that is an error.
     pub(crate) fn execute(&mut self, op: &str) -> Result<Value> {
+        let world = self.navigator().world().clone();
+        let revision = world.snapshot().revision();
         let reply: Value = serde_json::from_str(&self.session.execute(op).to_string())?;
+        if world.snapshot().revision() != revision {
+            self.committed = Some(world.changes_to_bytes(&[])?);
+        }
         if reply["status"] == "error" {
             bail!("{}", reply["message"].as_str().unwrap_or_default());
         }
@@ -70,15 +75,13 @@ impl Scene {
 
     /// Gives the scenery the session's changes, if there was a commit since the last call.
     pub(crate) fn catch_up(&mut self) -> Result<()> {
-        let world = self.session.navigator().world();
-        let revision = world.snapshot().revision();
-        if revision != self.mirrored {
-            self.scenery.changes_from_bytes(&world.changes_to_bytes(&[])?)?;
+        if let Some(changes) = &self.committed {
+            self.scenery.changes_from_bytes(changes)?;
             let commit = self.scenery.commit()?;
             if !commit.is_empty() {
                 self.repair = commit;
             }
-            self.mirrored = revision;
+            self.committed = None;
         }
         Ok(())
     }

@@ -49,6 +49,15 @@ fn shows_the_two_islands_after_a_script_has_cut_the_way() {
 }
 
 #[test]
+fn a_change_that_is_not_committed_blocks_no_cell() {
+    let studio = Studio::with_two_gaps();
+    let ops = [r#"{"op":"edit","at":[1,1],"rows":["@"]}"#, r#"{"op":"commit"}"#];
+    studio.write("edits", [ops[0], ops[1], &ops[0].replace("[1,1]", "[3,1]")].join("\n"));
+    let picture = Picture::of(&studio, "--size 400 --script edits");
+    assert_eq!([picture.at(1, 1), picture.at(3, 1)], [Color::BLOCKED, Color::GROUND]);
+}
+
+#[test]
 fn chunks_are_resident_only_where_the_route_has_loaded_them() {
     let studio = Studio::with_map(100, 8, |x, y| if y == 7 && x % 33 == 0 { '@' } else { '.' });
     let picture = Picture::of(&studio, "--size 1000 --from 2,1 --to 9,1 --layers chunks");

@@ -44,7 +44,7 @@
  */
 
 /** @typedef {{event: string, id?: string, message?: string}} ScriptEvent */
-/** @typedef {{micros: number, tick_micros?: number[], events?: ScriptEvent[]}} Reply */
+/** @typedef {{micros: number, tick_micros?: number[], events?: ScriptEvent[], path?: []}} Reply */
 /** @typedef {{profile: number, floor: number | null}} Viewpoint */
 /** @typedef {Viewpoint & {layers: string[], level?: number, islandsOf?: Cell[]}} Look */
 /** @typedef {{lines: number[][], quads: number[][], truncated: boolean}} Shapes By style. */
@@ -81,9 +81,14 @@ export const getTile = async (area, look) =>
 /** @param {Rect} area @param {Look} look @returns {Promise<Shapes>} */
 export const getShapes = async (area, look) => (await call("shapes", { area, ...look })).json();
 
-/** @param {Point} at @param {Viewpoint} viewpoint @returns {Promise<Probe>} */
-export const getCell = async (at, viewpoint) =>
-  (await call("cell", { x: Math.floor(at.x), y: Math.floor(at.y), ...viewpoint })).json();
+/**
+ * @param {Point} at
+ * @param {Viewpoint} viewpoint
+ * @param {number} [snap] How many cells away a passable one may be taken instead.
+ * @returns {Promise<Probe>}
+ */
+export const getCell = async (at, viewpoint, snap = 0) =>
+  (await call("cell", { x: Math.floor(at.x), y: Math.floor(at.y), snap, ...viewpoint })).json();
 
 /**
  * Wraps `job` so that only one call runs at a time. Of the calls made meanwhile, the last runs next.

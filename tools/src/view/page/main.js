@@ -15,6 +15,7 @@ import { Tiles } from "./tiles.js";
 
 /** In pixels: the least side of a chunk or cluster that is drawn, and of one that is chosen. */
 const [LEAST_SQUARE, GOOD_CLUSTER] = [10, 70];
+const SNAP_PIXELS = 6;
 const FLASH_MILLISECONDS = 1200;
 const GRAPH_LAYERS = ["edges", "portals"];
 /** @type {Record<string, [number, number]>} */
@@ -84,6 +85,9 @@ function adopt(next) {
     former = state.route ? { route: state.route, lines: (!state.agents && lines) || [] } : undefined;
   }
   if (JSON.stringify(next.route?.ends) !== JSON.stringify(former?.route.ends)) former = undefined;
+  if (next.route && next.replayLeft < state.replayLeft) {
+    select("profile").value = `${next.route.profile}`;
+  }
   state = next;
   element("find").toggleAttribute("disabled", !state.firstAgent);
 }
@@ -93,9 +97,10 @@ function ends() {
   return start ? [start] : (state.route?.ends ?? []);
 }
 
-/** @param {Point} at */
+/** From afar nobody can aim at one cell, so a passable one close by will do. @param {Point} at */
 async function cellAt(at) {
-  return (await getCell(at, settings.viewpoint())).cell;
+  const snap = Math.min(Math.floor(SNAP_PIXELS / camera.scale), 255);
+  return (await getCell(at, settings.viewpoint(), snap)).cell;
 }
 
 /** @param {Cell[]} cells */

@@ -48,15 +48,20 @@ export class Painter {
     if (this.camera.scale >= GRID_SCALE) this.#grid();
   }
 
-  /** Quads go below lines, and each in the order of their styles. @param {Shapes[]} sets @param {Style[]} styles */
+  /**
+   * Tints go at the bottom. Lines and marks follow in the order of their styles.
+   * @param {Shapes[]} sets
+   * @param {Style[]} styles
+   */
   shapes(sets, styles) {
-    for (const [index, style] of styles.entries()) {
-      for (const { quads } of sets) this.#quads(quads[index] ?? [], style);
-    }
-    for (const [index, { color, pixels, layer }] of styles.entries()) {
+    const isTint = (/** @type {[number, Style]} */ [, style]) => Number(style.pixels === 0);
+    for (const [index, style] of [...styles.entries()].sort((a, b) => isTint(b) - isTint(a))) {
       // From afar an agent is smaller than its outline, and must still be found.
-      const width = layer === "agents" && pixels > 2 && this.camera.scale < 6 ? 6 : pixels;
-      for (const { lines } of sets) this.lines(lines[index] ?? [], css(color), width);
+      const isSpeck = style.layer === "agents" && style.name !== "Velocity" && this.camera.scale < 6;
+      for (const { lines, quads } of sets) {
+        this.#quads(quads[index] ?? [], style);
+        this.lines(lines[index] ?? [], css(style.color), isSpeck ? 6 : style.pixels);
+      }
     }
   }
 
@@ -118,12 +123,11 @@ export class Painter {
   /** @param {number[]} corners Four numbers a quad. @param {Style} style */
   #quads(corners, { color, pixels }) {
     const pen = this.#pen;
-    const least = pixels && pixels + 2;
     pen.fillStyle = css(color);
     for (let i = 0; i < corners.length; i += 4) {
       const [x0, y0, right, bottom] = corners.slice(i, i + 4);
       const [x, y, width, height] = this.#box({ x0, y0, x1: right - 1, y1: bottom - 1 });
-      const grow = Math.max(least - width, 0);
+      const grow = Math.max(pixels - width, 0);
       pen.fillRect(x - grow / 2, y - grow / 2, width + grow, height + grow);
     }
   }

@@ -41,9 +41,9 @@ export class Readout {
 
   /** @param {State} state @param {Reply[]} replies @param {Route | null} before The route before a change. */
   show(state, replies, before) {
-    for (const { events, tick_micros, micros } of replies) {
+    for (const { events, tick_micros, micros, path } of replies) {
       if (events) this.#frameTimes.push(...(tick_micros ?? [micros]));
-      else if (state.replayLeft === 0) this.#repair = time(micros);
+      else if (!path) this.#repair = time(micros);
       for (const event of events?.slice(-MAX_EVENTS) ?? []) {
         if (event.message) showError(event.message);
         const when = fixed(state.frames);
