@@ -47,7 +47,7 @@ styles! {
     Dearer:        Cells,     0xf08a30b0, 0.0, "cost up to 10";
     Dearest:       Cells,     0xc8283cb0, 0.0, "cost above 10";
     Island:        Islands,   0x7a6ff090, 0.0, "island (one colour each)";
-    StartIsland:   Islands,   0x2878f070, 0.0, "island of the start";
+    StartIsland:   Islands,   0xb478ff80, 0.0, "island of the start";
     GoalIsland:    Islands,   0xff5028a0, 0.0, "island of the goal";
     OnDisk:        Chunks,    0x10101870, 0.0, "chunk on disk";
     Resident:      Chunks,    0x30d07030, 0.0, "resident chunk";

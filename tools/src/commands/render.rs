@@ -184,6 +184,7 @@ fn caption(scene: &Scene, options: &DrawOptions, scale: f64) -> Vec<String> {
     let route = scene.last_route().map(|last| {
         let (route, [from, to]) = (last.route, last.ends);
         let outcome = match route.status() {
+            _ if !route.is_complete() => format!("estimated cost {:.0}", route.cost()),
             status if status.has_route() => format!("cost {:.1}", route.cost()),
             status => json!(status).as_str().unwrap_or_default().replace('_', " "),
         };

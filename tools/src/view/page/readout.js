@@ -9,7 +9,7 @@ const MAX_EVENTS = 6;
 /** @type {Record<string, string>} */
 const ADVICE = {
   unreachable:
-    "Blue is the start's island and orange the goal's. If both ends are blue, a one-way link parts them.",
+    "Violet is the start's island and orange the goal's. If both are violet, a one-way link parts them.",
   partial: "The goal can't be reached, so the route ends as near to it as it can.",
   start_blocked: "This profile can't stand on the start. Point at the cell to see why.",
   goal_blocked: "This profile can't stand on the goal. Point at the cell to see why.",
@@ -89,7 +89,8 @@ function showRoute(route, before) {
   const change = cost !== null && before?.cost ? cost - before.cost : 0;
   fill("route", {
     "Since the change": change ? `${change > 0 ? "+" : ""}${fixed(change, 3)}` : "",
-    Ends: route.ends.map(spell).join(" → "),
+    From: spell(route.ends[0]),
+    To: spell(route.ends[1]),
     Time: time(route.micros),
     Expanded: fixed(route.expanded),
     "Chunks loaded": fixed(route.chunksLoaded),
