@@ -12,21 +12,27 @@ use nav_core::{Cell, Leaf, Pause};
 pub struct Island {
     home: ClusterId,
     number: u32,
-    one_way: bool,
 }
 
-impl Island {
-    /// Whether every cell of the island is sure to have a route to every other.
-    pub fn is_two_way(&self) -> bool {
-        !self.one_way
-    }
+/// Where on its island a cell lies.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Site {
+    pub(crate) island: Island,
+    /// Whether no one-way link lies between it and the rest. Two such sites of one island are sure
+    /// to have routes to each other. The island alone can't tell, as it leaves out its pockets.
+    pub(crate) two_way: bool,
 }
 
 /// The island of `cell`; none if it is impassable. It costs a flood in one leaf and one look-up
 /// for each level.
 pub fn island(graph: &mut dyn Graph, cell: Cell) -> Result<Option<Island>, Pause> {
+    Ok(site(graph, cell)?.map(|site| site.island))
+}
+
+/// Like [`island`], and whether one-way links have a part in getting there.
+pub(crate) fn site(graph: &mut dyn Graph, cell: Cell) -> Result<Option<Site>, Pause> {
     let flood = Flood::new(graph.tile(cell.leaf())?, cell);
-    island_of(graph, &flood)
+    site_of(graph, &flood)
 }
 
 /// Calls `visit` for each connected part of `leaf`, with its island and its cells: for each layer,
@@ -45,14 +51,14 @@ pub fn leaf_islands(
         for (bits, reached) in left.as_flattened_mut().iter_mut().zip(flood.rows().as_flattened()) {
             *bits &= !reached;
         }
-        if let Some(island) = island_of(graph, &flood)? {
-            visit(island, flood.rows());
+        if let Some(site) = site_of(graph, &flood)? {
+            visit(site.island, flood.rows());
         }
     }
     Ok(())
 }
 
-fn island_of(graph: &mut dyn Graph, flood: &Flood) -> Result<Option<Island>, Pause> {
+fn site_of(graph: &mut dyn Graph, flood: &Flood) -> Result<Option<Site>, Pause> {
     let layout = graph.layout();
     let Some(first) = flood.cells().next() else { return Ok(None) };
     let mut id = layout.id(first, 0);
@@ -60,24 +66,23 @@ fn island_of(graph: &mut dyn Graph, flood: &Flood) -> Result<Option<Island>, Pau
     let portal = leaf.portals(layout.origin(id)).position(|portal| flood.contains(portal.cell));
     let Some(mut region) = portal.map(|portal| leaf.region_of(portal).index) else {
         let number = u32::from(first.layer) << 10 | first.index() as u32;
-        return Ok(Some(Island { home: id, number, one_way: false }));
+        return Ok(Some(Site { island: Island { home: id, number }, two_way: true }));
     };
+    let mut two_way = true;
     // A pocket hangs on a region that is none, so each level takes two turns at the most.
     for _ in 0..2 * layout.top() {
         let parent = graph.cluster(id.parent())?;
         match parent.label(id.slot(), region) {
             Some(Label::Region(index)) => (id, region) = (id.parent(), index as usize),
             Some(Label::Island(number)) => {
-                return Ok(Some(Island {
-                    home: id.parent(),
-                    number,
-                    one_way: parent.has_one_way(),
-                }));
+                two_way &= !parent.has_one_way();
+                return Ok(Some(Site { island: Island { home: id.parent(), number }, two_way }));
             }
-            Some(Label::Pocket(portal)) => match beyond(graph, id, portal as usize)? {
-                Some(host) => (id, region) = host,
-                None => break,
-            },
+            Some(Label::Pocket(portal)) => {
+                two_way &= !graph.cluster(id)?.has_one_way();
+                let Some(host) = beyond(graph, id, portal as usize)? else { break };
+                (id, region) = host;
+            }
             None => break,
         }
         if id.level >= layout.top() {
@@ -85,7 +90,7 @@ fn island_of(graph: &mut dyn Graph, flood: &Flood) -> Result<Option<Island>, Pau
         }
     }
     // Only clusters that don't belong together lead here.
-    Ok(Some(Island { home: id, number: u32::MAX, one_way: true }))
+    Ok(Some(Site { island: Island { home: id, number: u32::MAX }, two_way: false }))
 }
 
 /// The cluster and region on the other side of a portal.

@@ -4,7 +4,8 @@ use super::beeline::Beeline;
 use super::coarse::Coarse;
 use super::nearest::Nearest;
 use super::refine::{Halt, Refiner};
-use crate::{Graph, Island, Mode, Route, RouteOptions, Status, island};
+use crate::island::{Site, site};
+use crate::{Graph, Mode, Route, RouteOptions, Status};
 use nav_core::{
     Budget, Cell, CellCost, Cost, Estimate, ExactOptions, ExactSearch, Outcome, Path, Pause,
 };
@@ -49,7 +50,8 @@ pub struct Planner {
     targets: Vec<Cell>,
     /// What a route to one of the targets is reported as.
     success: Status,
-    island: Option<Island>,
+    /// Where the start lies. It stays two-way only if every target is so too.
+    site: Option<Site>,
     estimate: Estimate,
     path: Path,
     beeline: Beeline,
@@ -241,11 +243,11 @@ impl Planner {
 
     fn find_island(&mut self, graph: &mut dyn Graph, budget: &mut Budget) -> Result<Stage, Pause> {
         budget.check()?;
-        self.island = island(graph, self.from)?;
+        self.site = site(graph, self.from)?;
         budget.spend(16);
         let failure = if self.goals.is_empty() { Status::Unreachable } else { Status::GoalBlocked };
         Ok(self
-            .island
+            .site
             .map_or(Stage::Done(Status::StartBlocked), |_| Stage::Goals { next: 0, failure }))
     }
 
@@ -265,15 +267,15 @@ impl Planner {
             };
         };
         budget.check()?;
-        let island = if graph.bounds().contains(goal) { island(graph, goal)? } else { None };
+        let there = if graph.bounds().contains(goal) { site(graph, goal)? } else { None };
         budget.spend(12);
-        if island == self.island {
+        if let (Some(here), Some(there)) = (&mut self.site, there)
+            && here.island == there.island
+        {
+            here.two_way &= there.two_way;
             self.targets.push(goal);
         }
-        Ok(Stage::Goals {
-            next: next + 1,
-            failure: island.map_or(failure, |_| Status::Unreachable),
-        })
+        Ok(Stage::Goals { next: next + 1, failure: there.map_or(failure, |_| Status::Unreachable) })
     }
 
     /// No target can be reached.
@@ -307,7 +309,7 @@ impl Planner {
 
     /// Whether the targets are known to be reachable. With one-way links, islands can't tell.
     fn is_sure(&self) -> bool {
-        self.success == Status::Partial || self.island.is_some_and(|island| island.is_two_way())
+        self.success == Status::Partial || self.site.is_some_and(|site| site.two_way)
     }
 
     fn start_search(&mut self, graph: &mut dyn Graph) -> Result<Stage, Pause> {

@@ -75,6 +75,28 @@ fn routes_are_legal_short_and_never_missed() {
     assert!(mean < 0.01 && tail < 0.05);
 }
 
+/// The link lies in a dead end that the levels above leave out, beyond a border of every level.
+#[test]
+fn a_one_way_link_in_a_pocket_is_not_taken_backwards() {
+    let area = Rect::new(-512, 0, 39, 7);
+    let (outside, before, behind) = (Cell::new(-200, 1), Cell::new(1, 1), Cell::new(30, 1));
+    for inward in [true, false] {
+        let mut graph = MemoryGraph::new(Patch::new(area), Rules::default());
+        graph.fill(area, 0, Surface::of(Terrain::GROUND));
+        graph.fill(Rect::new(20, 0, 20, 7), 0, Surface::default());
+        let (from, to) = if inward { (before, behind) } else { (behind, before) };
+        graph.link(from, to, Cost::ZERO, false);
+        let mut reaches = |from, to| {
+            let mut planner = Planner::default();
+            planner.start_reachable(from, to);
+            finish(&mut planner, &mut graph, &mut Route::default()) == Status::Found
+        };
+        for start in [outside, before] {
+            assert_eq!((reaches(start, behind), reaches(behind, start)), (inward, !inward));
+        }
+    }
+}
+
 #[test]
 fn partial_routes_end_on_the_nearest_reachable_cell() {
     for_each_world(|rng, graph, from, best| {
