@@ -7,6 +7,10 @@ use nav_stream::{Reader, WorldSpec};
 /// Ground that only a profile's size or climbing rules out.
 const OUT_OF_REACH: Color = Color([150, 146, 140]);
 const DEAR: Color = Color([150, 110, 60]);
+/// Mixed into every floor that lies above another.
+const UPPER_FLOOR: [u8; 4] = [120, 110, 200, 90];
+/// Mixed into ground that can't be left to every side, which outlines ledges and steep slopes.
+const BRINK: [u8; 4] = [74, 72, 78, 70];
 /// The shades of cost, and of slope to either side of level. Few, to keep the palette small.
 const SHADES: f64 = 4.0;
 
@@ -31,7 +35,12 @@ pub fn draw_terrain(
 /// What the colours of [`draw_terrain`] mean in a world, shades apart.
 pub fn terrain_keys(spec: &WorldSpec) -> Vec<Key> {
     let named = spec.terrains.iter().filter_map(|it| Some(Key::area(it, Color::of_terrain(it)?)));
-    named.chain([Key::area("too narrow or steep", OUT_OF_REACH)]).collect()
+    let others = [
+        Key::area("too narrow or steep", OUT_OF_REACH),
+        Key::area("upper floor", Color::GROUND.under(UPPER_FLOOR)),
+        Key::area("brink", Color::GROUND.under(BRINK)),
+    ];
+    named.chain(others).collect()
 }
 
 struct Painter {
@@ -47,14 +56,20 @@ impl Painter {
         let tile = reader.tile(column.leaf())?;
         let highest = || (0..tile.layers()).rfind(|&layer| tile.is_open(column.on(layer)));
         let cell = column.on(self.layer.or_else(highest).unwrap_or(0));
-        let (cost, step) = (tile.cost(cell), tile.moves(cell).steps(cell).next());
+        let (cost, moves) = (tile.cost(cell), tile.moves(cell));
+        let step = moves.steps(cell).next();
+        let sides = moves.steps(cell).filter(|(dir, _)| dir.dx() == 0 || dir.dy() == 0).count();
         let surface = reader.surface(cell)?;
-        let Some(height) = surface.height else {
-            return Ok(self.flat_color(surface.terrain, cost));
-        };
+        let mut color = self.flat_color(surface.terrain, cost);
+        if cell.layer > 0 && cost.is_some() {
+            color = color.under(UPPER_FLOOR);
+        }
+        let Some(height) = surface.height else { return Ok(color) };
         // A cliff's cells are passable but have no moves, and should not look like open ground.
         let Some((dir, next)) = step else { return Ok(self.flat_color(surface.terrain, None)) };
-        let color = self.flat_color(surface.terrain, cost);
+        if sides < 4 {
+            return Ok(color.under(BRINK));
+        }
         let rise = reader.surface(next)?.height.map_or(0.0, |other| f64::from(other - height));
         let facing = f64::from((dir.dx() + dir.dy()).signum()) * rise / self.cell_size;
         let light = (facing.clamp(-1.0, 1.0) * SHADES).round() / SHADES;

@@ -66,6 +66,22 @@ fn chunks_are_resident_only_where_the_route_has_loaded_them() {
 }
 
 #[test]
+fn a_deck_and_its_edge_stand_out_from_the_ground() {
+    let studio = Studio::with_two_gaps();
+    let floor = |[x0, x1]: [u8; 2], y: u8| {
+        format!("v {x0} {y} 0\nv {x0} {y} 10\nv {x1} {y} 10\nv {x1} {y} 0\nf -4 -3 -2 -1\n")
+    };
+    studio.write("bridge.obj", &(floor([0, 20], 0) + &floor([8, 14], 4)));
+    studio.write("bridge.toml", "[[source]]\npath = 'bridge.obj'");
+    studio.call("bake bridge.toml -o world").success();
+    let picture = Picture::of(&studio, "--size 200");
+    let [ground, edge, deck] = [4, 8, 11].map(|x| picture.at(x, 5));
+    assert_eq!(ground, Color::GROUND);
+    assert!(deck != ground && edge != ground && edge != deck);
+    assert_eq!(Picture::of(&studio, "--size 200 --floor 0").at(11, 5), Color::GROUND);
+}
+
+#[test]
 fn refuses_what_it_cannot_draw() {
     let studio = Studio::with_two_gaps();
     for (options, code, cause) in [
