@@ -106,7 +106,7 @@ fn the_dynamic_scenario_gives_its_published_lengths() {
                 world.apply(Change::Edit { at: *at, rows: rows.to_vec() }).unwrap();
                 world.commit().unwrap();
             }
-            Step::Query(query) if is_thorough() || query.line % 8 == 0 => {
+            Step::Query(query) if is_thorough() || query.line.is_multiple_of(8) => {
                 let reference = Reference::new(&level, ProfileId::DEFAULT);
                 let ends = [query.from, query.to];
                 assert_published(query, compare(&mut searcher, &reference, ends, &mut excesses));

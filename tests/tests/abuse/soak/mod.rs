@@ -19,6 +19,7 @@ use worldnav_tests::{Level, Reference, is_thorough, random};
 const AREA: Rect = Rect::new(-70, -45, 89, 64);
 /// Less than the world's files and the navigator's own memory need, so that evictions never end.
 const MEMORY_BYTES: usize = 48 << 10;
+const MAX_SCRATCH_BYTES: usize = 16 << 20;
 const BUSY_TICKS: u32 = 1000;
 /// Many times what the slowest agent needs for the longest way.
 const PATIENCE_TICKS: u32 = 20_000;
@@ -212,7 +213,10 @@ fn soak(seed: u64, threads: Threads, ticks: u64) {
         let mut peak = [0; 3];
         while soak.ticks < until {
             soak.round();
-            let now = footprint();
+            // Scratch grows to fit the largest search so far, so it is bounded instead of flat.
+            let (mut now, scratch) = (footprint(), world.stats().search_bytes);
+            assert!(scratch < MAX_SCRATCH_BYTES, "searches keep {scratch} bytes");
+            now[0] = now[0].saturating_sub(scratch >> 10);
             peak = std::array::from_fn(|kind| peak[kind].max(now[kind]));
         }
         peak
@@ -224,9 +228,7 @@ fn soak(seed: u64, threads: Threads, ticks: u64) {
     );
     println!("KiB, mappings and open files: {early:?} in the first quarter, then {late:?}");
     assert!(commits > ticks / 100 && evictions > ticks / 100);
-    // A shorter run ends while the scratch of searches and agents is still growing to its size.
-    let kib = if ticks < 1_000_000 { 6144 } else { 2048 };
-    assert!(late[0] <= early[0] + kib && late[1] <= early[1] + 32 && late[2] <= early[2] + 4);
+    assert!(late[0] <= early[0] + 2048 && late[1] <= early[1] + 32 && late[2] <= early[2] + 4);
 }
 
 #[test]
