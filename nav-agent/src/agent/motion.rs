@@ -78,7 +78,7 @@ impl Agents {
         for index in 0..shared.crowd.motions().len() {
             let motion = shared.crowd.motions()[index];
             if let Some(agent) = shared.walkers.get(motion.id).and_then(|&id| agents.get_mut(id)) {
-                agent.follow_crowd(&motion, shared);
+                agent.follow_crowd(&motion, step.dt, shared);
             }
         }
         shared.now += step.dt;

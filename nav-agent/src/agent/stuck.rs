@@ -1,29 +1,37 @@
 //! Noticing that an agent gets nowhere, as when physics holds it back at something that the grid
-//! doesn't know.
+//! doesn't know, or another agent can't get out of its way.
 
-use super::AgentEventKind;
 use super::body::Agent;
 use super::shared::Shared;
+use super::{AgentEventKind, Motion};
 use nav_core::{Point, Rect};
 
 /// Seconds for which a spot is shunned.
 const SHUNNING_TIME: f64 = 15.0;
 /// An agent makes progress if it covers a cell, or this share of what its speed allows.
 const PROGRESS_SHARE: f64 = 0.2;
+/// How far an agent goes without regard for others, where nothing else gets it past them.
+const SQUEEZE_RADII: f64 = 5.0;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Progress {
     /// Where it last made progress, and for how long it has tried since.
     place: Point,
     tried: f64,
+    /// For how long since then it has had the right of way to no avail.
+    deadlocked: f64,
+    /// It squeezes past other agents until this time.
+    pub squeezes_until: f64,
     /// The cells that it keeps off if it can, and until when.
     pub shunned: Option<(Rect, f64)>,
 }
 
 impl Progress {
-    /// Others are in its way, which is no reason to look for another.
-    pub(super) fn excuse(&mut self) {
+    /// Others were in its way for `dt` seconds. While the jam moves, that is no reason to look for
+    /// another.
+    pub(super) fn note_hindrance(&mut self, is_deadlocked: bool, dt: f64) {
         self.tried = 0.0;
+        self.deadlocked += if is_deadlocked { dt } else { 0.0 };
     }
 }
 
@@ -35,14 +43,21 @@ impl Agent {
         if self.position.distance(progress.place)
             >= (PROGRESS_SHARE * self.pace * patience).min(1.0)
         {
-            (progress.place, progress.tried) = (self.position, 0.0);
+            (progress.place, progress.tried, progress.deadlocked) = (self.position, 0.0, 0.0);
         }
-        if progress.tried <= patience {
+        if progress.tried.max(progress.deadlocked) <= patience {
             return;
         }
         let before = self.position.towards(aim, (1.0 / self.position.distance(aim)).min(1.0));
         let before = before.cell().on(self.cell.layer);
         let near = progress.shunned.filter(|(old, _)| old.grown(3).contains(before));
+        let is_deadlocked = std::mem::take(&mut progress.deadlocked) > patience;
+        if is_deadlocked && near.is_some() && self.options.motion == Motion::Simulated {
+            // Shunning has found no way round.
+            let length = SQUEEZE_RADII * self.options.radius;
+            progress.squeezes_until = shared.now + length / self.options.speed;
+            return;
+        }
         let area = near.map_or(before.into(), |(old, _)| old.union(before.into()));
         let until = shared.now + SHUNNING_TIME;
         (progress.tried, progress.shunned) = (0.0, Some((area, until)));

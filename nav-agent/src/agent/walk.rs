@@ -47,7 +47,8 @@ impl Agent {
             return Ok(());
         }
         self.look_ahead(step, shared, context, budget);
-        let is_alone = self.walker.is_none_or(|id| shared.crowd.is_alone(id, step.dt));
+        let is_alone = shared.now < self.progress.squeezes_until
+            || self.walker.is_none_or(|id| shared.crowd.is_alone(id, step.dt));
         if self.crossing.is_none() && (self.is_external() || !is_alone) {
             return self.steer(step.dt, shared, context.graph(self.profile), budget);
         }
@@ -66,9 +67,11 @@ impl Agent {
     }
 
     /// Takes on what the crowd has made of its wish, or where others have shoved it.
-    pub(super) fn follow_crowd(&mut self, motion: &crowd::Motion, shared: &mut Shared) {
+    pub(super) fn follow_crowd(&mut self, motion: &crowd::Motion, dt: f64, shared: &mut Shared) {
         if motion.hindered {
-            self.progress.excuse();
+            // A chaser in the throng round its target has nowhere to go, and home can wait.
+            let must_pass = self.chase.is_none() && !self.is_homing;
+            self.progress.note_hindrance(motion.is_deadlocked && must_pass, dt);
         }
         if !self.is_external() {
             (self.position, self.cell) = (motion.at, motion.at.cell().on(motion.layer));

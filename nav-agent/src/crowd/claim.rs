@@ -84,6 +84,11 @@ impl Claim {
         self.hops == 0
     }
 
+    /// Whether it is held, and yet none of its holders gets anywhere.
+    pub(super) fn is_deadlocked(&self) -> bool {
+        self.is_held() && self.idle > IDLE / 2.0
+    }
+
     /// The claim that `body` goes by after a step of `dt` seconds among `others`.
     pub(super) fn agreed<'a>(
         body: &Body,

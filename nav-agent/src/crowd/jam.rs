@@ -30,6 +30,8 @@ pub(super) const OPPOSED: f32 = -0.25;
 const QUEUE_PACE: f32 = 0.55;
 /// Keeps long steps from overshooting, which would make a jam quiver.
 const DAMPING: f32 = 0.21;
+/// How much of its speed out of an overlap is added to take it off a wall.
+const OFF_WALL: f32 = 1.1;
 /// Seconds that it takes to change velocity.
 const INERTIA: f32 = 0.08;
 
@@ -72,7 +74,10 @@ impl Crowd {
             pace = pace.min(pace_behind(body, other, neighbour, relation));
             let room = room_between(body, other, neighbour);
             if neighbour.gap() < room {
-                let (away, strength) = repulsion(body, other, neighbour, relation);
+                let (mut away, strength) = repulsion(body, other, neighbour, relation);
+                if relation == Relation::GivesWay {
+                    away = turn.footing.round_bend(away);
+                }
                 push += away * (strength * (1.0 - neighbour.gap() / room).min(1.0));
                 stiffness += strength * max_speed / room;
             }
@@ -90,7 +95,9 @@ impl Crowd {
         let overlapping = self.steering.neighbours.iter().filter(|other| other.overlaps());
         let depth = |other: &Neighbour| other.normal * (other.gap() / other.reach);
         let away = overlapping.fold(Vector::ZERO, |sum, other| sum + depth(other));
-        (away * 8.0).at_most(2.0) * turn.max_speed
+        let away = (away * 8.0).at_most(2.0);
+        // Bodies in a row along a wall would only ever push each other along it.
+        (away + turn.footing.inward() * (OFF_WALL * away.length())) * turn.max_speed
     }
 
     /// Draws into the jam those who ought to make way for `intent`.

@@ -64,6 +64,8 @@ pub(crate) struct Motion {
     pub velocity: Point,
     /// Other bodies kept it from its wish.
     pub hindered: bool,
+    /// It has the right of way, but those in front of it can't give any.
+    pub is_deadlocked: bool,
     /// Others have taken its goal, and it is as near as it will get.
     pub settled: bool,
     /// It was swept away while at rest, and can't get back in a straight line.

@@ -103,7 +103,7 @@ impl Crowd {
             } else if goes_back && self.settle(slot) {
                 self.bodies[slot].unrest = 0.0;
             }
-            if is_busy || motion.at != spot.point() {
+            if is_busy || overlaps || motion.at != spot.point() {
                 return true;
             }
         } else if was_resting {

@@ -124,7 +124,7 @@ pub(super) struct Turn {
     pub dt: f32,
     pub max_speed: f32,
     disc: Disc,
-    footing: Footing,
+    pub footing: Footing,
 }
 
 impl Crowd {
@@ -213,6 +213,7 @@ impl Crowd {
             layer: spot.cell.layer,
             velocity: body.velocity.into(),
             hindered: body.has_company && shortfall > 0.01 * body.wish.length_squared(),
+            is_deadlocked: body.claim.is_deadlocked(),
             settled: false,
             is_lost: false,
         }

@@ -56,6 +56,29 @@ impl Footing {
         })
     }
 
+    /// The direction away from the walls that touch the cell; zero if there is none.
+    pub(super) fn inward(&self) -> Vector {
+        let walls = Dir::ALL.into_iter().filter(|&dir| self.walls >> dir as u8 & 1 != 0);
+        walls.fold(Vector::ZERO, |sum, dir| sum - along(dir)).direction()
+    }
+
+    /// Turns a push into a wall round the bend, if the cell is one. Else a body would be pressed
+    /// into the corner, and bar the passage for good.
+    pub(super) fn round_bend(&self, push: Vector) -> Vector {
+        let sign = |part: f32| part.signum() as i32;
+        let (dx, dy) =
+            if push.x.abs() > push.y.abs() { (sign(push.x), 0) } else { (0, sign(push.y)) };
+        let Some(ahead) = Dir::towards(dx, dy) else { return push };
+        let is_open = |turn| self.moves.layer(ahead.turned(turn)).is_some();
+        // With the diagonal behind it open, this is the corner of a room, where it bars nobody.
+        let way_on = match [0, 2, -2].map(is_open) {
+            [false, true, false] if !is_open(3) => ahead.turned(2),
+            [false, false, true] if !is_open(-3) => ahead.turned(-2),
+            _ => return push,
+        };
+        along(way_on) * push.length()
+    }
+
     /// Whether a body in the nearby cell `other` is on the same floor. Layer numbers alone don't
     /// tell, since they change along a ramp: the floor is what a direct walk reaches.
     pub(super) fn shares_floor(&self, grid: &mut dyn Grid, other: Cell) -> bool {
@@ -88,7 +111,7 @@ impl Footing {
             if let Some(dir) = Dir::towards(beyond(within.x), beyond(within.y))
                 && let Some(dir) = self.cross(grid, dir, piece)
             {
-                within = within - Vector::new(dir.dx() as f32, dir.dy() as f32);
+                within = within - along(dir);
             }
             let inside = |at: f32| at.clamp(0.0, Spot::FAR_EDGE);
             within = Vector::new(inside(within.x), inside(within.y));
@@ -119,4 +142,9 @@ impl Footing {
             dir.is_diagonal() && allows(dir) && !(allows(dir.turned(1)) && allows(dir.turned(-1)))
         })
     }
+}
+
+/// From the centre of a cell to that of its neighbour.
+fn along(dir: Dir) -> Vector {
+    Vector::new(dir.dx() as f32, dir.dy() as f32)
 }

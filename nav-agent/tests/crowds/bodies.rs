@@ -99,20 +99,22 @@ fn many_sent_to_one_cell_all_arrive_round_it_and_come_to_rest() {
 
 #[test]
 fn agents_spawned_on_one_spot_come_apart_without_crossing_a_wall() {
-    let rooms = Rooms { width: 14, height: 14, wall: 1, door: 0..0 };
-    let (mut stage, spot) = (Stage::new(rooms.cells()), rooms.facing(0, 7)[0]);
-    for index in 0..60 {
-        let id = stage.spawn(spot, walker());
-        if index % 3 == 0 {
-            stage.navigator.send(id, Cell::new(index % 4, index / 5)).unwrap();
+    for (row, count) in [(7, 60), (7, 45), (0, 60), (1, 30), (3, 50), (13, 20), (10, 70)] {
+        let rooms = Rooms { width: 14, height: 14, wall: 1, door: 0..0 };
+        let (mut stage, spot) = (Stage::new(rooms.cells()), rooms.facing(0, row)[0]);
+        for index in 0..count {
+            let id = stage.spawn(spot, walker());
+            if index % 3 == 0 {
+                stage.navigator.send(id, Cell::new(index % 4, index / 5)).unwrap();
+            }
         }
+        stage.pass(0.05, 10.0);
+        stage.overlap = 0.0;
+        stage.run(0.05, 30.0);
+        stage.tick(0.05);
+        assert!(stage.overlap <= 0.25, "overlap of {} radii", stage.overlap);
+        assert!(stage.positions().iter().all(|at| at.x < 14.0));
     }
-    stage.pass(0.05, 10.0);
-    stage.overlap = 0.0;
-    stage.run(0.05, 30.0);
-    stage.tick(0.05);
-    assert!(stage.overlap <= 0.25, "overlap of {} radii", stage.overlap);
-    assert!(stage.positions().iter().all(|at| at.x < 14.0));
 }
 
 #[test]
