@@ -12,7 +12,6 @@ pub(crate) struct RouteWish {
     pub(crate) profile: ProfileId,
     pub(crate) from: Cell,
     pub(crate) to: Cell,
-    pub(crate) partial: bool,
     pub(crate) priority: Priority,
 }
 
@@ -48,6 +47,21 @@ impl Context {
         &mut self.reader
     }
 
+    /// Lends `read` the graph as it was in an `earlier` snapshot.
+    pub(crate) fn look_back<T>(
+        &mut self,
+        earlier: &Snapshot,
+        profile: ProfileId,
+        read: impl FnOnce(&mut Reader) -> T,
+    ) -> T {
+        self.note_miss();
+        self.reader.rebind(earlier, profile);
+        let found = read(&mut self.reader);
+        self.note_miss();
+        self.reader.rebind(&self.snapshot, profile);
+        found
+    }
+
     /// Asks at once for the page that was just missed, which keeps those that have arrived for the
     /// same step from being let go.
     pub(crate) fn note_miss(&mut self) {
@@ -79,9 +93,10 @@ impl Context {
         }
     }
 
-    pub(crate) fn rebind(&mut self, snapshot: &Snapshot) {
+    /// Turns to `snapshot`, and hands back the one before.
+    pub(crate) fn rebind(&mut self, snapshot: &Snapshot) -> Snapshot {
         self.reader.rebind(snapshot, self.reader.profile());
-        self.snapshot = snapshot.clone();
+        std::mem::replace(&mut self.snapshot, snapshot.clone())
     }
 
     /// Pins what has arrived for the anchors, and asks for more.

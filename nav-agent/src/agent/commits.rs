@@ -8,9 +8,8 @@ use super::body::{Agent, Phase};
 use super::repair::{COST_NOISE, WINDOW_MARGIN};
 use super::routes::Purpose;
 use super::shared::Shared;
-use crate::context::Context;
 use nav_core::{Budget, Pause, Rect};
-use nav_stream::{Commit, Impact};
+use nav_stream::{Commit, Impact, Snapshot};
 use std::collections::VecDeque;
 
 /// With more commits than this waiting, every route is reviewed instead.
@@ -25,10 +24,14 @@ pub(super) struct Backlog {
 }
 
 impl Agents {
-    pub(crate) fn on_commit(&mut self, commit: &Commit, _: &mut Context) {
+    /// `commit` has made a new world out of the `earlier` one.
+    pub(crate) fn on_commit(&mut self, commit: &Commit, earlier: Snapshot) {
         self.note_new_world(commit.revision());
         for agent in self.agents.values_mut().filter(|agent| !agent.is_distant()) {
             agent.notice(commit.areas(agent.profile), &mut self.shared);
+        }
+        if !self.shared.unsure.is_empty() {
+            self.shared.earlier.get_or_insert(earlier);
         }
         if self.backlog.commits.len() < MAX_BACKLOG {
             self.backlog.commits.push_back(commit.clone());

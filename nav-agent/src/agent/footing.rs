@@ -5,7 +5,7 @@ use super::body::{Agent, Phase};
 use super::distant::NEAR_MARGIN;
 use super::lay::cast;
 use super::routes::Purpose;
-use super::shared::Shared;
+use super::shared::{Shared, Tools};
 use crate::context::Context;
 use nav_core::{Budget, Cell, Grid, NearestPassable, Pause, Point, Rect};
 use nav_hpa::island;
@@ -15,6 +15,9 @@ use nav_stream::Reader;
 const MAX_ESCAPE: u32 = 256;
 /// The goal's side is looked for when the way out is no longer than this.
 const MAX_CHOICE: u32 = 16;
+/// How many of the cells that a buried agent could have walked to are looked at: first a few, which
+/// get it out from under a crate, and then more.
+const ESCAPE_CELLS: [usize; 3] = [64, 512, 4096];
 
 impl Agents {
     /// Frees whoever stands on a blocked cell. This doesn't wait for room in the budget.
@@ -24,6 +27,7 @@ impl Agents {
             let agent = self.agents.get_mut(id);
             agent.is_some_and(|it| it.check_footing(&mut self.shared, context, budget).is_err())
         });
+        self.shared.earlier.take_if(|_| unsure.is_empty());
         self.shared.unsure = unsure;
     }
 }
@@ -45,7 +49,7 @@ impl Agent {
             budget.spend(2);
             if grid.cost(under)?.is_some() {
                 self.cell = under;
-            } else if let Some(cell) = self.way_out(under, grid, budget)? {
+            } else if let Some(cell) = self.escape(under, shared, context, budget)? {
                 if cell != self.cell {
                     self.step_out(cell, shared);
                 }
@@ -59,8 +63,40 @@ impl Agent {
         Ok(())
     }
 
-    /// The passable cell nearest to `from`. Of several, one from which the goal can be reached,
-    /// and then the one nearest to it.
+    /// Where it goes when a commit has buried it at `from`. It keeps to the cells that it could
+    /// have walked to before, so that it doesn't come out behind a wall that was always there.
+    fn escape(
+        &self,
+        from: Cell,
+        shared: &mut Shared,
+        context: &mut Context,
+        budget: &mut Budget,
+    ) -> Result<Option<Cell>, Pause> {
+        let Shared { earlier, tools: Tools { spread, .. }, .. } = shared;
+        if let Some(earlier) = earlier {
+            for count in ESCAPE_CELLS {
+                let mut work = Budget::unlimited();
+                spread.start(from, count, 0.0);
+                let cells = context
+                    .look_back(earlier, self.profile, |grid| spread.step(grid, &mut work))?;
+                budget.spend(work.spent());
+                let best = self.best_footing(
+                    from,
+                    cells.iter().copied(),
+                    context.graph(self.profile),
+                    budget,
+                )?;
+                if best.is_some() {
+                    return Ok(best);
+                } else if cells.len() < count {
+                    break;
+                }
+            }
+        }
+        self.way_out(from, context.graph(self.profile), budget)
+    }
+
+    /// The passable cell nearest to `from`, whatever lies between.
     pub(super) fn way_out(
         &self,
         from: Cell,
@@ -71,21 +107,33 @@ impl Agent {
         let nearest = NearestPassable::new(from, MAX_ESCAPE).step(grid, &mut work)?;
         budget.spend(work.spent());
         let Some(nearest) = nearest else { return Ok(None) };
-        let (Some(goal), reach @ 1..=MAX_CHOICE) = (self.goal, from.steps_to(nearest)) else {
-            return Ok(Some(nearest));
-        };
+        let reach @ 1..=MAX_CHOICE = from.steps_to(nearest) else { return Ok(Some(nearest)) };
+        let around = Rect::from(from).grown(reach as i32 + 1);
+        self.best_footing(from, around.cells().map(|it| it.on(nearest.layer)), grid, budget)
+    }
+
+    /// The passable one of `cells` that is nearest to `from`. Of several, one from which the goal
+    /// can be reached, and then the one nearest to it.
+    fn best_footing(
+        &self,
+        from: Cell,
+        cells: impl Iterator<Item = Cell>,
+        grid: &mut Reader,
+        budget: &mut Budget,
+    ) -> Result<Option<Cell>, Pause> {
+        let goal = self.goal.unwrap_or(from);
         let home = island(grid, goal)?;
         let distance = |a: Cell, b: Cell| a.centre().distance(b.centre());
-        let mut best = (true, f64::INFINITY, nearest);
-        for cell in Rect::from(from).grown(reach as i32 + 1).cells().map(|it| it.on(nearest.layer))
-        {
-            if distance(from, cell) <= distance(from, nearest) && grid.cost(cell)?.is_some() {
+        let mut best = (f64::INFINITY, true, f64::INFINITY, None);
+        for cell in cells {
+            let away = distance(from, cell);
+            if away <= best.0 && grid.cost(cell)?.is_some() {
                 budget.spend(16);
-                let choice = (island(grid, cell)? != home, distance(cell, goal), cell);
+                let choice = (away, island(grid, cell)? != home, distance(cell, goal), Some(cell));
                 best = if choice < best { choice } else { best };
             }
         }
-        Ok(Some(best.2))
+        Ok(best.3)
     }
 
     fn step_out(&mut self, cell: Cell, shared: &mut Shared) {

@@ -212,11 +212,12 @@ impl Agent {
         // The smoother knows nothing of a shunned spot, and would cut straight through it.
         if self.options.smooth && self.progress.shunned.is_none() {
             let (mut options, mut work) = (SmoothOptions::default(), Budget::unlimited());
-            options.radius = self.clearance();
+            (options.radius, options.rounding) = (self.clearance(), self.options.rounding);
             smoother.start(draft, options);
             smoother.step(grid, &mut work, corners)?;
             budget.spend(work.spent());
-            let on = |at: &Corner| Mark { link: at.link, step: at.step, ..Mark::on(at.cell) };
+            let on =
+                |it: &Corner| Mark { at: it.at, link: it.link, step: it.step, ..Mark::on(it.cell) };
             marks.extend(corners.iter().map(on));
         } else {
             for waypoint in draft.waypoints() {

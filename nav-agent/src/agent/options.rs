@@ -46,6 +46,9 @@ pub struct AgentOptions {
     pub motion: Motion,
     /// Whether it walks at any angle, or else from centre to centre of the cells. Default true.
     pub smooth: bool,
+    /// With `smooth`, it takes corners in curves that begin up to this far before them, where there
+    /// is room. Default 0: it turns on the spot.
+    pub rounding: f64,
     /// Whether it stops before each link until
     /// [`AgentCommand::FinishLink`](super::AgentCommand::FinishLink). Default false: it crosses
     /// by itself, in the time that walking the link's cost would take.
@@ -68,6 +71,7 @@ impl Default for AgentOptions {
             squad: None,
             motion: Motion::Simulated,
             smooth: true,
+            rounding: 0.0,
             wait_at_links: false,
             stuck_after: 3.0,
         }
@@ -91,6 +95,7 @@ impl AgentOptions {
         within("radius", self.radius, 0.0, nav_core::MAX_RADIUS)?;
         within("arrival_radius", self.arrival_radius, 0.0, 1e9)?;
         within("slowing_radius", self.slowing_radius, 0.0, 1e9)?;
+        within("rounding", self.rounding, 0.0, 1e9)?;
         within("stuck_after", self.stuck_after, 1e-3, 1e9)
     }
 }

@@ -78,7 +78,6 @@ impl Agent {
             profile: self.profile,
             from: self.crossing.map_or(self.cell, |crossing| crossing.to),
             to: self.goal?,
-            partial: false,
             priority: if is_urgent { Priority::Normal } else { Priority::Low },
         })
     }

@@ -4,8 +4,10 @@ use super::temper::Reviews;
 use super::way::Mark;
 use super::{AgentEvent, AgentEventKind, AgentId};
 use crate::crowd::{Crowd, WalkerId};
+use crate::group::Spread;
 use nav_core::{BoxSearch, Corner, DStar, Leaf, PagePool, Path, Smoother};
 use nav_hpa::{Planner, Route};
+use nav_stream::Snapshot;
 use slotmap::SecondaryMap;
 use std::collections::VecDeque;
 
@@ -25,6 +27,8 @@ pub(super) struct Shared {
     pub stalled: Vec<AgentId>,
     /// Those that may stand on a blocked cell.
     pub unsure: Vec<AgentId>,
+    /// The world before the commits that may have buried them.
+    pub earlier: Option<Snapshot>,
     /// Those whose wish for a route the navigator hasn't heard yet.
     pub wishing: VecDeque<AgentId>,
     pub reviews: Reviews,
@@ -57,6 +61,7 @@ pub(super) struct Tools {
     pub planning: Option<AgentId>,
     pub answer: Route,
     pub joiner: BoxSearch,
+    pub spread: Spread,
     pub smoother: Smoother,
     /// The cells that are about to become a leg.
     pub draft: Path,

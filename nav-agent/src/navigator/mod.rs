@@ -209,9 +209,9 @@ impl Navigator {
         }
         // Someone may have committed on the world itself, and what they changed is unknown.
         let commit = commit.filter(|it| !it.is_empty() && snapshot.revision() == known + 1);
-        self.context.rebind(&snapshot);
+        let earlier = self.context.rebind(&snapshot);
         match &commit {
-            Some(commit) => self.agents.on_commit(commit, &mut self.context),
+            Some(commit) => self.agents.on_commit(commit, earlier),
             None => self.agents.on_reset(),
         }
         self.scheduler.view.advance(commit, snapshot);

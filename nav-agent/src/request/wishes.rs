@@ -19,9 +19,9 @@ impl Wishes {
     /// Replaces the agent's earlier wish. If that still waits, this one takes its place in the
     /// queue, so that an agent which keeps changing its mind doesn't starve.
     pub(crate) fn add(&mut self, wish: RouteWish, scheduler: &mut Scheduler) {
-        let RouteWish { agent, profile, from, to, partial, priority } = wish;
+        let RouteWish { agent, profile, from, to, priority } = wish;
         let mut request = Request { profile, priority, ..Request::new(from, to) };
-        (request.options.mode, request.options.partial) = (Mode::FirstLeg, partial);
+        request.options.mode = Mode::FirstLeg;
         let ticket = match self.open.get(agent) {
             Some(&(ticket, _)) if scheduler.revise(ticket, request) => ticket,
             _ => {

@@ -38,6 +38,28 @@ fn open_ground_is_crossed_at_any_angle() {
 }
 
 #[test]
+fn rounding_takes_a_corner_in_a_curve() {
+    let sharpest_turn = |rounding| {
+        let (mut scene, mut options) = (Scene::open(64, 64), ghost(1.0));
+        options.rounding = rounding;
+        scene.block([20, 0, 21, 20]);
+        let agent = scene.walker([10, 2], [31, 2], options);
+        let (mut heading, mut sharpest) = (None::<Point>, 0f64);
+        for _ in 0..500 {
+            scene.tick(0.1);
+            let now =
+                Some(scene.status(agent).desired_velocity).filter(|&it| it != Point::default());
+            sharpest = sharpest.max(heading.zip(now).map_or(0.0, |(a, b)| a.distance(b)));
+            heading = now;
+        }
+        assert_eq!(scene.status(agent).position, scene.at(31, 2).centre());
+        sharpest
+    };
+    let (sharp, round) = (sharpest_turn(0.0), sharpest_turn(3.0));
+    assert!(round < 0.7 * sharp, "{round} against {sharp}");
+}
+
+#[test]
 fn speed_changes_no_faster_than_the_acceleration() {
     let (mut scene, mut options) = (Scene::open(200, 32), ghost(8.0));
     options.acceleration = Some(2.0);

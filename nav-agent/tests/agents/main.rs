@@ -2,6 +2,7 @@
 
 mod cases;
 mod chasing;
+mod cornered;
 mod distant;
 mod drawing;
 mod following;

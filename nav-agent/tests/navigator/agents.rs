@@ -68,6 +68,22 @@ fn an_agent_arrives_whatever_the_threads_and_with_no_memory_to_spare() {
 }
 
 #[test]
+fn the_chunks_ahead_of_an_agent_arrive_before_it_needs_them() {
+    let mut navigator = Disk::default().navigator(NavigatorConfig::with_threads(Threads::pool(0)));
+    let agent = set_off(&mut navigator, WEST, EAST, 0.0);
+    run_until(&mut navigator, FrameBudget::default(), |navigator| {
+        let (world, mut cost) = (navigator.world(), 0.0);
+        let Some((_, route)) = navigator.agents().route(agent) else { return false };
+        let far = route.hops().iter().find(|hop| {
+            cost += hop.cost;
+            cost > 130.0
+        });
+        world.try_pin(world.chunk_at(far.unwrap().next).unwrap()).is_some()
+    });
+    assert_eq!(navigator.agents().status(agent).unwrap().position, WEST.centre());
+}
+
+#[test]
 fn a_new_order_replaces_the_search_for_the_old() {
     let mut navigator = lockstep();
     let (agent, mut rng) = (set_off(&mut navigator, WEST, EAST, 300.0), rng(14));

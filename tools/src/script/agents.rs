@@ -28,6 +28,7 @@ pub(super) struct SpawnOp {
     arrival_radius: Option<f64>,
     slowing_radius: Option<f64>,
     smooth: Option<bool>,
+    rounding: Option<f64>,
     external: Option<bool>,
     wait_at_links: Option<bool>,
     stuck_after: Option<f64>,
@@ -203,6 +204,7 @@ impl SpawnOp {
         options.slowing_radius = self.slowing_radius.unwrap_or(options.slowing_radius);
         options.smooth = self.smooth.unwrap_or(options.smooth);
         options.wait_at_links = self.wait_at_links.unwrap_or(options.wait_at_links);
+        options.rounding = self.rounding.unwrap_or(options.rounding);
         options.stuck_after = self.stuck_after.unwrap_or(options.stuck_after);
         if let Some(external) = self.external {
             options.motion = if external { Motion::External } else { Motion::Simulated };
