@@ -7,6 +7,8 @@ var failures := 0
 
 
 func _initialize() -> void:
+	# Frames are not paced, so this leaves time to the threads that search and load.
+	physics_frame.connect(func() -> void: OS.delay_msec(1))
 	await physics_frame
 	await check_3d()
 	await check_2d()
@@ -29,8 +31,6 @@ func travel(agent: Node, door: Variant) -> float:
 	var nearest := INF
 	for frame in MAX_FRAMES:
 		await physics_frame
-		# Frames are not paced, so this leaves time to the threads that search and load.
-		OS.delay_msec(1)
 		nearest = minf(nearest, agent.get_parent().global_position.distance_to(door))
 		if agent.is_navigation_finished():
 			break
