@@ -330,6 +330,8 @@ typedef struct {
     double arrival_radius;
     /// It slows down over this last part of its way. Default 0.
     double slowing_radius;
+    /// It takes corners in curves that begin up to this far before them. Default 0.
+    double rounding;
     /// It counts as stuck after this long without progress. Default 3.
     double stuck_after;
     /// Decides where it can walk. Default 0.

@@ -25,6 +25,8 @@ pub struct AgentOptions {
     pub arrival_radius: f64,
     /// It slows down over this last part of its way. Default 0.
     pub slowing_radius: f64,
+    /// It takes corners in curves that begin up to this far before them. Default 0.
+    pub rounding: f64,
     /// It counts as stuck after this long without progress. Default 3.
     pub stuck_after: f64,
     /// Decides where it can walk. Default 0.
@@ -55,6 +57,7 @@ impl AgentOptions {
             radius: options.radius * cell,
             arrival_radius: options.arrival_radius * cell,
             slowing_radius: options.slowing_radius * cell,
+            rounding: options.rounding * cell,
             stuck_after: options.stuck_after,
             profile: 0,
             priority: options.priority,
@@ -83,6 +86,7 @@ impl AgentOptions {
         options.radius = given.radius / cell;
         options.arrival_radius = given.arrival_radius / cell;
         options.slowing_radius = given.slowing_radius / cell;
+        options.rounding = given.rounding / cell;
         options.stuck_after = given.stuck_after;
         options.priority = given.priority;
         options.avoid = given.avoid;

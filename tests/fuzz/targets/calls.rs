@@ -117,6 +117,7 @@ impl Game<'_> {
             radius: self.number(2.0)?,
             arrival_radius: self.number(2.0)?,
             slowing_radius: self.number(2.0)?,
+            rounding: self.number(2.0)?,
             stuck_after: self.number(3.0)?,
             profile,
             priority: self.input.arbitrary()?,

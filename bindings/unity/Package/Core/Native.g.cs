@@ -21,6 +21,8 @@ namespace WorldNav
         public double ArrivalRadius;
         /// <summary>It slows down over this last part of its way. Default 0.</summary>
         public double SlowingRadius;
+        /// <summary>It takes corners in curves that begin up to this far before them. Default 0.</summary>
+        public double Rounding;
         /// <summary>It counts as stuck after this long without progress. Default 3.</summary>
         public double StuckAfter;
         /// <summary>Decides where it can walk. Default 0.</summary>
