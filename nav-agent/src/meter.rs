@@ -10,7 +10,7 @@ const NANOS_PER_UNIT: u128 = 25;
 /// A timed frame looks at the clock after this many units.
 const SLICE: u64 = 400;
 /// A timed frame leaves this part of its budget for the last piece of work to overrun into.
-const MARGIN_DIVISOR: u64 = 10;
+const MARGIN_DIVISOR: u64 = 5;
 
 /// What one [`update`](crate::Navigator::update) may take. Agents always move; whatever else
 /// doesn't fit is suspended until the next.

@@ -20,6 +20,7 @@ pub enum Motion {
 
 /// The body and manner of an agent. Lengths are in cells and times in seconds.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 #[non_exhaustive]
 pub struct AgentOptions {
     /// The name of the profile that decides where it can walk. Default none: `default`.

@@ -5,6 +5,7 @@
 //! makes it runnable again, so neither a worker nor the game's thread ever waits for a disk.
 
 mod board;
+mod courtesy;
 mod job;
 mod loads;
 mod pool;

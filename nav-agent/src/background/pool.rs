@@ -73,6 +73,7 @@ impl Pool {
     ) -> Result<JoinHandle<()>, Error> {
         let board = self.board.clone();
         let serve = move || {
+            super::courtesy::wake_without_preempting();
             while await_work(&board) {
                 while work(&board) {}
             }

@@ -10,7 +10,7 @@ use nav_core::{
     Budget, Cell, CellCost, Cost, Estimate, ExactOptions, ExactSearch, Outcome, Path, Pause,
 };
 
-/// [`Mode::FirstLeg`] refines this many steps.
+/// [`Mode::FirstLeg`] refines this many steps, unless the route is under half of [`SHORT`].
 const FIRST_LEG: u64 = 32;
 /// Ends this near get a search of cells first, which gives up after `NEAR_WORK`.
 const NEAR: u32 = 100;
@@ -398,7 +398,9 @@ impl Planner {
         }
         route.path.restart(self.from);
         route.tail.restart(self.from);
-        let steps = if self.options.mode == Mode::FirstLeg { FIRST_LEG } else { u64::MAX };
+        let span: u64 = route.hops.iter().map(|hop| u64::from(hop.from.steps_to(hop.next))).sum();
+        let is_whole = self.options.mode != Mode::FirstLeg || span <= SHORT / 2;
+        let steps = if is_whole { u64::MAX } else { FIRST_LEG };
         self.refiner.start(steps, self.options.weight);
         Ok(Stage::Refine)
     }
