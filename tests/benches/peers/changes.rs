@@ -56,7 +56,6 @@ pub(crate) fn run() -> Result<()> {
     let folder = maps::baked(&maps::mosaic(16384)?)?;
     let (world, clean) = (World::open(&folder)?, World::open(&folder)?);
     let mut pairs = maps::crossings(&world, 500)?;
-    // Passable starts may repeat the pairs' own, so those that end up blocked are left out below.
     let mut times = commit_each(&world, &blocks(&world, 10_000)?)?;
     no_slower(&format!("16384², 4×4, against {}", LARGE[1]), quantile(&mut times, 0.5), base, 5.0);
     report::note("16384², 4×4: 99th percentile", report::time(quantile(&mut times, 0.99)));

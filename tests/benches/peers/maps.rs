@@ -99,7 +99,7 @@ pub(crate) fn random_pairs(
     keep: impl Fn(Cell, Cell) -> bool,
 ) -> Result<Vec<Pair>> {
     let (mut rng, bounds, mut searcher) =
-        (fastrand::Rng::with_seed(9), world.bounds(), world.searcher());
+        (fastrand::Rng::with_seed(count as u64), world.bounds(), world.searcher());
     let mut pairs = Vec::new();
     while pairs.len() < count {
         let [from, to] = [(); 2]
