@@ -12,3 +12,7 @@ mod shared;
 pub use level::{Baked, Level};
 pub use reference::{Costs, Reference};
 pub use shared::{is_thorough, shared_data};
+
+#[cfg(doctest)]
+#[doc = include_str!("../../README.md")]
+struct Readme;
