@@ -195,7 +195,7 @@ function draw() {
   drawMarks();
   explain(layers);
   const isLoading = [tiles, graph, live].some((source) => source.isLoading);
-  canvas.ariaBusy = `${isLoading || actionsPending > 0}`;
+  canvas.ariaBusy = `${isLoading || actionsPending > 0 || isDrawDue}`;
 }
 
 function drawMarks() {
