@@ -29,6 +29,8 @@
 //! assert_eq!(navigator.agents().status(guard).unwrap().position.cell(), Cell::new(90, 40));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+//!
+//! Items that are hidden from these pages serve worldnav's own tests, and may change in any release.
 
 mod agent;
 mod background;

@@ -71,6 +71,7 @@ impl Cell {
 
     /// The cell's place in one layer of its leaf, row by row: below [`LEAF_CELLS`].
     #[inline]
+    #[doc(hidden)]
     pub const fn index(self) -> usize {
         ((self.y & 31) << 5 | self.x & 31) as usize
     }
@@ -141,6 +142,7 @@ impl Leaf {
 
     /// The cell at a [`Cell::index`].
     #[inline]
+    #[doc(hidden)]
     pub const fn cell(self, index: usize, layer: u8) -> Cell {
         self.origin().offset(index as i32 & 31, index as i32 >> 5).on(layer)
     }

@@ -90,13 +90,13 @@ impl Cost {
 
     /// From the integer that [`to_raw`](Self::to_raw) gave.
     #[inline]
-    pub const fn from_raw(raw: u64) -> Self {
+    pub(crate) const fn from_raw(raw: u64) -> Self {
         Self(raw)
     }
 
     /// The integer inside, for keys and files.
     #[inline]
-    pub const fn to_raw(self) -> u64 {
+    pub(crate) const fn to_raw(self) -> u64 {
         self.0
     }
 }

@@ -6,6 +6,8 @@ use crate::{Cell, CellCost, Leaf, Pause, Rect, Shortcut, Tile};
 ///
 /// Reading takes `&mut self` so that an implementation can load and pin data. Between two pieces
 /// of progress a search reads at most 32 different leaves, so keeping that many is enough.
+///
+/// Only worldnav's own grids make tiles. Implement this to wrap one of those, say to count reads.
 pub trait Grid {
     /// The tile of `leaf`; [`Tile::EMPTY`] outside the world.
     ///

@@ -3,6 +3,22 @@
 //! Data flows one way. A [`Patch`] holds the [`Surface`]s that designers made, a profile's
 //! [`Rules`] turn them into one [`Tile`] per [`Leaf`], and every search reads tiles through the
 //! [`Grid`] trait. Searches spend a [`Budget`] and can be resumed after any [`Pause`].
+//!
+//! ```
+//! use nav_core::{Budget, Cell, ExactOptions, ExactSearch, FlatGrid, Path, Rect, Surface};
+//!
+//! let mut grid = FlatGrid::from_rows(&[".....", ".....", "....."]);
+//! grid.fill(Rect::new(2, 0, 2, 1), 0, Surface::default());
+//!
+//! let (mut search, mut path) = (ExactSearch::default(), Path::default());
+//! search.start(Cell::new(0, 0), &[Cell::new(4, 0)], ExactOptions::default());
+//! search.step(&mut grid, &mut Budget::unlimited(), &mut path)?;
+//! assert!(path.cells().any(|cell| cell == Cell::new(2, 2)));
+//! # Ok::<(), nav_core::Pause>(())
+//! ```
+//!
+//! Items that are hidden from these pages serve worldnav's other crates, and may change in any
+//! release.
 
 mod budget;
 mod cell;
@@ -16,6 +32,7 @@ mod grid;
 mod link;
 mod patch;
 mod path;
+#[doc(hidden)]
 pub mod plane;
 mod rect;
 mod rules;
@@ -27,12 +44,10 @@ mod tile;
 mod transform;
 
 pub use budget::{Budget, Pause};
-pub use cell::{Cell, LEAF_CELLS, LEAF_SIDE, Leaf, MAX_COORDINATE, MAX_LAYERS, Point};
+pub use cell::{Cell, LEAF_SIDE, Leaf, MAX_COORDINATE, MAX_LAYERS, Point};
 pub use cost::{CellCost, Cost};
 pub use dir::{Dir, Moves};
 pub use dstar::{DStar, Exit, PagePool};
-pub use estimate::{Beacon, Estimate};
-pub use field::Field;
 pub use flat::FlatGrid;
 pub use grid::Grid;
 pub use link::{LinkEnd, LinkId, Shortcut};
@@ -45,5 +60,13 @@ pub use search::{
 };
 pub use sight::{Ray, Sight, line_of_sight};
 pub use smooth::{Corner, SmoothOptions, Smoother};
-pub use tile::{Malformed, Tile};
+pub use tile::Tile;
 pub use transform::{Space, Transform, Up};
+
+#[doc(hidden)]
+pub use {
+    cell::LEAF_CELLS,
+    estimate::{Beacon, Estimate},
+    field::Field,
+    tile::Malformed,
+};

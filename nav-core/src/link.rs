@@ -9,6 +9,7 @@ pub struct LinkId(pub u64);
 
 /// A link, seen from one of its two cells. It can be taken only while both are passable.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
 pub struct LinkEnd {
     /// The link.
     pub id: LinkId,
@@ -26,6 +27,7 @@ pub struct LinkEnd {
 
 impl LinkEnd {
     /// Both ends of a link, the one at `from` first.
+    #[doc(hidden)]
     pub fn pair(id: LinkId, from: Cell, to: Cell, cost: Cost, two_way: bool) -> [Self; 2] {
         [
             Self { id, here: from, there: to, cost, leaves: true, arrives: two_way },
@@ -34,6 +36,7 @@ impl LinkEnd {
     }
 
     /// The way out through this end, if no walk over cells of `min_cost` could be as cheap.
+    #[doc(hidden)]
     pub fn shortcut(&self, min_cost: CellCost) -> Option<Shortcut> {
         let beats_walking = self.cost < Cost::octile(self.here, self.there, min_cost);
         let shortcut = Shortcut { from: self.here, to: self.there, cost: self.cost };
@@ -43,6 +46,7 @@ impl LinkEnd {
 
 /// One direction of a link that is cheaper than its length, which heuristics must allow for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
 pub struct Shortcut {
     /// Where it begins.
     pub from: Cell,

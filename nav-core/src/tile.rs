@@ -20,7 +20,7 @@ const LINK_WORDS: usize = 9;
 #[error("{0}")]
 pub struct Malformed(pub &'static str);
 
-/// A view of a tile's words, wherever they are stored.
+/// One leaf as one profile sees it, borrowed from wherever a [`Grid`](crate::Grid) stores it.
 ///
 /// Methods that take a [`Cell`] use only its place inside its leaf.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,11 +35,13 @@ impl<'a> Tile<'a> {
     /// Views words that [`write`](Self::write) made or [`check`](Self::check) has accepted.
     /// With any others, the tile's methods may panic.
     #[inline]
+    #[doc(hidden)]
     pub fn trusted(words: &'a [u32]) -> Self {
         Self { words }
     }
 
     /// Views words from a file, if no method can fail on them.
+    #[doc(hidden)]
     pub fn check(words: &'a [u32]) -> Result<Self, Malformed> {
         let tile = Self { words };
         if words.len() < ROWS || words.len() < tile.planes_at() {
@@ -69,6 +71,7 @@ impl<'a> Tile<'a> {
 
     /// Appends the tile of `field`'s leaf to `out`, with those of `links` that stand on its
     /// passable cells.
+    #[doc(hidden)]
     pub fn write(field: &Field, links: &[LinkEnd], out: &mut Vec<u32>) {
         let (base, layers) = (out.len(), field.layers());
         if layers == 0 {
@@ -104,6 +107,7 @@ impl<'a> Tile<'a> {
     }
 
     /// The words that the tile is stored as.
+    #[doc(hidden)]
     pub fn words(&self) -> &'a [u32] {
         self.words
     }
@@ -123,6 +127,7 @@ impl<'a> Tile<'a> {
 
     /// Whether the tile [is level](Self::is_level) and all its cells cost the same.
     #[inline]
+    #[doc(hidden)]
     pub fn is_plain(&self) -> bool {
         self.is_level() && self.min_cost() == self.max_cost()
     }
@@ -166,6 +171,7 @@ impl<'a> Tile<'a> {
     /// A layer's costs in thousandths, unless all the tile's cells cost the same. The values of
     /// impassable cells mean nothing.
     #[inline]
+    #[doc(hidden)]
     pub fn costs(&self, layer: u8) -> Option<Plane<'a>> {
         if self.min_cost() == self.max_cost() || layer >= self.layers() {
             return None;
@@ -198,7 +204,7 @@ impl<'a> Tile<'a> {
 
     /// Whether any link ends here.
     #[inline]
-    pub fn has_links(&self) -> bool {
+    pub(crate) fn has_links(&self) -> bool {
         self.words[SHAPE] >> 8 > 0
     }
 

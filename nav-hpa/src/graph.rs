@@ -4,6 +4,8 @@ use crate::{Cluster, ClusterId, Layout};
 use nav_core::{Grid, Pause};
 
 /// The portal graph over a [`Grid`]. It must not change while a search runs.
+///
+/// Only worldnav's own crates implement it.
 pub trait Graph: Grid {
     /// How the world is cut up.
     fn layout(&self) -> Layout;
@@ -12,6 +14,7 @@ pub trait Graph: Grid {
     ///
     /// # Errors
     /// [`Pause::NotResident`] if it can't be had now.
+    #[doc(hidden)]
     fn cluster(&mut self, id: ClusterId) -> Result<Cluster<'_>, Pause>;
 }
 

@@ -39,6 +39,7 @@ impl ClusterId {
 
     /// This cluster's place among its parent's [`children`](Self::children).
     #[inline]
+    #[doc(hidden)]
     pub const fn slot(self) -> usize {
         ((self.y & 3) << 2 | self.x & 3) as usize
     }
@@ -96,6 +97,7 @@ impl Layout {
 
     /// The top left cell of a cluster.
     #[inline]
+    #[doc(hidden)]
     pub fn origin(&self, id: ClusterId) -> Cell {
         let along = |index: u32| (index << shift(id.level)) as i32;
         Cell::new(self.area.x0, self.area.y0).offset(along(id.x), along(id.y))
@@ -103,6 +105,7 @@ impl Layout {
 
     /// The leaf at a cluster's top left corner: at level 0, the cluster itself.
     #[inline]
+    #[doc(hidden)]
     pub fn leaf(&self, id: ClusterId) -> Leaf {
         self.origin(id).leaf()
     }
@@ -115,6 +118,7 @@ impl Layout {
 
     /// Whether the cluster is part of the world.
     #[inline]
+    #[doc(hidden)]
     pub fn holds(&self, id: ClusterId) -> bool {
         id.level <= self.top && {
             let [columns, rows] = self.span(id.level);
@@ -124,6 +128,7 @@ impl Layout {
 
     /// How many columns and rows of clusters a level has.
     #[inline]
+    #[doc(hidden)]
     pub fn span(&self, level: u8) -> [u32; 2] {
         let count = |first: i32, last: i32| (last.abs_diff(first) >> shift(level)) + 1;
         [count(self.area.x0, self.area.x1), count(self.area.y0, self.area.y1)]

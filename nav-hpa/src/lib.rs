@@ -1,8 +1,30 @@
 //! The multi-level portal graph of worldnav. This crate knows no files and no threads.
 //!
-//! A [`LeafBuilder`] finds each leaf's portals and the distances between them. A [`ParentBuilder`]
-//! groups 4×4 clusters into one with fewer portals, level upon level, and a [`Repair`] does that
-//! again where something changed. A [`Planner`] reads the result through the [`Graph`] trait.
+//! Each leaf has portals on its borders, and knows the distances between them. Each level above
+//! groups 4×4 clusters into one with fewer portals. A [`Planner`] finds [`Route`]s over any
+//! [`Graph`]: a [`MemoryGraph`], or the reader of a world that `nav-stream` has baked.
+//!
+//! ```
+//! use nav_core::{Budget, Cell, Patch, Rect, Rules, Surface, Terrain};
+//! use nav_hpa::{MemoryGraph, Mode, Planner, Route, Status, island};
+//!
+//! let area = Rect::new(0, 0, 299, 99);
+//! let mut graph = MemoryGraph::new(Patch::new(area), Rules::default());
+//! graph.fill(area, 0, Surface::of(Terrain::GROUND));
+//!
+//! let (from, to) = (Cell::new(5, 5), Cell::new(290, 90));
+//! let (mut planner, mut route) = (Planner::default(), Route::default());
+//! planner.start(from, &[to], Mode::Full.into());
+//! assert_eq!(planner.step(&mut graph, &mut Budget::unlimited(), &mut route)?, Status::Found);
+//!
+//! // A wall across the map repairs the graph round it.
+//! graph.fill(Rect::new(150, 0, 150, 99), 0, Surface::default());
+//! assert_ne!(island(&mut graph, from)?, island(&mut graph, to)?);
+//! # Ok::<(), nav_core::Pause>(())
+//! ```
+//!
+//! Items that are hidden from these pages serve worldnav's other crates, and may change in any
+//! release.
 
 #[cfg(target_endian = "big")]
 compile_error!("clusters are read in place, as little-endian words");
@@ -22,16 +44,22 @@ mod splice;
 mod sweep;
 mod toll;
 
-pub use build::{LeafBuilder, ParentBuilder, Repair};
-pub use cluster::{Cluster, Portal};
-pub use graph::{Graph, GraphMut};
-pub use island::{Island, island, leaf_islands};
+pub use graph::Graph;
+pub use island::{Island, island};
 pub use layout::{ClusterId, Layout, MAX_WORLD_SIDE};
 pub use memory::MemoryGraph;
 pub use options::{Mode, RouteOptions};
 pub use route::{Hop, Route, Status};
 pub use search::Planner;
-pub use splice::Splicer;
+
+#[doc(hidden)]
+pub use {
+    build::{LeafBuilder, ParentBuilder, Repair},
+    cluster::{Cluster, Portal},
+    graph::GraphMut,
+    island::leaf_islands,
+    splice::Splicer,
+};
 
 fn heap_bytes<T>(items: &Vec<T>) -> usize {
     items.capacity() * size_of::<T>()

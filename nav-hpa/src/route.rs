@@ -127,6 +127,7 @@ impl Route {
     }
 
     /// Cells between the end of [`path`](Self::path) and the first hop, which may still move.
+    #[doc(hidden)]
     pub fn draft(&self) -> &Path {
         &self.tail
     }
@@ -152,6 +153,7 @@ impl Route {
     }
 
     /// Makes room, so that extending the route and taking its front seldom allocate.
+    #[doc(hidden)]
     pub fn reserve(&mut self) {
         const TURNS: usize = 48;
         const FINER_HOPS: usize = 32;

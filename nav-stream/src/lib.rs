@@ -4,14 +4,19 @@
 //! that folder and loads its pages as they are needed, under a memory budget. A [`Searcher`]
 //! answers queries on a [`Snapshot`], which a commit of [`Change`]s replaces.
 //!
-//! ```no_run
+//! ```
 //! use nav_core::Cell;
 //! use nav_stream::World;
 //!
-//! let world = World::open("overworld")?;
-//! let route = world.route(Cell::new(10, 10), Cell::new(9000, 4000))?;
-//! println!("{:?}, cost {}", route.status(), route.cost());
-//! # Ok::<(), nav_stream::Error>(())
+//! # let mut cells = nav_core::Patch::new(nav_core::Rect::new(0, 0, 999, 19));
+//! # (0..20).for_each(|y| cells.terrain_row_mut(y, 0).fill(nav_core::Terrain::GROUND));
+//! # let folder = tempfile::tempdir()?;
+//! # nav_stream::bake(&cells, &Default::default(), folder.path(), &Default::default())?;
+//! let world = World::open(&folder)?;
+//! let route = world.route(Cell::new(10, 10), Cell::new(900, 10))?;
+//! assert!(route.status().has_route());
+//! assert_eq!(route.cost(), 890.0);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
 mod bake;

@@ -23,7 +23,7 @@ pub struct PageKey {
 
 impl PageKey {
     /// Whether this is a chunk of cells, not a graph page.
-    pub fn is_chunk(self) -> bool {
+    pub(crate) fn is_chunk(self) -> bool {
         self.level == 0
     }
 

@@ -6,6 +6,33 @@ use nav_core::{Cell, Patch, Rect};
 /// The cells of a level, read piece by piece so that no bake needs them all in memory.
 ///
 /// A [`Patch`] is the simplest source. A game can implement this on its own terrain.
+///
+/// ```
+/// use nav_core::{Patch, Rect, Surface, Terrain};
+/// use nav_stream::{BakeOptions, CellSource, ProfileId, SourceError, World, WorldSpec, bake};
+///
+/// struct Stripes;
+///
+/// impl CellSource for Stripes {
+///     fn areas(&self) -> Vec<Rect> {
+///         vec![Rect::new(0, 0, 99, 9)]
+///     }
+///
+///     fn read(&self, patch: &mut Patch) -> Result<(), SourceError> {
+///         for cell in patch.rect().cells().filter(|cell| cell.x % 50 != 49) {
+///             patch.set(cell, Surface::of(Terrain::GROUND));
+///         }
+///         Ok(())
+///     }
+/// }
+///
+/// # let folder = tempfile::tempdir()?;
+/// bake(&Stripes, &WorldSpec::new("stripes"), folder.path(), &BakeOptions::default())?;
+/// let world = World::open(&folder)?;
+/// assert!(world.verify(1).is_ok());
+/// assert_eq!(world.survey(ProfileId::DEFAULT)?.islands, [490, 490]);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub trait CellSource: Sync {
     /// Rectangles that together hold every cell the source has. They may overlap. The world's
     /// bounds are the smallest rectangle round them, and whatever lies outside them is blocked.

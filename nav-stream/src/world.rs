@@ -7,7 +7,7 @@ use crate::{
     StreamStats, WorldSpec,
 };
 use nav_core::{Cell, Rect};
-use nav_hpa::{ClusterId, Layout};
+use nav_hpa::Layout;
 use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -34,6 +34,18 @@ impl World {
     }
 
     /// Opens the world in `storage`.
+    ///
+    /// ```
+    /// use nav_stream::{Folder, StreamConfig, World};
+    ///
+    /// # let mut cells = nav_core::Patch::new(nav_core::Rect::new(0, 0, 99, 9));
+    /// # (0..10).for_each(|y| cells.terrain_row_mut(y, 0).fill(nav_core::Terrain::GROUND));
+    /// # let folder = tempfile::tempdir()?;
+    /// # nav_stream::bake(&cells, &Default::default(), folder.path(), &Default::default())?;
+    /// let world = World::open_with(Folder::plain(folder.path()), StreamConfig::with_memory(8 << 20))?;
+    /// assert_eq!((world.stats().budget_bytes, world.stats().resident_chunks), (8 << 20, 0));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     ///
     /// # Errors
     /// As for [`open`](Self::open).
@@ -97,11 +109,6 @@ impl World {
     pub fn pages_in(&self, area: Rect) -> impl Iterator<Item = PageKey> + use<> {
         let paging = self.base().paging;
         (0..=paging.layout.top()).flat_map(move |level| paging.pages_in(level, area))
-    }
-
-    /// The page that holds a cluster; none outside the world.
-    pub fn page_of(&self, cluster: ClusterId) -> Option<PageKey> {
-        self.base().paging.cluster_slot(cluster, ProfileId::DEFAULT).map(|(key, _)| key)
     }
 
     /// The cells under a page; none if the world has no such page.

@@ -123,6 +123,7 @@ impl Agents {
     }
 
     /// For drawing: the cells that an agent's corners were smoothed from, and the route beyond.
+    #[doc(hidden)]
     pub fn route(&self, agent: AgentId) -> Option<(&Path, &Route)> {
         let way = &self.agents.get(agent)?.way;
         way.revision.map(|_| (&way.leg, &way.route))
@@ -130,6 +131,7 @@ impl Agents {
 
     /// For drawing: an agent's D* Lite search. It has one from the first change near its leg until
     /// the leg is extended or replaced.
+    #[doc(hidden)]
     pub fn search(&self, agent: AgentId) -> Option<&DStar> {
         self.agents.get(agent)?.window.as_deref()
     }

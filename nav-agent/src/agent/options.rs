@@ -89,7 +89,7 @@ impl AgentOptions {
     ///
     /// # Errors
     /// [`AgentError::OutOfRange`] for the first that isn't.
-    pub fn check(&self) -> Result<(), AgentError> {
+    pub(crate) fn check(&self) -> Result<(), AgentError> {
         let within = AgentError::within;
         within("speed", self.speed, 0.0, MAX_SPEED)?;
         within("acceleration", self.acceleration.unwrap_or(1.0), 1e-6, 1e12)?;

@@ -39,6 +39,24 @@ impl Navigator {
 
     /// Asks for a route. [`release`](Self::release) the handle when the answer has been read.
     ///
+    /// ```
+    /// use nav_agent::{Event, FrameBudget, Navigator, NavigatorConfig, Request, RequestState};
+    /// use nav_core::Cell;
+    ///
+    /// # let mut cells = nav_core::Patch::new(nav_core::Rect::new(0, 0, 99, 9));
+    /// # (0..10).for_each(|y| cells.terrain_row_mut(y, 0).fill(nav_core::Terrain::GROUND));
+    /// # let folder = tempfile::tempdir()?;
+    /// # nav_stream::bake(&cells, &Default::default(), folder.path(), &Default::default())?;
+    /// # let world = nav_stream::World::open(&folder)?;
+    /// let mut navigator = Navigator::new(world, NavigatorConfig::default())?;
+    /// let request = navigator.request(Request::new(Cell::new(0, 5), Cell::new(90, 5)))?;
+    /// while !navigator.update(0.016, FrameBudget::default())?.contains(&Event::Answered(request)) {}
+    ///
+    /// assert!(matches!(navigator.poll(request)?, RequestState::Ready(route) if route.cost() == 90.0));
+    /// navigator.release(request)?;
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
     /// # Errors
     /// [`Error::QueueFull`] or [`Error::UnknownProfile`].
     pub fn request(&mut self, request: Request) -> Result<RequestId, Error> {

@@ -26,6 +26,7 @@ impl Default for ExactOptions {
 
 /// How a search ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Outcome {
     /// There is a path to a goal, at this cost.
     Found(Cost),

@@ -10,6 +10,7 @@ const MAX_OPENINGS: usize = 16;
 
 /// What a commit means for a route that was planned before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
 pub enum Impact {
     /// The route is as good as it was.
     None,

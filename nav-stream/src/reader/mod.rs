@@ -24,6 +24,25 @@ const FRUGAL_PINS: usize = 12;
 /// - It is not blocking, and a page isn't in memory. Have some thread [load] the [`missing`] page,
 ///   [`adopt`] the pin, and go on.
 ///
+/// ```
+/// use nav_core::{Cell, CellCost, Grid, Pause};
+/// use nav_stream::{ProfileId, World};
+///
+/// # let mut cells = nav_core::Patch::new(nav_core::Rect::new(0, 0, 99, 9));
+/// # (0..10).for_each(|y| cells.terrain_row_mut(y, 0).fill(nav_core::Terrain::GROUND));
+/// # let folder = tempfile::tempdir()?;
+/// # nav_stream::bake(&cells, &Default::default(), folder.path(), &Default::default())?;
+/// let world = World::open(&folder)?;
+/// let mut reader = world.snapshot().reader(ProfileId::DEFAULT);
+/// reader.set_blocking(false);
+/// assert_eq!(reader.cost(Cell::new(3, 4)), Err(Pause::NotResident));
+///
+/// let page = reader.take_missing().ok_or("no page is missing")?;
+/// reader.adopt(world.load(page)?);
+/// assert_eq!(reader.cost(Cell::new(3, 4))?, Some(CellCost::GROUND));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+///
 /// [`take_error`]: Self::take_error
 /// [`missing`]: Self::missing
 /// [`adopt`]: Self::adopt

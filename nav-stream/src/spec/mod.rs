@@ -215,7 +215,7 @@ impl Link {
     }
 
     /// Both ends as searches see them, the one at `from` first.
-    pub fn ends(&self, id: LinkId) -> [LinkEnd; 2] {
+    pub(crate) fn ends(&self, id: LinkId) -> [LinkEnd; 2] {
         LinkEnd::pair(id, self.from, self.to, Cost::from_f64(self.cost), self.two_way)
     }
 }

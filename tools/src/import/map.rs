@@ -16,10 +16,9 @@ const LONGEST_HEADER: usize = 4096;
 
 /// What is wrong with a row of map characters. Its text gives the cause, without the place.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct RowError {
+pub(crate) struct RowError {
     /// Where the fault lies, counted from 1.
-    pub column: usize,
+    pub(crate) column: usize,
     cause: String,
 }
 
@@ -33,18 +32,9 @@ impl std::error::Error for RowError {}
 
 /// The terrains of one row of a Moving AI map that is `width` cells wide.
 ///
-/// ```
-/// use nav_core::Terrain;
-/// use worldnav::import::parse_map_row;
-///
-/// assert_eq!(parse_map_row(b".@ \r", 2)?, [Terrain::GROUND, Terrain::BLOCKED]);
-/// assert_eq!(parse_map_row(b".x", 2).unwrap_err().column, 2);
-/// # Ok::<(), worldnav::import::RowError>(())
-/// ```
-///
 /// # Errors
 /// If a character is unknown or the row has another length. White space at its end doesn't count.
-pub fn parse_map_row(line: &[u8], width: usize) -> Result<Vec<Terrain>, RowError> {
+pub(crate) fn parse_map_row(line: &[u8], width: usize) -> Result<Vec<Terrain>, RowError> {
     let line = line.trim_ascii_end();
     let row: Vec<_> = line.iter().map_while(|&byte| Terrain::from_map_char(byte)).collect();
     let cause = if row.len() > width {

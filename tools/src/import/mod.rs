@@ -37,9 +37,9 @@ mod tiled;
 mod volume;
 
 pub use error::ImportError;
-pub use map::{RowError, parse_map_row};
+pub(crate) use map::parse_map_row;
 pub use stack::LevelSource;
-pub use text::read_text;
+pub(crate) use text::read_text;
 
 use config::WorldConfig;
 use nav_stream::WorldSpec;

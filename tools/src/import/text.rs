@@ -12,7 +12,7 @@ pub(super) const UTF8_BOM: &[u8] = b"\xEF\xBB\xBF";
 ///
 /// # Errors
 /// If the file can't be read.
-pub fn read_text(path: impl AsRef<Path>) -> Result<String, ImportError> {
+pub(crate) fn read_text(path: impl AsRef<Path>) -> Result<String, ImportError> {
     read_bytes(path.as_ref()).map(decode)
 }
 

@@ -6,14 +6,13 @@ use std::collections::BTreeMap;
 use std::io::Write;
 
 /// The longest side of a picture, in pixels. A canvas takes one byte a pixel.
-pub const MAX_SIDE: u32 = 4096;
+pub(crate) const MAX_SIDE: u32 = 4096;
 /// A cell is never drawn larger than this many pixels a side.
 const MAX_ZOOM: u32 = 32;
 
 /// Why there can be no picture.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-pub enum CanvasError {
+pub(crate) enum CanvasError {
     /// The size that was asked for is 0 or above [`MAX_SIDE`].
     #[error("a picture's side must be from 1 to {MAX_SIDE} pixels, not {0}")]
     Size(u32),
@@ -23,19 +22,8 @@ pub enum CanvasError {
 }
 
 /// A picture of a rectangle of cells. Whatever is drawn outside it is cut off.
-///
-/// ```
-/// use nav_core::{Point, Rect};
-/// use worldnav::picture::{Canvas, Color};
-///
-/// let mut canvas = Canvas::new(Rect::new(-8, 0, 7, 7), 64)?;
-/// canvas.line(Point::new(-7.5, 0.5), Point::new(7.5, 7.5), 2.0, Color::ROUTE);
-/// assert_eq!(canvas.size(), [64, 32]);
-/// canvas.write_png(std::io::sink())?;
-/// # anyhow::Ok(())
-/// ```
 #[derive(Clone, Debug)]
-pub struct Canvas {
+pub(crate) struct Canvas {
     area: Rect,
     /// Pixels per cell: a whole number, or one over a whole number.
     scale: f64,
@@ -51,7 +39,7 @@ impl Canvas {
     ///
     /// # Errors
     /// If `area` is empty or `max_side` is out of range.
-    pub fn new(area: Rect, max_side: u32) -> Result<Self, CanvasError> {
+    pub(crate) fn new(area: Rect, max_side: u32) -> Result<Self, CanvasError> {
         if !(1..=MAX_SIDE).contains(&max_side) {
             return Err(CanvasError::Size(max_side));
         }
@@ -71,18 +59,13 @@ impl Canvas {
         })
     }
 
-    /// The cells that the picture shows.
-    pub fn area(&self) -> Rect {
-        self.area
-    }
-
     /// The width and height in pixels.
-    pub fn size(&self) -> [u32; 2] {
+    pub(crate) fn size(&self) -> [u32; 2] {
         self.size
     }
 
     /// Pixels per cell; below 1 where a pixel stands for several cells.
-    pub fn scale(&self) -> f64 {
+    pub(crate) fn scale(&self) -> f64 {
         self.scale
     }
 
@@ -91,7 +74,7 @@ impl Canvas {
     ///
     /// # Errors
     /// The first that `color_of` returns.
-    pub fn paint<E>(
+    pub(crate) fn paint<E>(
         &mut self,
         mut color_of: impl FnMut(Cell) -> Result<Color, E>,
     ) -> Result<(), E> {
@@ -112,7 +95,7 @@ impl Canvas {
     }
 
     /// Lays a colour of red, green, blue and opacity over the pixels that stand for `cells`.
-    pub fn tint(&mut self, cells: Rect, tint: [u8; 4]) {
+    pub(crate) fn tint(&mut self, cells: Rect, tint: [u8; 4]) {
         let along = |first: i32, last: i32, origin: i32, side: u32| {
             let pixel = |cell: f64| ((cell - f64::from(origin)) * self.scale - 0.5).ceil() as u32;
             pixel(first.into())..pixel(f64::from(last) + 1.0).min(side)
@@ -131,20 +114,20 @@ impl Canvas {
     }
 
     /// Whether anything was drawn in `color`.
-    pub fn has(&self, color: Color) -> bool {
+    pub(crate) fn has(&self, color: Color) -> bool {
         let ink = self.palette.iter().position(|&known| known == color);
         ink.is_some_and(|ink| self.pixels.contains(&(ink as u8)))
     }
 
     /// Keeps `colors` exact, however many shades fill the palette before they are drawn.
-    pub fn reserve(&mut self, colors: impl IntoIterator<Item = Color>) {
+    pub(crate) fn reserve(&mut self, colors: impl IntoIterator<Item = Color>) {
         for color in colors {
             self.ink(color);
         }
     }
 
     /// A line `width` pixels wide, with round ends.
-    pub fn line(&mut self, from: Point, to: Point, width: f64, color: Color) {
+    pub(crate) fn line(&mut self, from: Point, to: Point, width: f64, color: Color) {
         let ink = self.ink(color);
         let Some([from, to]) = self.clip(self.to_pixels(from), self.to_pixels(to), width) else {
             return;
@@ -156,7 +139,12 @@ impl Canvas {
     }
 
     /// Lines from each of `points` to the next.
-    pub fn polyline(&mut self, points: impl IntoIterator<Item = Point>, width: f64, color: Color) {
+    pub(crate) fn polyline(
+        &mut self,
+        points: impl IntoIterator<Item = Point>,
+        width: f64,
+        color: Color,
+    ) {
         let mut last = None;
         for point in points {
             self.line(last.replace(point).unwrap_or(point), point, width, color);
@@ -164,7 +152,7 @@ impl Canvas {
     }
 
     /// A disc with a radius in pixels.
-    pub fn disc(&mut self, centre: Point, radius: f64, color: Color) {
+    pub(crate) fn disc(&mut self, centre: Point, radius: f64, color: Color) {
         let ink = self.ink(color);
         self.stamp(self.to_pixels(centre), radius, ink);
     }
@@ -173,7 +161,7 @@ impl Canvas {
     ///
     /// # Errors
     /// If `out` fails.
-    pub fn write_png(&self, out: impl Write) -> std::io::Result<()> {
+    pub(crate) fn write_png(&self, out: impl Write) -> std::io::Result<()> {
         let mut encoder = png::Encoder::new(out, self.size[0], self.size[1]);
         encoder.set_color(png::ColorType::Indexed);
         encoder.set_palette(self.palette.iter().flat_map(|color| color.0).collect::<Vec<u8>>());

@@ -8,7 +8,7 @@ use nav_stream::{Error, World};
 const MAX_CHUNKS: u64 = 1 << 20;
 
 /// Draws the quads of `drawing`, then its lines.
-pub fn draw_shapes(canvas: &mut Canvas, drawing: &Drawing) {
+pub(crate) fn draw_shapes(canvas: &mut Canvas, drawing: &Drawing) {
     for quad in drawing.quads() {
         let least = f64::from(quad.style.pixels());
         if least > canvas.scale() {
@@ -30,7 +30,11 @@ pub fn draw_shapes(canvas: &mut Canvas, drawing: &Drawing) {
 ///
 /// # Errors
 /// If a file can't be loaded, or the region has over a million chunks.
-pub fn draw_tints(canvas: &mut Canvas, world: &World, options: &DrawOptions) -> Result<(), Error> {
+pub(crate) fn draw_tints(
+    canvas: &mut Canvas,
+    world: &World,
+    options: &DrawOptions,
+) -> Result<(), Error> {
     let mut part = *options;
     part.layers = options.layers.iter().filter(|&layer| layer <= Layer::Islands).collect();
     part.limit = usize::MAX;

@@ -20,19 +20,18 @@ const MIN_WIDTH: u32 = 560;
 
 /// One entry of a legend.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Key {
+pub(crate) struct Key {
     /// What the colour means.
-    pub label: String,
+    pub(crate) label: String,
     /// The colour.
-    pub color: Color,
+    pub(crate) color: Color,
     /// How thick the swatch is, in pixels.
-    pub thickness: u32,
+    pub(crate) thickness: u32,
 }
 
 impl Key {
     /// The entry for a colour that fills areas.
-    pub fn area(label: &str, color: Color) -> Self {
+    pub(crate) fn area(label: &str, color: Color) -> Self {
         Self { label: label.to_owned(), color, thickness: SWATCH }
     }
 }
@@ -47,7 +46,7 @@ impl From<Style> for Key {
 
 /// Adds a strip below the picture, with lines of `caption` and then `keys`. Draw nothing after it.
 /// Letters beyond Latin-1 come out as question marks.
-pub fn add_legend(canvas: &mut Canvas, caption: &[String], keys: &[Key]) {
+pub(crate) fn add_legend(canvas: &mut Canvas, caption: &[String], keys: &[Key]) {
     let [width, height] = canvas.size();
     let width = width.max(MIN_WIDTH);
     let top = height + MARGIN;

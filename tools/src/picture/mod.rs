@@ -7,9 +7,9 @@ mod legend;
 mod route;
 mod terrain;
 
-pub use canvas::{Canvas, CanvasError, MAX_SIDE};
+pub(crate) use canvas::{Canvas, MAX_SIDE};
 pub use color::Color;
-pub use layers::{draw_shapes, draw_tints};
-pub use legend::{Key, add_legend};
-pub use route::{draw_mark, draw_route, frame, line_width};
-pub use terrain::{draw_terrain, terrain_keys};
+pub(crate) use layers::{draw_shapes, draw_tints};
+pub(crate) use legend::{Key, add_legend};
+pub(crate) use route::{draw_mark, draw_route, frame, line_width};
+pub(crate) use terrain::{draw_terrain, terrain_keys};

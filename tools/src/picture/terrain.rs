@@ -20,7 +20,7 @@ const SHADES: f64 = 4.0;
 ///
 /// # Errors
 /// As for any read through `reader`.
-pub fn draw_terrain(
+pub(crate) fn draw_terrain(
     canvas: &mut Canvas,
     reader: &mut Reader,
     layer: Option<u8>,
@@ -33,7 +33,7 @@ pub fn draw_terrain(
 }
 
 /// What the colours of [`draw_terrain`] mean in a world, shades apart.
-pub fn terrain_keys(spec: &WorldSpec) -> Vec<Key> {
+pub(crate) fn terrain_keys(spec: &WorldSpec) -> Vec<Key> {
     let named = spec.terrains.iter().filter_map(|it| Some(Key::area(it, Color::of_terrain(it)?)));
     let others = [
         Key::area("too narrow or steep", OUT_OF_REACH),

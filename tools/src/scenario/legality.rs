@@ -5,18 +5,16 @@ use std::f64::consts::SQRT_2;
 
 /// What a legal path measures.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-#[non_exhaustive]
-pub struct Walk {
+pub(crate) struct Walk {
     /// Its length in cells, with each link as its cost.
-    pub length: f64,
+    pub(crate) length: f64,
     /// Its cost, terrain included.
-    pub cost: f64,
+    pub(crate) cost: f64,
 }
 
 /// Why a path was not accepted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-pub enum Flaw {
+pub(crate) enum Flaw {
     /// It is empty, or begins or ends elsewhere.
     #[error("the path does not lead from the start to the goal")]
     WrongEnds,
@@ -41,7 +39,7 @@ pub enum Flaw {
 ///
 /// # Errors
 /// The first [`Flaw`].
-pub fn check_path(
+pub(crate) fn check_path(
     grid: &mut impl Grid,
     waypoints: &[Waypoint],
     from: Cell,

@@ -7,7 +7,6 @@ mod moving_ai;
 mod replay;
 mod text;
 
-pub use legality::{Flaw, Walk, check_path};
 pub use replay::Tally;
 pub use text::ScenarioError;
 

@@ -1,6 +1,7 @@
 //! Runs a scenario on a world, and judges each answer.
 
-use super::{Flaw, Query, Scenario, Step, check_path};
+use super::legality::{Flaw, check_path};
+use super::{Query, Scenario, Step};
 use nav_core::{Cell, CellCost, Grid, Patch, Rect, Surface, Terrain};
 use nav_hpa::{Mode, Route, Status};
 use nav_stream::{CellSource, Change, Error, ProfileId, Searcher, SourceError, World};
