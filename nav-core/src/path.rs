@@ -54,7 +54,7 @@ impl Path {
     }
 
     /// Walks on to `cell`, which must lie straight or diagonally from the path's end.
-    #[inline]
+    #[inline(always)]
     pub fn walk_to(&mut self, cell: Cell) {
         let Some(end) = self.end() else { return self.restart(cell) };
         let steps = end.steps_to(cell);

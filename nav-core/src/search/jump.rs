@@ -25,11 +25,12 @@ pub(super) fn onward(dx: i32, dy: i32, is_open: impl Fn(Dir) -> bool) -> u8 {
     if dir.is_diagonal() {
         return bit(-1) | bit(0) | bit(1);
     }
-    let forced = |side: i32| {
+    let mut dirs = bit(0);
+    for side in [1, -1] {
         let opens = is_open(dir.turned(2 * side)) & !is_open(dir.turned(3 * side));
-        u8::from(opens) * (bit(side) | bit(2 * side))
-    };
-    bit(0) | forced(1) | forced(-1)
+        dirs |= u8::from(opens) * (bit(side) | bit(2 * side));
+    }
+    dirs
 }
 
 /// Where the way from `parent` to `node` leaves its diagonal.

@@ -213,35 +213,43 @@ impl Coarse {
             self.blocks[block].portal(lane, origin)
         };
         let (so_far, via) = (self.blocks[block].so_far[lane], self.blocks[block].via[lane]);
-        if let Some(toll) = exit.toll
-            && let Some(id) = self.scope.cluster_at(layout, exit.beyond, id.level)
-        {
-            let cluster = graph.cluster(id)?;
-            let next = self.visit(simd, cluster, id, layout);
-            let Visit { origin, ref blocks, goals, .. } = self.visits[next];
-            let blocks = &self.blocks[blocks.clone()];
-            let mirror = if is_link {
-                cluster.find(&exit.mirrored(), origin)
-            } else {
-                rows::find(simd, blocks, self.blocks[block].mirror(lane, exit.beyond, origin))
-            };
-            // A coarser cluster may have dropped the portal, and a link's far end may be blocked.
-            if let Some(mirror) = mirror.filter(|&mirror| mirror < cluster.len()) {
-                if goals == Goals::Unmeasured {
-                    // The portal stays the best, so the next round comes back to it.
-                    return self.measure_goals(graph, layout, next);
-                }
-                let cost = so_far + toll;
-                self.enter(simd, cluster, next, mirror, cost);
-                if is_link {
-                    self.links.push((self.closed.len() as u32, exit));
-                }
-                self.closed.push(Closed { visit: visit as u32, portal: best as u32, cost, via });
-            }
+        let beyond = exit.toll.zip(self.scope.cluster_at(layout, exit.beyond, id.level));
+        let Some((toll, id)) = beyond else {
+            self.close(simd, visit, block, lane);
+            return Ok(EXPANSION_WORK);
+        };
+        let cluster = graph.cluster(id)?;
+        let next = self.visit(simd, cluster, id, layout);
+        if self.visits[next].goals == Goals::Unmeasured {
+            // The portal stays the best, so the next round comes back to it.
+            return self.measure_goals(graph, layout, next);
         }
+        // This comes first since nothing below depends on it, so the processor does both at once.
+        self.close(simd, visit, block, lane);
+
+        let Visit { origin, ref blocks, .. } = self.visits[next];
+        let mirror = if is_link {
+            cluster.find(&exit.mirrored(), origin)
+        } else {
+            let words = self.blocks[block].mirror(lane, exit.beyond, origin);
+            rows::find(simd, &self.blocks[blocks.clone()], words)
+        };
+        // A coarser cluster may have dropped the portal, and a link's far end may be blocked.
+        if let Some(mirror) = mirror.filter(|&mirror| mirror < cluster.len()) {
+            let cost = so_far + toll;
+            self.enter(simd, cluster, next, mirror, cost);
+            if is_link {
+                self.links.push((self.closed.len() as u32, exit));
+            }
+            self.closed.push(Closed { visit: visit as u32, portal: best as u32, cost, via });
+        }
+        Ok(EXPANSION_WORK)
+    }
+
+    #[inline(always)]
+    fn close<S: Simd>(&mut self, simd: S, visit: usize, block: usize, lane: usize) {
         self.blocks[block].close(simd, lane);
         self.requeue(simd, visit);
-        Ok(EXPANSION_WORK)
     }
 
     /// Comes in through portal `entry`, by way of the portal that will be closed next.

@@ -98,7 +98,7 @@ impl Page {
     }
 
     /// The content of a slot of a chunk or graph page.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn slot(&self, slot: u32) -> &[u32] {
         let words = self.words();
         let [start, end] = words.as_chunks().0[slot as usize];

@@ -15,6 +15,10 @@ use std::time::{Duration, Instant};
 /// round a search's front and the graph pages above them.
 const FRUGAL_PINS: usize = 12;
 
+/// Whether a read sees what commits have changed.
+const PATCHED: bool = true;
+const BAKED: bool = false;
+
 /// The [`Grid`] and [`Graph`] of one snapshot, as one profile sees it.
 ///
 /// A reader pins the pages that it used last, and reads those without a lock. It stops with
@@ -161,19 +165,19 @@ impl Reader {
     }
 
     /// A leaf as commits have left it.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn record(&mut self, leaf: Leaf) -> Result<LeafRecord<'_>, Pause> {
-        self.read_record(leaf, Held::slot)
+        self.read_record::<PATCHED>(leaf)
     }
 
     /// A leaf as it was baked.
     pub(crate) fn baked_record(&mut self, leaf: Leaf) -> Result<LeafRecord<'_>, Pause> {
-        self.read_record(leaf, Held::baked_slot)
+        self.read_record::<BAKED>(leaf)
     }
 
     /// A cluster as it was baked.
     pub(crate) fn baked_cluster(&mut self, id: ClusterId) -> Result<Cluster<'_>, Pause> {
-        self.read_cluster(id, Held::baked_slot)
+        self.read_cluster::<BAKED>(id)
     }
 
     /// Runs `read` with blocking on, and gives a failed load as the error that it was.
@@ -188,36 +192,31 @@ impl Reader {
             .map_err(|pause| self.take_error().unwrap_or_else(|| Error::Invalid(pause.to_string())))
     }
 
-    #[inline]
-    fn read_record(
-        &mut self,
-        leaf: Leaf,
-        read: impl FnOnce(&Held, u32) -> &[u32],
-    ) -> Result<LeafRecord<'_>, Pause> {
+    #[inline(always)]
+    fn read_record<const IS_PATCHED: bool>(&mut self, leaf: Leaf) -> Result<LeafRecord<'_>, Pause> {
         Ok(LeafRecord::trusted(match self.paging.record_slot(leaf) {
-            Some((key, slot)) => read(self.page(key)?, slot),
+            Some((key, slot)) => self.page(key)?.slot(slot, IS_PATCHED),
             None => &self.snapshot.base().recipe.blocked,
         }))
     }
 
-    #[inline]
-    fn read_cluster(
+    #[inline(always)]
+    fn read_cluster<const IS_PATCHED: bool>(
         &mut self,
         id: ClusterId,
-        read: impl FnOnce(&Held, u32) -> &[u32],
     ) -> Result<Cluster<'_>, Pause> {
         let profile = self.profile;
         let Some((key, slot)) = self.paging.cluster_slot(id, profile) else {
             return Ok(Cluster::EMPTY);
         };
-        let words = read(self.page(key)?, slot);
+        let words = self.page(key)?.slot(slot, IS_PATCHED);
         Ok(match id.level {
             0 => LeafRecord::trusted(words).cluster(profile),
             _ => Cluster::trusted(words),
         })
     }
 
-    #[inline]
+    #[inline(always)]
     fn page(&mut self, key: PageKey) -> Result<&Held, Pause> {
         let place = match self.pins.hinted(key) {
             Some(place) => place,
@@ -289,7 +288,7 @@ impl Graph for Reader {
 
     #[inline]
     fn cluster(&mut self, id: ClusterId) -> Result<Cluster<'_>, Pause> {
-        self.read_cluster(id, Held::slot)
+        self.read_cluster::<PATCHED>(id)
     }
 }
 

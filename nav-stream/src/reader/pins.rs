@@ -16,18 +16,13 @@ pub(super) struct Held {
 }
 
 impl Held {
-    /// A slot as commits have left it.
-    #[inline]
-    pub(super) fn slot(&self, slot: u32) -> &[u32] {
-        match self.patch.as_ref().and_then(|patch| patch.get(slot)) {
+    /// A slot as commits have left it, or else as it was baked.
+    #[inline(always)]
+    pub(super) fn slot(&self, slot: u32, is_patched: bool) -> &[u32] {
+        match self.patch.as_ref().filter(|_| is_patched).and_then(|patch| patch.get(slot)) {
             Some(words) => words,
-            None => self.baked_slot(slot),
+            None => self.pin.page.slot(slot),
         }
-    }
-
-    #[inline]
-    pub(super) fn baked_slot(&self, slot: u32) -> &[u32] {
-        self.pin.page.slot(slot)
     }
 }
 
