@@ -146,12 +146,26 @@ impl Job {
             (Ok(Err(Pause::NotResident)), Some(key)) if self.error.is_none() => Stop::Missing(key),
             (Ok(_), _) => Stop::Finished,
         };
-        if stop == Stop::Finished && desk.planner.heap_bytes() > MAX_KEPT_BYTES {
-            desk.planner = Planner::default();
+        if stop == Stop::Finished {
+            self.trace();
+            if desk.planner.heap_bytes() > MAX_KEPT_BYTES {
+                desk.planner = Planner::default();
+            }
         }
         desk.bytes = desk.planner.heap_bytes() + desk.splicer.heap_bytes();
         self.desk = Some(desk);
         stop
+    }
+
+    fn trace(&self) {
+        let (Request { from, to, .. }, expanded) = (self.request, self.route.expanded());
+        match &self.error {
+            _ if self.cancelled.load(Ordering::Relaxed) => {}
+            Some(error) => tracing::debug!(%from, %to, %error, "search failed"),
+            None => {
+                tracing::debug!(%from, %to, expanded, status = ?self.route.status(), "searched")
+            }
+        }
     }
 
     fn step(&mut self, desk: &mut Desk, budget: &mut Budget) -> Result<(), Pause> {
