@@ -34,6 +34,7 @@
 
 mod agent;
 mod background;
+mod cache_hint;
 mod clock;
 mod command;
 mod config;

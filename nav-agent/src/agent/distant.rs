@@ -2,6 +2,7 @@
 
 use super::Agents;
 use super::body::{Agent, Needs, Phase};
+use super::motion::{rate_between, warm_ahead};
 use super::routes::Purpose;
 use super::shared::Shared;
 use super::way::{Mark, Way};
@@ -21,6 +22,8 @@ impl Way {
     pub(super) fn outline(&mut self, position: Point, cell: Cell, skipped: usize) {
         let Self { marks, route, .. } = self;
         marks.drain(..self.next.min(marks.len()));
+        let turns = route.path().waypoints().len() + route.draft().waypoints().len();
+        marks.reserve_exact(turns + route.hops().len() + 2);
         marks.insert(0, Mark { at: position, ..Mark::on(cell) });
         let mut push = |cell: Cell, link, cost: f64| {
             let length = marks[marks.len() - 1].at.distance(cell.centre());
@@ -47,7 +50,8 @@ impl Agents {
             }
             None => count,
         };
-        for _ in 0..turns.min(count) {
+        for turn in 0..turns.min(count) {
+            warm_ahead(turn, &self.agents, &shared.crowd, |ahead| shared.distant.get(ahead));
             let Some(agent) = shared.distant.pop_front().and_then(|id| self.agents.get_mut(id))
             else {
                 continue;
@@ -112,7 +116,7 @@ impl Agent {
             self.way.next += 1;
         }
         if time > 0.0 {
-            self.velocity = super::motion::rate_between(start, self.position, time);
+            self.velocity = rate_between(start, self.position, time);
         }
         (self.origin, self.desired_velocity) = (self.position, self.velocity);
         if self.way.is_finished() && self.chase.is_none() {

@@ -1,12 +1,14 @@
 //! Moving the agents through one update.
 
-use super::Agents;
 use super::body::{Agent, Phase};
 use super::distant::{FAR_MARGIN, PERIOD_UPDATES};
+use super::{AgentId, Agents};
+use crate::cache_hint::warm;
 use crate::context::Context;
 use crate::crowd::{Crowd, Grids};
 use nav_core::{Budget, Grid, Point};
 use nav_stream::ProfileId;
+use slotmap::DenseSlotMap;
 
 /// An update is cut into steps that the crowd steers well in, but into no more than this.
 const MAX_STEPS: f64 = 100.0;
@@ -58,7 +60,9 @@ impl Agents {
     fn step(&mut self, step: Step, context: &mut Context, budget: &mut Budget) {
         self.step_squads(step, context, budget);
         let Self { agents, shared, .. } = self;
+        shared.crowd.warm_shared(shared.active.len());
         for index in 0..shared.active.len() {
+            warm_ahead(index, agents, &shared.crowd, |ahead| shared.active.get(index + ahead));
             let id = shared.active[index];
             let Some(mut agent) = agents.get_mut(id).filter(|it| !it.in_squad) else { continue };
             // Whoever meets an absent page stands still, and tries again in the next step.
@@ -129,6 +133,28 @@ impl Agent {
 
     pub(super) fn stand(&mut self) {
         (self.pace, self.desired_velocity) = (0.0, Point::default());
+    }
+}
+
+/// Asks for the memory of the agents whose turns come next, where `in_line` names the one that is
+/// so many turns away. It does so in batches, since only requests that follow each other closely
+/// are served at the same time.
+#[inline]
+pub(super) fn warm_ahead<'a>(
+    turn: usize,
+    agents: &DenseSlotMap<AgentId, Agent>,
+    crowd: &Crowd,
+    in_line: impl Fn(usize) -> Option<&'a AgentId>,
+) {
+    const BATCH: usize = 32;
+    if !turn.is_multiple_of(BATCH) {
+        return;
+    }
+    let batch = || (0..BATCH).filter_map(|ahead| agents.get(*in_line(ahead)?));
+    batch().for_each(warm);
+    for Agent { way, walker, .. } in batch() {
+        way.marks.iter().skip(way.next.saturating_sub(1)).take(2).for_each(warm);
+        walker.iter().for_each(|&id| crowd.warm_body(id));
     }
 }
 

@@ -1,6 +1,7 @@
 //! The spatial hash. It is kept up as walkers move, so those that stand still cost nothing.
 
 use super::vector::{Spot, Vector};
+use crate::cache_hint::warm;
 use std::ops::ControlFlow;
 
 const NONE: u32 = u32::MAX;
@@ -92,20 +93,20 @@ impl Bins {
         let table = &mut self.tables[class];
         table.len += 1;
         table.widest = table.widest.max(disc.radius);
-        if table.len * SPARSENESS > table.heads.len() {
-            self.grow(class);
-        }
+        self.fit(class);
         self.entries[slot].disc = disc;
         self.link(slot);
     }
 
     pub(super) fn remove(&mut self, slot: usize) {
         self.unlink(slot);
-        let table = &mut self.tables[class_of(self.entries[slot].disc)];
+        let class = class_of(self.entries[slot].disc);
+        let table = &mut self.tables[class];
         table.len -= 1;
         if table.len == 0 {
             table.widest = 0.0;
         }
+        self.fit(class);
     }
 
     pub(super) fn relocate(&mut self, slot: usize, spot: Spot) {
@@ -158,6 +159,18 @@ impl Bins {
     /// Whether [`near`](Self::near) would visit any disc.
     pub(super) fn any_near(&self, slot: usize, gap: f32) -> bool {
         self.near(slot, gap, |_, _, _| ControlFlow::Break(())).is_break()
+    }
+
+    #[inline]
+    pub(super) fn warm_entry(&self, slot: usize) {
+        warm(&self.entries[slot]);
+    }
+
+    pub(super) fn warm_buckets(&self, searches: usize) {
+        /// A search reads about three cache lines of them.
+        const BUCKETS_PER_SEARCH: usize = 48;
+        let is_worth = |table: &&Table| table.heads.len() <= searches * BUCKETS_PER_SEARCH;
+        self.tables.iter().filter(is_worth).for_each(|table| warm(&table.heads[..]));
     }
 
     pub(super) fn heap_bytes(&self) -> usize {
@@ -224,9 +237,14 @@ impl Bins {
         self.entries[before].next = next;
     }
 
-    fn grow(&mut self, class: usize) {
-        let heads = &mut self.tables[class].heads;
-        for mut slot in std::mem::replace(heads, vec![NONE; (heads.len() * 2).max(64)]) {
+    /// Resizes a table that has become too full, or so empty that it wastes the cache.
+    fn fit(&mut self, class: usize) {
+        let Table { heads, len, .. } = &mut self.tables[class];
+        let wanted = (*len * SPARSENESS).next_power_of_two().max(64);
+        if (wanted..=4 * wanted).contains(&heads.len()) {
+            return;
+        }
+        for mut slot in std::mem::replace(heads, vec![NONE; wanted]) {
             while slot != NONE {
                 let next = self.entries[slot as usize].next;
                 self.link(slot as usize);
@@ -253,12 +271,12 @@ mod tests {
                 Spot::new(Point::new(origin + rng.f64() * 80.0, origin + rng.f64() * 80.0), 0)
             };
             let mut bins = Bins::default();
-            for slot in 0..300 {
+            for slot in 0..2000 {
                 let radius = rng.f32() * [1.0, 1.0, 1.0, 4.0, 9.0][slot % 5];
                 bins.insert(slot, Disc { spot: spot(&mut rng), radius });
                 bins.relocate(rng.usize(..=slot), spot(&mut rng));
             }
-            (200..300).for_each(|slot| bins.remove(slot));
+            (200..2000).for_each(|slot| bins.remove(slot));
             for slot in 0..200 {
                 let (me, gap) = (bins.disc(slot), rng.f32() * 8.0);
                 let mut found = Vec::new();

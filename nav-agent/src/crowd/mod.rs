@@ -17,6 +17,7 @@ mod steer;
 mod vector;
 mod walls;
 
+use crate::cache_hint::warm;
 use bins::{Bins, Disc};
 use body::{Body, Order, Role};
 use claim::{Rank, Standing};
@@ -131,6 +132,18 @@ impl Crowd {
         if self.ids.remove(id).is_some() {
             self.leave(slot_of(id));
         }
+    }
+
+    /// Asks for the memory that a call for this walker will need.
+    #[inline]
+    pub(crate) fn warm_body(&self, id: WalkerId) {
+        warm(&self.bodies[slot_of(id)]);
+        self.bins.warm_entry(slot_of(id));
+    }
+
+    /// Asks for the memory that all walkers share, if so many `walkers` would use most of it.
+    pub(crate) fn warm_shared(&self, walkers: usize) {
+        self.bins.warm_buckets(walkers);
     }
 
     /// Whether the walker can go where it likes for `dt` seconds, without a thought for others.

@@ -14,7 +14,7 @@ use std::time::Duration;
 
 /// Any change to a search, a route or a count of work changes this, and breaks the replay of
 /// recordings from earlier releases. Change it knowingly.
-const PINNED: u64 = 16_430_611_440_771_807_639;
+const PINNED: u64 = 7_498_845_024_827_528_445;
 
 /// All that a game can see of an update, with every float in full.
 fn observe(navigator: &Navigator, log: &mut String) {
@@ -33,7 +33,8 @@ fn observe(navigator: &Navigator, log: &mut String) {
     }
 }
 
-/// A session with a storm, an army that jams a gate, a chase, obstacles and a teleporting anchor.
+/// A session with a storm, an army that jams a gate, a squad, a group, a chase, obstacles and a
+/// teleporting anchor.
 fn play(navigator: &mut Navigator) -> String {
     let (mut rng, mut log) = (rng(16), String::new());
     let gate = Cell::new(WALL_X - 10, 97);
@@ -42,7 +43,9 @@ fn play(navigator: &mut Navigator) -> String {
     let roamers = [(); 30].map(|()| (crossing(&mut rng), crossing(&mut rng)));
     let mut agents = Vec::new();
     for (at, to) in army.chain(roamers) {
-        agents.push(navigator.spawn(at, AgentOptions::with_speed(8.0)).unwrap());
+        let mut options = AgentOptions::with_speed(8.0);
+        options.squad = (24..30).contains(&agents.len()).then_some(1);
+        agents.push(navigator.spawn(at, options).unwrap());
         navigator.send(agents[agents.len() - 1], to).unwrap();
     }
     navigator
@@ -60,6 +63,9 @@ fn play(navigator: &mut Navigator) -> String {
             let at = gate.offset(rng.i32(12..60), rng.i32(-4..8));
             let shape = Rect::from(at).grown(1).into();
             navigator.apply(Change::MoveObstacle { id: cart, shape }).unwrap();
+        }
+        if frame == 40 {
+            navigator.send_group(&agents[14..24], gate.offset(-12, 0)).unwrap();
         }
         if frame % 60 == 59 {
             navigator.move_anchor(anchor, Anchor::new(crossing(&mut rng).centre(), 400.0)).unwrap();
