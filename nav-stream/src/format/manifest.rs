@@ -28,7 +28,8 @@ impl Manifest {
     pub(crate) fn validate(&self) -> Result<Paging, Error> {
         self.spec.validate()?;
         let paging = Paging::new(self.bounds, self.chunk_size, self.spec.profiles.len())?;
-        self.spec.validate_places(self.bounds, paging.layout)?;
+        self.spec.validate_places(self.bounds)?;
+        self.spec.validate_exits(paging.layout)?;
         for (corner, _) in self.index_pages() {
             let fits = paging.holds(corner) && corner == corner.index_corner();
             crate::error::require!(fits, "an index page begins at {corner}");

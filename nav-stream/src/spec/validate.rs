@@ -44,8 +44,11 @@ impl WorldSpec {
         self.validate_markers()
     }
 
-    /// Checks the links and markers against the bounds of the cells.
-    pub(crate) fn validate_places(&self, bounds: Rect, layout: Layout) -> Result<(), Error> {
+    /// Checks the links and markers against the `bounds` of the cells. A bake does so too.
+    ///
+    /// # Errors
+    /// [`Error::Invalid`], naming the first link or marker that breaks a rule.
+    pub fn validate_places(&self, bounds: Rect) -> Result<(), Error> {
         for marker in &self.markers {
             inside(marker.at, bounds, || format!("the marker {:?}", marker.name))?;
         }
@@ -58,7 +61,11 @@ impl WorldSpec {
                 *ends.entry(cell.leaf()).and_modify(|n| *n += 1).or_insert(1),
             )?;
         }
-        self.links.iter().try_for_each(|link| link.validate(bounds))?;
+        self.links.iter().try_for_each(|link| link.validate(bounds))
+    }
+
+    /// Checks that no cluster has too many links that leave it.
+    pub(crate) fn validate_exits(&self, layout: Layout) -> Result<(), Error> {
         let exits = LinkExits::of(&self.links, layout);
         self.links.iter().try_for_each(|link| exits.validate(link))
     }

@@ -8,6 +8,7 @@ use super::image::Image;
 use super::mesh::{self, Mesh};
 use super::raster::{Raster, Store};
 use super::{map, mask, parallel, text, tiled};
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 /// What a file holds, before it has a place in the world.
@@ -120,12 +121,21 @@ fn find_files(path: &Path) -> Result<Vec<TileFile>> {
     if !pattern.contains("{x}") && !pattern.contains("{y}") {
         return Ok(vec![(None, path.to_owned())]);
     }
-    let mut tiles = Vec::new();
-    for entry in text::folder_of(path).read_dir().map_err(ImportError::new)? {
-        let name = entry.map_err(ImportError::new)?.file_name();
-        if let Some([x, y]) = tile_of(&pattern, &name.to_string_lossy()) {
-            tiles.push(([y, x], path.with_file_name(name)));
-        }
+    let folder = text::in_its_case(text::folder_of(path));
+    let entries = folder.read_dir().map_err(|error| text::explain(&folder, error))?;
+    let names = entries.map(|entry| entry.map(|entry| entry.file_name()));
+    let names = names.collect::<Result<Vec<_>, _>>().map_err(ImportError::new)?;
+    let fitting = |fold: fn(&str) -> String| -> Vec<_> {
+        let pattern = fold(&pattern);
+        let tile = |name: &OsString| {
+            let [x, y] = tile_of(&pattern, &fold(&name.to_string_lossy()))?;
+            Some(([y, x], folder.join(name)))
+        };
+        names.iter().filter_map(tile).collect()
+    };
+    let mut tiles = fitting(str::to_owned);
+    if tiles.is_empty() {
+        tiles = fitting(str::to_lowercase);
     }
     ensure!(!tiles.is_empty(), "no file has such a name, with numbers for {{x}} and {{y}}");
     tiles.sort();

@@ -78,7 +78,12 @@ fn read_header(backing: &Backing) -> Result<(Dimensions, u64)> {
         let text = String::from_utf8_lossy(line).to_ascii_lowercase();
         let words: Vec<_> = text.split_whitespace().collect();
         match (words.as_slice(), width, height) {
-            ([] | ["type", _], ..) => {}
+            ([] | ["type", "octile"], ..) => {}
+            (["type", other], ..) => {
+                let error =
+                    fault!("the type is {other:.30}; only `type octile`, a square grid, is read");
+                return Err(error.at(place));
+            }
             (["width", count], None, _) => {
                 width = Some(side("width", count).map_err(|e| e.at(place))?)
             }

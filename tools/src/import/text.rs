@@ -1,11 +1,14 @@
 //! Text and paths as people and their editors write them.
 
 use super::error::{ImportError, Result, ensure, fault};
+use std::ffi::OsStr;
 use std::fs::File;
-use std::io::{ErrorKind, Read};
+use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
 pub(super) const UTF8_BOM: &[u8] = b"\xEF\xBB\xBF";
+/// The most paths that are followed where names differ only in case.
+const MAX_TWINS: usize = 4;
 
 /// Reads a text file in UTF-8, UTF-16 or Latin-1, without its byte order mark and with `\n` at
 /// the end of its lines, however they ended in the file.
@@ -26,10 +29,7 @@ pub(super) fn read_bytes(path: &Path) -> Result<Vec<u8>> {
 /// Opens a level file, and explains the usual reasons for which there is none.
 pub(super) fn open_file(path: &Path) -> Result<File> {
     let open = || {
-        let metadata = path.metadata().map_err(|error| match error.kind() {
-            ErrorKind::NotFound => fault!("no such file{}", hint_for_missing(path)),
-            _ => ImportError::new(error),
-        })?;
+        let metadata = path.metadata().map_err(|error| explain(path, error))?;
         ensure!(!metadata.is_dir(), "this is a folder; name a file in it");
         ensure!(
             !is_lfs_pointer(path, metadata.len()),
@@ -45,25 +45,67 @@ fn is_lfs_pointer(path: &Path, len: u64) -> bool {
         && std::fs::read(path).is_ok_and(|bytes| bytes.starts_with(b"version https://git-lfs"))
 }
 
-fn hint_for_missing(path: &Path) -> String {
-    let name = path.file_name().unwrap_or_default();
-    let mut siblings = folder_of(path).read_dir().into_iter().flatten().flatten();
-    match siblings.find(|sibling| sibling.file_name().eq_ignore_ascii_case(name)) {
-        Some(twin) if twin.file_name() != name => {
-            format!("; there is {:?}, in other case", twin.file_name())
-        }
-        _ => String::new(),
+/// Why `path` can't be opened, with the cure if it is a usual one.
+pub(super) fn explain(path: &Path, error: io::Error) -> ImportError {
+    match error.kind() {
+        ErrorKind::NotFound => fault!("no such file{}", hint_for_missing(path)),
+        _ => ImportError::new(error),
     }
+}
+
+fn hint_for_missing(path: &Path) -> String {
+    let is_drive = |name: &OsStr| matches!(name.as_encoded_bytes(), [_, b':']);
+    if let Some(drive) = path.iter().find(|&name| !cfg!(windows) && is_drive(name)) {
+        let drive = drive.display();
+        return format!(
+            "; {drive} is a Windows drive, so write the path relative to the file that names it"
+        );
+    }
+    let twins: Vec<_> = in_any_case(path).iter().map(|twin| twin.display().to_string()).collect();
+    match twins[..] {
+        [] => String::new(),
+        _ => format!("; case counts here, so write {}", twins.join(" or ")),
+    }
+}
+
+/// The file that Windows would open for `path`, if there is just one; else `path`.
+pub(super) fn in_its_case(path: &Path) -> PathBuf {
+    <[_; 1]>::try_from(in_any_case(path)).map_or_else(|_| path.to_owned(), |[only]| only)
+}
+
+/// What `path` can mean if case doesn't count. A name that exists as written means only itself.
+fn in_any_case(path: &Path) -> Vec<PathBuf> {
+    if path.exists() {
+        return vec![path.to_owned()];
+    }
+    path.iter().fold(vec![PathBuf::new()], |folders, name| {
+        folders.iter().flat_map(|folder| namesakes(&folder.join(name))).take(MAX_TWINS).collect()
+    })
+}
+
+fn namesakes(path: &Path) -> Vec<PathBuf> {
+    if path.exists() {
+        return vec![path.to_owned()];
+    }
+    let folded = |name: &OsStr| name.to_string_lossy().to_lowercase();
+    let wanted = path.file_name().map(folded);
+    let names = folder_of(path).read_dir().into_iter().flatten().flatten().map(|it| it.file_name());
+    let mut twins: Vec<_> = names
+        .filter(|name| Some(folded(name)) == wanted)
+        .map(|name| path.with_file_name(name))
+        .collect();
+    twins.sort();
+    twins
 }
 
 pub(super) fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
-/// The file that `owner` refers to as `written`, with either kind of slash.
+/// The file that `owner` refers to as `written`, with either kind of slash and in any case.
 pub(super) fn resolve(owner: &Path, written: &str) -> PathBuf {
     let written = written.replace('\\', "/");
-    owner.parent().unwrap_or(Path::new("")).join(written)
+    in_its_case(&owner.parent().unwrap_or(Path::new("")).join(written))
 }
 
 /// The file's ending in lower case, without the dot.

@@ -88,6 +88,26 @@ fn windows_paths_work_however_they_are_quoted() {
 }
 
 #[test]
+fn a_path_in_another_case_works_as_it_does_on_windows() {
+    let folder = Folder::new();
+    folder.write("Maps/Café.map", map_text(&[".S"])).write("Maps/Row_0.map", map_text(&["S."]));
+    assert_eq!(folder.source(r"maps\CAFÉ.MAP", "").rows(), [".S"]);
+    assert_eq!(folder.source("MAPS/row_{x}.map", "").rows(), ["S."]);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_windows_path_that_cannot_work_names_the_cure() {
+    let folder = with_field();
+    folder.write("FIELD.map", map_text(&["S"]));
+    assert_eq!(folder.source("FIELD.map", "").rows(), ["S"]);
+    folder.refuses_world(&source("Field.map", ""), &["case counts", "FIELD.map or ", "field.map"]);
+    for path in [r"C:\Levels\field.map", "C:/Levels/land_{x}.map"] {
+        folder.refuses_world(&source(path, ""), &["C: is a Windows drive", "relative to"]);
+    }
+}
+
+#[test]
 fn mistakes_are_named() {
     let folder = with_field();
     for (keys, words) in [
@@ -106,6 +126,12 @@ fn mistakes_are_named() {
         ("[[volume]]\nrect = [0, 0, 1, 1, 1]", ["line 4", "expected 4 numbers"]),
         ("[[volume]]\nrect = [50, 0, 51, 1]\ncost = 2", ["line 3", "outside the world"]),
         ("[[marker]]\nname = 'a'\nat = [0, 0]\nreachable_from = 'b'", ["\"b\"", "no marker"]),
+        ("[[marker]]\nname = 'a'\nat = [6, 0]", ["world.toml: line 3", "[6, 0] lies outside"]),
+        (
+            "[[link]]\nfrom = [0, 0]\nto = [1, 0]\n[[link]]\nfrom = [0, 0]\nto = [0, 3]",
+            ["world.toml: line 6", "[0, 3] lies outside"],
+        ),
+        ("[[link]]\nfrom = [0, 0]\nto = [1, 0]\ncost = -1", ["world.toml: line 3", "costs -1"]),
         ("height = '2'", ["line 3, column 10", "expected a number"]),
         ("[[source]]\npath = 'gone.map'", ["gone.map", "no such file"]),
         ("[[source]]\npath = 'field.map'\nat = [9000000, 0]", ["world.toml", "limit is 4194304"]),

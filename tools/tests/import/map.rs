@@ -47,6 +47,7 @@ fn faults_are_named_with_their_line_and_column() {
         ("height 2", "height 4000000", "line 7", "ends after 2 rows"),
         ("width 4\n", "", "line 3", "no width"),
         ("type octile", "width 4", "line 3", "second width"),
+        ("type octile", "type hex", "line 1", "the type is hex; only `type octile`"),
         ("map\n", "", "line 4", "header"),
         (TIDY, "", "line 1", "empty"),
     ] {

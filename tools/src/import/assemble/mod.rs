@@ -37,7 +37,7 @@ pub(super) fn assemble(config: &WorldConfig, mut files: Vec<LoadedFile>) -> Resu
         assembly.stack.push(volume.map_err(|error| config.blame(error, offset))?);
     }
     let Assembly { mut spec, stack, mut notes, .. } = assembly;
-    spec::finish(config, &mut spec, &mut notes)?;
+    spec::finish(config, bounds, &mut spec, &mut notes)?;
     Ok(Level { spec, source: stack, notes })
 }
 

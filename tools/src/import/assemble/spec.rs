@@ -5,7 +5,7 @@ use crate::import::config::{LinkConfig, MarkerConfig, ProfileConfig, WorldConfig
 use crate::import::error::{ImportError, Result};
 use crate::import::load::{Content, LoadedFile};
 use crate::import::mesh::Mesh;
-use nav_core::{Terrain, Up};
+use nav_core::{Rect, Terrain, Up};
 use nav_stream::{Link, Marker, Profile, WorldSpec};
 
 /// Fine enough for stairs and doors, and a round fraction of a metre.
@@ -52,6 +52,7 @@ pub(super) fn begin(
 /// Adds what may refer to any terrain that the sources and volumes brought.
 pub(super) fn finish(
     config: &WorldConfig,
+    bounds: Rect,
     spec: &mut WorldSpec,
     notes: &mut Vec<String>,
 ) -> Result<()> {
@@ -65,9 +66,27 @@ pub(super) fn finish(
             notes.push(format!("assumed a cost of 1 for the terrain {name:?}"));
         }
     }
-    spec.links = config.link.iter().map(link_of).collect();
-    spec.markers = config.marker.iter().map(marker_of).collect();
-    spec.validate().map_err(ImportError::new)
+    spec.links = config.link.iter().map(|link| link_of(link.get_ref())).collect();
+    spec.markers = config.marker.iter().map(|marker| marker_of(marker.get_ref())).collect();
+    spec.validate().map_err(ImportError::new)?;
+    spec.validate_places(bounds).map_err(|error| {
+        first_misplaced(config, spec, bounds).unwrap_or_else(|| ImportError::new(error))
+    })
+}
+
+/// Checks each marker and link alone, to blame its line.
+fn first_misplaced(config: &WorldConfig, spec: &WorldSpec, bounds: Rect) -> Option<ImportError> {
+    let mut alone = WorldSpec::default();
+    let mut check = |marker: Option<&Marker>, link: Option<&Link>, offset| {
+        (alone.markers, alone.links) =
+            (Vec::from_iter(marker.cloned()), Vec::from_iter(link.cloned()));
+        Some(config.blame(ImportError::new(alone.validate_places(bounds).err()?), offset))
+    };
+    let mut markers = spec.markers.iter().zip(&config.marker);
+    let mut links = spec.links.iter().zip(&config.link);
+    markers
+        .find_map(|(marker, text)| check(Some(marker), None, text.span().start))
+        .or_else(|| links.find_map(|(link, text)| check(None, Some(link), text.span().start)))
 }
 
 fn mesh_of(file: &LoadedFile) -> Option<&Mesh> {

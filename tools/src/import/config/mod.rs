@@ -47,8 +47,8 @@ pub(super) struct WorldConfig {
     pub(super) source: Vec<SourceConfig>,
     pub(super) profile: BTreeMap<String, ProfileConfig>,
     pub(super) volume: Vec<Spanned<VolumeConfig>>,
-    pub(super) link: Vec<LinkConfig>,
-    pub(super) marker: Vec<MarkerConfig>,
+    pub(super) link: Vec<Spanned<LinkConfig>>,
+    pub(super) marker: Vec<Spanned<MarkerConfig>>,
     #[serde(skip)]
     pub(super) path: PathBuf,
     /// None if the level is a single file.

@@ -8,6 +8,7 @@ mod xml;
 use super::error::{ImportError, Result, ensure, fault};
 use super::flat::FlatData;
 use super::load::Job;
+use super::text;
 use canvas::Canvas;
 use nav_core::{Cell, Rect};
 use std::cell::RefCell;
@@ -48,7 +49,11 @@ fn parse(path: &Path) -> Result<Map> {
         let mut reads = reads.borrow_mut();
         let count = reads.entry(path.canonicalize().ok()).or_insert(0);
         *count += 1;
-        let xml = if *count > 16 { Err(fault!("it refers to itself")) } else { xml::read(path) };
+        let xml = if *count > 16 {
+            Err(fault!("it refers to itself"))
+        } else {
+            xml::read(&text::in_its_case(path))
+        };
         xml.map(Cursor::new).map_err(|error| error.in_file(path))
     };
     tiled::Loader::with_reader(read).load_tmx_map(path).map_err(|error| match error {
