@@ -2,7 +2,7 @@
 
 use super::sheet::Sheet;
 use super::{DrawOptions, Drawing, Layer, Style};
-use nav_core::{AStar, Cell, Path};
+use nav_core::{Cell, Path, Rect, Visit};
 use nav_hpa::{Planner, Route};
 
 impl Drawing {
@@ -16,14 +16,19 @@ impl Drawing {
     /// Adds to the layer search the portals that `planner`'s last coarse search has reached. A
     /// query that was answered without the graph has none.
     pub fn add_search(&mut self, planner: &Planner, options: &DrawOptions) {
-        let open = planner.open_portals().map(|(cell, _)| (cell, false));
-        let closed = planner.closed_portals().map(|(cell, _)| (cell, true));
-        Sheet::new(self, options).visits(open.chain(closed));
+        if options.layers.contains(Layer::Search) {
+            let mut sheet = Sheet::new(self, options);
+            planner.open_portals().for_each(|(cell, _)| sheet.node(cell, false));
+            planner.closed_portals().for_each(|(cell, _)| sheet.node(cell, true));
+        }
     }
 
-    /// Adds to the layer search the cells that `search` has reached.
-    pub fn add_cell_search(&mut self, search: &AStar, options: &DrawOptions) {
-        Sheet::new(self, options).visits(search.visits().map(|visit| (visit.cell, visit.closed)));
+    /// Adds to the layer search the `visits` of an [`ExactSearch`](nav_core::ExactSearch) or an
+    /// [`AStar`](nav_core::AStar): jump points as spots, and other cells as tinted areas.
+    pub fn add_cell_search(&mut self, visits: impl Iterator<Item = Visit>, options: &DrawOptions) {
+        if options.layers.contains(Layer::Search) {
+            Sheet::new(self, options).visits(visits);
+        }
     }
 }
 
@@ -41,15 +46,25 @@ impl Sheet<'_> {
         }
     }
 
-    fn visits(&mut self, visits: impl Iterator<Item = (Cell, bool)>) {
-        if self.shows(Layer::Search) {
-            for (cell, closed) in visits {
-                self.quad(
-                    cell.into(),
-                    cell.layer,
-                    if closed { Style::Closed } else { Style::Open },
-                );
+    fn node(&mut self, cell: Cell, closed: bool) {
+        self.quad(cell.into(), cell.layer, if closed { Style::Closed } else { Style::Open });
+    }
+
+    /// Cells that follow one another along a row share a quad.
+    fn visits(&mut self, visits: impl Iterator<Item = Visit>) {
+        let mut visits = visits.peekable();
+        while let Some(Visit { cell, closed, is_jump_point, .. }) = visits.next() {
+            if is_jump_point {
+                self.node(cell, closed);
+                continue;
             }
+            let mut last = cell;
+            while visits.next_if(|it| it.cell == last.offset(1, 0) && it.closed == closed).is_some()
+            {
+                last.x += 1;
+            }
+            let style = if closed { Style::ClosedCells } else { Style::OpenCells };
+            self.quad(Rect::spanning(cell, last), cell.layer, style);
         }
     }
 }

@@ -75,4 +75,6 @@ styles! {
     Arrived:       Agents,    0x148c46ff, 3.0, "arrived";
     Unreachable:   Agents,    0xdc1414ff, 3.0, "goal unreachable";
     Velocity:      Agents,    0x14141eff, 1.5, "velocity (half a second)";
+    ClosedCells:   Search,    0xff780060, 0.0, "expanded cells";
+    OpenCells:     Search,    0x00a0b490, 0.0, "cells still open";
 }

@@ -3,7 +3,9 @@
 use crate::scene::{Scene, ghost, ground};
 use nav_agent::FrameBudget;
 use nav_agent::debug::{DrawOptions, Drawing, Layer, Style};
-use nav_core::{Cell, Rect, Surface, Terrain};
+use nav_core::{
+    AStar, Budget, Cell, ExactOptions, ExactSearch, FlatGrid, Path, Rect, Surface, Terrain,
+};
 use nav_hpa::{Mode, Route};
 use nav_stream::{Link, Obstacle, WorldSpec};
 use std::collections::BTreeSet;
@@ -109,4 +111,31 @@ fn a_first_leg_shows_its_search_and_its_coarse_part() {
         styles(&drawing).is_superset(&[Style::Closed, Style::CoarseRoute, Style::Route].into())
     );
     assert!(drawing.lines().iter().any(|line| line.to.at == route.goal().centre()));
+}
+
+#[test]
+fn a_search_of_cells_shows_areas_and_a_jump_point_search_spots() {
+    let mut grid = FlatGrid::from_rows(&["....@.", "......"]);
+    let (from, goals, mut path) = (Cell::new(0, 0), [Cell::new(5, 0)], Path::default());
+    let (mut astar, mut jumps) = (AStar::default(), ExactSearch::default());
+    astar.start(from, &goals, ExactOptions::default());
+    astar.step(&mut grid, &mut Budget::unlimited(), &mut path).unwrap();
+    jumps.start(from, &goals, ExactOptions::default());
+    jumps.step(&mut grid, &mut Budget::unlimited(), &mut path).unwrap();
+
+    let mut drawing = Drawing::default();
+    drawing.add_cell_search(astar.visits(), &DrawOptions::new(AREA, [Layer::Routes]));
+    assert!(drawing.quads().is_empty());
+
+    let options = DrawOptions::new(AREA, [Layer::Search]);
+    drawing.add_cell_search(astar.visits(), &options);
+    let closed = astar.visits().filter(|visit| visit.closed).count() as u64;
+    let counts = [Style::ClosedCells, Style::OpenCells].map(|style| cells(&drawing, style));
+    assert_eq!(counts, [closed, 11 - closed]);
+    assert_eq!(drawing.quads()[0].rect, Rect::new(0, 0, 3, 0));
+
+    drawing.clear();
+    drawing.add_cell_search(jumps.visits(), &options);
+    assert_eq!(styles(&drawing), [Style::Closed, Style::Open].into());
+    assert_eq!(cells(&drawing, Style::Closed), jumps.expanded());
 }

@@ -2,7 +2,7 @@
 
 use super::compass::Compass;
 use super::frontier::{Frontier, Rank};
-use super::options::{ExactOptions, Outcome, Quest};
+use super::options::{ExactOptions, Outcome, Quest, Visit};
 use super::pages::{Marks, Pages};
 use crate::{
     Budget, Cell, CellCost, Cost, Dir, Grid, LEAF_CELLS, Leaf, LinkId, Moves, Path, Pause, Rect,
@@ -16,7 +16,7 @@ const EXPANSION_WORK: u64 = 4;
 /// Node numbers are 32 bits, of which the place in a page takes 10.
 const MAX_BYTES: u64 = (size_of::<Page>() as u64) << 21;
 
-/// Plain A*: it expands cell by cell, and can show what it has seen.
+/// Plain A*: it expands cell by cell.
 ///
 /// [`ExactSearch`](crate::ExactSearch) finds equally cheap paths, on most maps much sooner. Keep
 /// one value for many searches: its scratch is reused and never cleared.
@@ -47,18 +47,6 @@ pub struct AStar {
     linked: HashMap<u32, (Cell, LinkId)>,
     trail: Vec<Waypoint>,
     expanded: u64,
-}
-
-/// A cell that an [`AStar`] has reached.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Visit {
-    /// Where it is.
-    pub cell: Cell,
-    /// The cheapest way to it so far.
-    pub cost: Cost,
-    /// Whether it was expanded. If not, it is in the open list.
-    pub closed: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -163,6 +151,7 @@ impl AStar {
                 cell: page.leaf.cell(index, page.layer),
                 cost: page.cost[index],
                 closed: page.closed.has(index),
+                is_jump_point: false,
             })
         })
     }

@@ -5,7 +5,7 @@
 
 use super::compass::Compass;
 use super::frontier::{Frontier, Rank};
-use super::options::{Halt, Outcome, Quest};
+use super::options::{Halt, Outcome, Quest, Visit};
 use super::pages::Pages;
 use super::sweep::{Horizon, Length, Weights, settle};
 use crate::{Budget, Cell, Cost, Dir, Grid, LEAF_SIDE, Leaf, LinkId, Path, Rect, Tile, Waypoint};
@@ -112,6 +112,20 @@ impl Blocks {
         out.clear();
         self.trail.iter().rev().for_each(|&waypoint| out.follow(&[waypoint]));
         Ok(Outcome::Found(self.bound))
+    }
+
+    /// The cells of a leaf are open for as long as the leaf waits to be swept again.
+    pub(super) fn visits(&self) -> impl Iterator<Item = Visit> {
+        self.pages.iter().flat_map(|page| {
+            page.leaf.rect().cells().filter(|&cell| page.distance(cell) < f64::FAR).map(|cell| {
+                Visit {
+                    cell,
+                    cost: cost(page.distance(cell)),
+                    closed: page.queued.is_none(),
+                    is_jump_point: false,
+                }
+            })
+        })
     }
 
     pub(super) fn heap_bytes(&self) -> usize {

@@ -3,7 +3,7 @@
 use super::astar::AStar;
 use super::blocks::Blocks;
 use super::jps::Jps;
-use super::options::{ExactOptions, Halt, Outcome, Quest};
+use super::options::{ExactOptions, Halt, Outcome, Quest, Visit};
 use super::straight::Walk;
 use crate::{Budget, Cell, Cost, Grid, Path, Pause};
 
@@ -100,6 +100,17 @@ impl ExactSearch {
                 Phase::Sweeping => self.blocks.expanded,
                 Phase::Trying | Phase::Stepping => self.astar.expanded(),
             }
+    }
+
+    /// What the latest search's last method has reached. A straight walk reaches nothing.
+    pub fn visits(&self) -> impl Iterator<Item = Visit> {
+        let visits: Box<dyn Iterator<Item = Visit>> = match self.phase {
+            Phase::Asked => Box::new(std::iter::empty()),
+            Phase::Jumping => Box::new(self.jps.visits()),
+            Phase::Sweeping => Box::new(self.blocks.visits()),
+            Phase::Trying | Phase::Stepping => Box::new(self.astar.visits()),
+        };
+        visits
     }
 
     /// The bytes that the search holds on the heap.

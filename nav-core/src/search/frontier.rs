@@ -38,6 +38,11 @@ impl<K: Copy + Ord> Frontier<K> {
         self.front.take().or_else(|| self.heap.pop().map(|Reverse(key)| key))
     }
 
+    /// In no order.
+    pub(super) fn iter(&self) -> impl Iterator<Item = K> {
+        self.front.into_iter().chain(self.heap.iter().map(|key| key.0))
+    }
+
     pub(super) fn used_bytes(&self) -> usize {
         self.heap.len() * size_of::<K>()
     }

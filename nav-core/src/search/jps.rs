@@ -4,7 +4,7 @@
 
 use super::frontier::{Frontier, Rank};
 use super::jump::{bend, onward, openings, transpose};
-use super::options::{Halt, Outcome, Quest};
+use super::options::{Halt, Outcome, Quest, Visit};
 use super::pages::{Marks, Pages};
 use crate::{Budget, Cell, CellCost, Cost, Dir, Grid, LEAF_CELLS, Path, Tile};
 
@@ -173,6 +173,21 @@ impl Jps {
                 return Ok(Outcome::Found(self.trace(rank.node(), out)));
             }
         }
+    }
+
+    pub(super) fn visits(&self) -> impl Iterator<Item = Visit> {
+        let mut waits = vec![false; self.nodes.len()];
+        self.frontier.iter().for_each(|rank| waits[rank.node() as usize] = true);
+        // A node that left the open list without a page stood on a wall, or had a cheaper rival.
+        let nodes = self.nodes.iter().zip(waits);
+        nodes.filter(|&(node, waits)| !node.closed && (waits || node.page.is_some())).map(
+            |(node, waits)| Visit {
+                cell: node.cell,
+                cost: node.cost,
+                closed: !waits,
+                is_jump_point: true,
+            },
+        )
     }
 
     pub(super) fn heap_bytes(&self) -> usize {

@@ -14,9 +14,9 @@ mod straight;
 mod sweep;
 mod window;
 
-pub use astar::{AStar, Visit};
+pub use astar::AStar;
 pub use exact::ExactSearch;
 pub use nearest::NearestPassable;
-pub use options::{ExactOptions, Outcome};
+pub use options::{ExactOptions, Outcome, Visit};
 pub use straight::straight_walk;
 pub use window::BoxSearch;

@@ -36,6 +36,20 @@ pub enum Outcome {
     OverLimit,
 }
 
+/// A cell that a search has reached.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Visit {
+    /// Where it is.
+    pub cell: Cell,
+    /// The cheapest way to it so far.
+    pub cost: Cost,
+    /// Whether it was expanded. If not, it is in the open list.
+    pub closed: bool,
+    /// Whether it is one of the few cells at which a jump point search stops.
+    pub is_jump_point: bool,
+}
+
 /// Why one of the quick methods broke off.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Halt {

@@ -161,3 +161,22 @@ fn a_budget_runs_out_at_the_same_place_whatever_is_resident() {
         assert_eq!(run(&mut world.grid), run(&mut Forgetful::new(&mut world.grid)));
     }
 }
+
+#[test]
+fn an_exact_search_shows_only_cells_that_it_could_reach() {
+    let (mut search, mut methods) = (ExactSearch::default(), std::collections::BTreeSet::new());
+    for mut world in worlds(8) {
+        let (from, to) = (world.cell(), world.cell());
+        search.start(from, &[to], ExactOptions::default());
+        let outcome = search.step(&mut world.grid, &mut Budget::unlimited(), &mut Path::default());
+        let (Ok(Outcome::Found(cost)), 1..) = (outcome, search.expanded()) else { continue };
+        let visits: Vec<_> = search.visits().collect();
+        let cost_at = |cell| visits.iter().filter(|it| it.cell == cell).map(|it| it.cost).min();
+        assert_eq!([cost_at(from), cost_at(to)], [Some(Cost::ZERO), Some(cost)]);
+        for visit in visits.iter().filter(|visit| visit.closed) {
+            assert!(world.model.passable.contains_key(&visit.cell), "{visit:?}");
+            methods.insert(visit.is_jump_point);
+        }
+    }
+    assert_eq!(methods.len(), 2);
+}

@@ -79,7 +79,13 @@ impl Render {
     pub(super) fn run(self, out: &mut dyn Write) -> Result<()> {
         let scene = self.stage()?;
         let mut options = self.options(&scene)?;
-        let mut canvas = backdrop(scene.scenery(), &options, self.size)?;
+        let (mut canvas, floors) = backdrop(scene.scenery(), &options, self.size)?;
+        let highest = floors.saturating_sub(1);
+        if let Some(floor) = self.floor.filter(|&floor| floor > highest) {
+            message(format_args!(
+                "warning: floor {floor} is empty; the highest in this picture is floor {highest}"
+            ));
+        }
         let is_wide = |&level: &u8| {
             f64::from(ClusterId { level, x: 0, y: 0 }.side()) * canvas.scale() >= CLUSTER_PIXELS
         };

@@ -16,7 +16,8 @@ const SHADES: f64 = 4.0;
 
 /// Paints all of `canvas` by terrain and cost, lit from the top left where there are heights.
 ///
-/// It shows one `layer`, or with none the highest passable surface of each column.
+/// It shows one `layer`, or with none the highest passable surface of each column. It returns
+/// the most layers that any leaf in the picture has.
 ///
 /// # Errors
 /// As for any read through `reader`.
@@ -24,12 +25,13 @@ pub(crate) fn draw_terrain(
     canvas: &mut Canvas,
     reader: &mut Reader,
     layer: Option<u8>,
-) -> Result<(), Pause> {
+) -> Result<u8, Pause> {
     let spec = reader.snapshot().spec();
     let rules = spec.rules(&spec.profiles[reader.profile().index()]);
     let colors = spec.terrains.iter().map(|name| Color::of_terrain(name)).collect();
-    let painter = Painter { rules, colors, cell_size: spec.cell_size, layer };
-    canvas.paint(|column| painter.color(reader, column))
+    let mut painter = Painter { rules, colors, cell_size: spec.cell_size, layer, layers_met: 0 };
+    canvas.paint(|column| painter.color(reader, column))?;
+    Ok(painter.layers_met)
 }
 
 /// What the colours of [`draw_terrain`] mean in a world, shades apart.
@@ -49,11 +51,13 @@ struct Painter {
     colors: Vec<Option<Color>>,
     cell_size: f64,
     layer: Option<u8>,
+    layers_met: u8,
 }
 
 impl Painter {
-    fn color(&self, reader: &mut Reader, column: Cell) -> Result<Color, Pause> {
+    fn color(&mut self, reader: &mut Reader, column: Cell) -> Result<Color, Pause> {
         let tile = reader.tile(column.leaf())?;
+        self.layers_met = self.layers_met.max(tile.layers());
         let highest = || (0..tile.layers()).rfind(|&layer| tile.is_open(column.on(layer)));
         let cell = column.on(self.layer.or_else(highest).unwrap_or(0));
         let (cost, moves) = (tile.cost(cell), tile.moves(cell));

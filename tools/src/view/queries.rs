@@ -46,7 +46,7 @@ pub(super) fn tile(world: &World, lens: &Lens) -> Result<Vec<u8>> {
     let (options, side) = (lens.options()?, lens.area.width().max(lens.area.height()));
     let fits = lens.layers.is_empty() || side <= MAX_TINTED_SIDE;
     ensure!(fits, "a tile with layers is at most {MAX_TINTED_SIDE} cells a side");
-    let (mut canvas, mut png) = (backdrop(world, &options, TILE_SIDE)?, Vec::new());
+    let (mut canvas, mut png) = (backdrop(world, &options, TILE_SIDE)?.0, Vec::new());
     draw_tints(&mut canvas, world, &options)?;
     world.trim();
     canvas.write_png(&mut png)?;

@@ -101,8 +101,7 @@ impl Scene {
         };
         let navigator = self.navigator();
         if let Some(last) = self.last_route().filter(|_| with_route) {
-            drawing.add_route(last.route, options);
-            drawing.add_search(last.planner, options);
+            last.draw(drawing, options)?;
         }
         drawing.add_world(
             navigator.world(),
@@ -115,10 +114,11 @@ impl Scene {
     }
 }
 
-/// The terrain in the area of `options`, at most `side` pixels a side.
-pub(crate) fn backdrop(world: &World, options: &DrawOptions, side: u32) -> Result<Canvas> {
+/// The terrain in the area of `options`, at most `side` pixels a side, and the number of floors
+/// that were met there.
+pub(crate) fn backdrop(world: &World, options: &DrawOptions, side: u32) -> Result<(Canvas, u8)> {
     let (mut canvas, mut searcher) = (Canvas::new(options.area, side)?, world.searcher());
     searcher.set_profile(options.profile)?;
-    searcher.read(|reader| draw_terrain(&mut canvas, reader, options.floor))?;
-    Ok(canvas)
+    let floors = searcher.read(|reader| draw_terrain(&mut canvas, reader, options.floor))?;
+    Ok((canvas, floors))
 }

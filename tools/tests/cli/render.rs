@@ -82,6 +82,29 @@ fn a_deck_and_its_edge_stand_out_from_the_ground() {
 }
 
 #[test]
+fn warns_of_a_floor_that_is_not_there() {
+    let studio = Studio::with_two_gaps();
+    let call = |floor| studio.call(&format!("render world -o out.png --floor {floor}")).success();
+    assert_eq!(call(0).stderr, "");
+    assert!(call(9).stderr.contains("floor 9 is empty; the highest in this picture is floor 0"));
+}
+
+#[test]
+fn an_exact_route_shows_its_search_as_it_was() {
+    let studio = Studio::with_two_gaps();
+    let ops = [
+        r#"{"op":"route","from":[0,4],"to":[30,4],"mode":"exact"}"#,
+        r#"{"op":"obstacle","id":"a","rect":[2,0,2,7]}"#,
+        r#"{"op":"commit"}"#,
+    ];
+    studio.write("ops", ops.join("\n"));
+    let picture = Picture::of(&studio, "--size 400 --layers search --script ops");
+    let beyond_the_obstacle = (3..40).flat_map(|x| (0..8).map(move |y| (x, y)));
+    let mut colors = beyond_the_obstacle.map(|(x, y)| picture.at(x, y));
+    assert!(colors.any(|color| color == on_ground(Style::Closed)));
+}
+
+#[test]
 fn refuses_what_it_cannot_draw() {
     let studio = Studio::with_two_gaps();
     for (options, code, cause) in [
