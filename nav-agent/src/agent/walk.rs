@@ -245,7 +245,8 @@ impl Agent {
         if let Some(id) = self.walker {
             let goal = self.goal.filter(|_| self.chase.is_none()).map(|goal| goal.centre());
             let quarry = self.chase.and_then(|chase| chase.quarry);
-            shared.crowd.steer(id, Wish { velocity: self.desired_velocity, goal, quarry });
+            let passage = self.way.passage(self.position);
+            shared.crowd.steer(id, Wish { velocity: self.desired_velocity, goal, passage, quarry });
         }
         self.watch_progress(mark.at, dt, shared);
         Ok(())

@@ -103,6 +103,28 @@ impl Way {
         (mark.length_from(position) * rate + mark.cost_left) * self.scale + self.beyond
     }
 
+    /// The sum of the directions of the short segments between corners near `position`, which is
+    /// how a way looks where it passes a door.
+    #[inline]
+    pub(super) fn passage(&self, position: Point) -> Point {
+        const NEAR: f64 = 20.0;
+        const SHORT: f64 = 6.0;
+        const BEHIND: usize = 4;
+        // The first mark and the last are no corners.
+        let corners = self.next.saturating_sub(BEHIND).max(1)..self.marks.len().saturating_sub(1);
+        let mut sum = Point::default();
+        for [from, to] in
+            self.marks.get(corners).unwrap_or_default().array_windows().take(BEHIND + 1)
+        {
+            let length = from.at.distance(to.at);
+            if 0.0 < length && length < SHORT && from.at.distance(position) < NEAR {
+                sum.x += (to.at.x - from.at.x) / length;
+                sum.y += (to.at.y - from.at.y) / length;
+            }
+        }
+        sum
+    }
+
     /// Sums up new or changed marks, and declares them all safe.
     pub(super) fn settle(&mut self) {
         let mut after: Option<Mark> = None;

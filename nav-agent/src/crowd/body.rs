@@ -113,11 +113,14 @@ impl Body {
         (self.wish, self.facing) = (wish, wish.direction());
     }
 
-    /// Takes note of the straight way to its goal, if it has one.
-    pub(super) fn set_outlook(&mut self, to_goal: Option<Vector>, radius: f32) {
+    /// Takes note of the straight way to its goal, if it has one, and of its [`Wish::passage`].
+    ///
+    /// [`Wish::passage`]: super::Wish::passage
+    pub(super) fn set_outlook(&mut self, to_goal: Option<Vector>, passage: Vector, radius: f32) {
         self.is_arriving = to_goal.is_some_and(|way| way.length() < ARRIVING * radius);
         let ahead = to_goal.unwrap_or(self.facing * OUTLOOK).at_most(OUTLOOK);
-        self.heading = (self.trail + ahead).direction();
+        let is_passing = passage != Vector::ZERO;
+        self.heading = if is_passing { passage } else { self.trail + ahead }.direction();
     }
 
     /// Comes to rest, and forgets all but where it belongs.

@@ -52,6 +52,9 @@ pub(crate) struct Wish {
     pub velocity: Point,
     /// Where it will stop in the end, if it will.
     pub goal: Option<Point>,
+    /// The direction in which it passes a door or the end of a wall nearby; zero if there is none.
+    /// Two streams that follow a wall to its door differ in nothing else.
+    pub passage: Point,
     /// A walker that it wants to reach, and so doesn't steer round.
     pub quarry: Option<WalkerId>,
 }
@@ -184,7 +187,8 @@ impl Crowd {
         let (disc, body) = (self.bins.disc(slot), &mut self.bodies[slot]);
         body.set_wish(Vector::from(wish.velocity).at_most(body.max_speed));
         let was_arriving = body.is_arriving;
-        body.set_outlook(wish.goal.map(|goal| disc.spot.to(Spot::new(goal, 0))), disc.radius);
+        let to_goal = wish.goal.map(|goal| disc.spot.to(Spot::new(goal, 0)));
+        body.set_outlook(to_goal, wish.passage.into(), disc.radius);
         if was_arriving && !body.is_arriving && !body.claim.is_held() {
             // Driven off its goal, it must not outrank the one that it has made way for.
             body.rank = Rank::draw(body.rank.standing, &mut self.tickets);

@@ -77,6 +77,18 @@ fn two_groups_of_fifty_pass_a_door_from_opposite_sides() {
 }
 
 #[test]
+fn streams_that_follow_a_wall_to_its_door_are_told_apart() {
+    let rooms = Rooms { width: 14, height: 30, wall: 1, door: 13..16 };
+    let place = |x: i32, y: i32| rooms.facing(2 + 2 * x, 5 + 2 * y);
+    let trips = [0, 1].map(|side| {
+        let trip = move |Cell { x, y, .. }| [place(x, y)[side], place(x, 9 - y)[1 - side]];
+        Rect::new(0, 0, 4, 9).cells().map(trip)
+    });
+    let trips: Vec<_> = trips.into_iter().flatten().collect();
+    TICKS.into_iter().for_each(|dt| clears(rooms.cells(), &trips, dt));
+}
+
+#[test]
 fn two_pass_head_on_in_a_corridor_two_cells_wide() {
     for (mut rng, dt) in seeds(16) {
         let length = rng.i32(4..40);
