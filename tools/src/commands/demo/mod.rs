@@ -23,7 +23,7 @@ const PICTURE_SIDE: u32 = 1024;
 /// The length of a frame, in seconds.
 const FRAME: f64 = 1.0 / 30.0;
 
-/// Generate a world, route across it, drop a bridge in front of an agent and move a crowd
+/// Generate a world, route across it, move a crowd and drop a bridge in front of an agent
 ///
 /// It prints what each took, and leaves the world and a picture of each scene in a folder.
 #[derive(Args)]
