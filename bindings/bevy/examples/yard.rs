@@ -1,7 +1,7 @@
 //! A guard crosses the yard, and a crate is dropped in the near door. No window is needed.
 //!
 //! ```sh
-//! worldnav bake ../sample/world.toml --out yard
+//! worldnav bake ../sample/world.toml --output yard
 //! cargo run --example yard -- yard
 //! ```
 

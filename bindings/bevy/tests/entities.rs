@@ -5,32 +5,39 @@ use bevy_ecs::prelude::*;
 use bevy_math::{Quat, Vec3};
 use bevy_time::{TimePlugin, TimeUpdateStrategy};
 use bevy_transform::prelude::Transform;
-use bevy_worldnav::nav_agent::{FrameBudget, Motion, Navigator, NavigatorConfig, Threads};
+use bevy_worldnav::nav_agent::{
+    AgentState, FrameBudget, Motion, Navigator, NavigatorConfig, Threads,
+};
 use bevy_worldnav::nav_core::{Cell, Patch, Rect, Space, Terrain, Up};
-use bevy_worldnav::nav_stream::{self, World};
+use bevy_worldnav::nav_stream::{self, BakeOptions, World};
 use bevy_worldnav::*;
 use std::time::Duration;
 use tempfile::TempDir;
 
-/// A meadow of 40 by 20 cells of one metre.
+/// A meadow of 200 by 20 cells of one metre, in chunks of 32.
 struct Game {
     app: App,
-    _folder: TempDir,
+    folder: TempDir,
 }
 
 impl Game {
     fn new(space: Option<Space>) -> Self {
-        let (mut cells, folder) = (Patch::new(Rect::new(0, 0, 39, 19)), TempDir::new().unwrap());
+        Self::with(space, NavigatorConfig::lockstep(Threads::None))
+    }
+
+    fn with(space: Option<Space>, config: NavigatorConfig) -> Self {
+        let (mut cells, folder) = (Patch::new(Rect::new(0, 0, 199, 19)), TempDir::new().unwrap());
         (0..20).for_each(|y| cells.terrain_row_mut(y, 0).fill(Terrain::GROUND));
-        nav_stream::bake(&cells, &Default::default(), folder.path(), &Default::default()).unwrap();
-        let config = NavigatorConfig::lockstep(Threads::None);
+        let mut options = BakeOptions::default();
+        options.chunk_size = 32;
+        nav_stream::bake(&cells, &Default::default(), folder.path(), &options).unwrap();
         let navigator = Navigator::new(World::open(folder.path()).unwrap(), config).unwrap();
         let mut navigation = Navigation::new(navigator, space);
         navigation.budget = FrameBudget::Work(1_000_000);
         let mut app = App::new();
         app.add_plugins((TimePlugin, WorldNavPlugin)).insert_resource(navigation);
         app.insert_resource(TimeUpdateStrategy::ManualDuration(Duration::from_millis(50)));
-        Self { app, _folder: folder }
+        Self { app, folder }
     }
 
     fn spawn(&mut self, bundle: impl Bundle) -> Entity {
@@ -56,6 +63,37 @@ impl Game {
             self.app.world_mut().resource_mut::<Messages<NavFailure>>().drain().count()
         };
         (0..frames).map(frame).sum()
+    }
+
+    /// A game whose files are read only by [`run_with_jobs`](Self::run_with_jobs).
+    fn streamed() -> Self {
+        let mut config = NavigatorConfig::with_threads(Threads::Engine);
+        config.load_timeout = Duration::from_secs(600);
+        Self::with(None, config)
+    }
+
+    /// As [`run`](Self::run), for frames that must read no file and tell of no request.
+    fn run_alone(&mut self, frames: usize) -> usize {
+        let world = self.scene().navigator().world().clone();
+        let before = world.stats().resident_bytes();
+        let failures = self.run(frames);
+        assert_eq!(world.stats().resident_bytes(), before, "a frame has read a file");
+        assert!(self.app.world().resource::<Messages<NavWorldEvent>>().is_empty());
+        failures
+    }
+
+    /// The same, with the engine's jobs between the frames.
+    fn run_with_jobs(&mut self, frames: usize) -> usize {
+        let helper = self.scene().navigator().helper();
+        let frame = |_| {
+            while helper.load() || helper.search() {}
+            self.run_alone(1)
+        };
+        (0..frames).map(frame).sum()
+    }
+
+    fn status(&mut self, entity: Entity) -> NavStatus {
+        *self.entity(entity).get().unwrap()
     }
 
     fn is_open(&mut self, x: i32, y: i32) -> bool {
@@ -111,7 +149,7 @@ fn a_game_in_pixels_can_move_its_own_agents() {
     let sprite = game.spawn((Transform::from_xyz(8.0, -8.0, 5.0), agent, NavTarget(goal)));
     for _ in 0..80 {
         assert_eq!(game.run(1), 0);
-        let velocity = game.entity(sprite).get::<NavStatus>().unwrap().velocity;
+        let velocity = game.status(sprite).velocity;
         *game.position(sprite) += velocity * 0.05;
     }
     assert!(game.position(sprite).distance(goal) <= 4.0);
@@ -128,5 +166,37 @@ fn a_bad_component_fails_once_and_can_be_mended() {
     assert_eq!(game.run(5), 5);
     *game.position(lost) = Vec3::new(5.5, 0.0, 5.5);
     assert_eq!(game.run(1), 0);
-    assert!(game.entity(lost).get::<NavStatus>().unwrap().id.is_some());
+    assert!(game.status(lost).id.is_some());
+}
+
+#[test]
+fn a_spawn_a_teleport_and_a_target_wait_for_their_chunks() {
+    let mut game = Game::streamed();
+    let guard = game.spawn((Transform::from_xyz(1.5, 0.0, 1.5), NavAgent::with_speed(40.0)));
+    game.run_alone(5);
+    assert_eq!(game.status(guard).id, None);
+    game.run_with_jobs(10);
+    assert_eq!(game.status(guard).state, AgentState::Arrived);
+
+    let border = Vec3::new(96.5, 0.0, 8.5);
+    *game.position(guard) = border;
+    game.run_alone(5);
+    assert_eq!(*game.position(guard), border, "the agent doesn't pull it back meanwhile");
+    game.run_with_jobs(10);
+    assert_eq!(*game.position(guard), border);
+
+    let goal = Vec3::new(190.5, 0.0, 4.5);
+    game.entity(guard).insert(NavTarget(goal));
+    game.run_alone(5);
+    assert_eq!(game.status(guard).state, AgentState::Waiting);
+    assert_eq!(game.run_with_jobs(100), 0);
+    assert_eq!(*game.position(guard), goal);
+}
+
+#[test]
+fn a_spawn_on_a_lost_file_fails_once() {
+    let mut game = Game::streamed();
+    game.folder = TempDir::new().unwrap();
+    game.spawn((Transform::from_xyz(1.5, 0.0, 1.5), NavAgent::default()));
+    assert_eq!(game.run_with_jobs(20), 1);
 }

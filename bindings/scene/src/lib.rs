@@ -6,6 +6,7 @@
 
 mod agent;
 mod anchor;
+mod chunks;
 mod obstacle;
 mod scene;
 

@@ -1,8 +1,9 @@
 //! The navigator, and where its world lies in the engine.
 
+use crate::chunks::Chunks;
 use crate::{Slot, Vector};
 use nav_agent::{AgentError, AgentId, Error, Event, FrameBudget, Navigator};
-use nav_core::{Cell, Point, Space, Transform};
+use nav_core::{Cell, Point, Rect, Space, Transform};
 use nav_hpa::{Mode, Route};
 use nav_stream::{ProfileId, Reader, Searcher};
 
@@ -28,6 +29,7 @@ pub struct Scene {
     searcher: Searcher,
     /// Reads heights in every frame, so it never waits for a file.
     ground: Reader,
+    chunks: Chunks,
 }
 
 impl Scene {
@@ -42,6 +44,7 @@ impl Scene {
             unit: cell_size * space.units_per_metre,
             searcher: world.searcher(),
             ground,
+            chunks: Chunks::default(),
             navigator,
         }
     }
@@ -60,11 +63,16 @@ impl Scene {
     ///
     /// # Errors
     /// If `dt` is out of range.
-    pub fn update(&mut self, dt: f64, budget: FrameBudget) -> Result<&[Event], Error> {
+    pub fn update(
+        &mut self,
+        dt: f64,
+        budget: FrameBudget,
+    ) -> Result<impl Iterator<Item = &Event>, Error> {
+        self.chunks.prune(&mut self.navigator);
         self.navigator.update(dt, budget)?;
         self.ground.release();
         self.ground.rebind(&self.navigator.world().snapshot(), ProfileId::DEFAULT);
-        Ok(self.navigator.events())
+        Ok(self.navigator.events().iter().filter(|event| !self.chunks.owns(event)))
     }
 
     /// Takes an object out of the scene.
@@ -81,15 +89,28 @@ impl Scene {
     /// # Errors
     /// For an unknown profile, a position that is not finite, or a file that can't be read.
     pub fn snap(&mut self, position: Vector, profile: Option<&str>) -> Result<Cell, Error> {
-        if !position.iter().all(|axis| axis.is_finite()) {
-            return Err(nav_stream::Error::Invalid(format!("{position:?} is no position")).into());
-        }
         let (world, name) = (self.navigator.world(), profile.unwrap_or("default"));
         let unknown = || AgentError::UnknownProfile(name.to_owned());
         self.searcher.set_profile(world.profile(name).ok_or_else(unknown)?)?;
-        let point = self.transform.to_point(position);
+        let point = self.transform.to_point(finite(position)?);
         let baked = world.spec().transform().to_engine(point, self.transform.to_height(position));
         Ok(self.searcher.snap(baked, SNAP_CELLS)?.unwrap_or(point.cell()))
+    }
+
+    /// As [`snap`](Self::snap), but none while the chunks round `position` are on disk. The loaders
+    /// then fetch them, for as long as it is called in every frame. In lockstep it reads at once.
+    ///
+    /// # Errors
+    /// The same.
+    pub fn try_snap(
+        &mut self,
+        position: Vector,
+        profile: Option<&str>,
+    ) -> Result<Option<Cell>, Error> {
+        let cell = self.transform.to_point(finite(position)?).cell();
+        let area = Rect::from(cell).grown(SNAP_CELLS as i32);
+        let is_ready = self.chunks.are_ready(&mut self.navigator, area)?;
+        is_ready.then(|| self.snap(position, profile)).transpose()
     }
 
     /// The route between two positions; none if there is no way. It searches and reads files now,
@@ -135,6 +156,13 @@ impl Scene {
     pub(crate) fn direction(&self, along: Point) -> Vector {
         let [from, to] = [Point::default(), along].map(|at| self.transform.to_engine(at, 0.0));
         std::array::from_fn(|axis| to[axis] - from[axis])
+    }
+}
+
+fn finite(position: Vector) -> Result<Vector, Error> {
+    match position.iter().all(|axis| axis.is_finite()) {
+        true => Ok(position),
+        false => Err(nav_stream::Error::Invalid(format!("{position:?} is no position")).into()),
     }
 }
 
