@@ -26,6 +26,22 @@ func expect_cost(route: Dictionary, cost: float) -> void:
 	expect(absf(route.get("cost", -1.0) - cost) < 0.01, "a cost of %f: %s" % [cost, route])
 
 
+## Gives a list that fills with the waypoints that [param agent] reaches.
+func watch_waypoints(agent: Node) -> Array:
+	var corners := []
+	var note := func(details: Dictionary) -> void: corners.append(details.position)
+	agent.connect("waypoint_reached", note)
+	return corners
+
+
+## The way turns only at the door, and each corner is reached once.
+func expect_waypoints(corners: Array, door: Variant, goal: Variant, cell: float) -> void:
+	expect(corners.size() >= 2 and corners[-1] == goal, "a corner, then the goal: %s" % [corners])
+	for corner: Variant in corners.slice(0, -1):
+		var is_at_door: bool = corner.distance_to(door) < 2 * cell
+		expect(is_at_door and corners.count(corner) == 1, "corners at the door: %s" % [corners])
+
+
 ## Waits for the end of a journey, and gives the least distance from [param door] on the way.
 func travel(agent: Node, door: Variant) -> float:
 	var nearest := INF
@@ -50,7 +66,9 @@ func check_3d() -> void:
 	var heard: Array[String] = []
 	for name: String in ["path_changed", "target_reached", "navigation_finished"]:
 		agent.connect(name, heard.append.bind(name))
+	var corners := watch_waypoints(agent)
 	expect(await travel(agent, far_door) < 0.25, "the guard to take the far door")
+	expect_waypoints(corners, far_door, yard.GOAL, 0.5)
 	expect(guard.position == yard.GOAL and agent.is_target_reached(), "an arrival")
 	expect(heard.count("path_changed") >= 2, "a route and a reroute: %s" % [heard])
 	expect(heard.slice(-2) == ["target_reached", "navigation_finished"], "signals: %s" % [heard])
@@ -98,7 +116,9 @@ func check_2d() -> void:
 	expect(agent.get_next_path_position().x > start.x, "a corner ahead")
 	world.add_child(crate)
 	await agent.path_changed
+	var corners := watch_waypoints(agent)
 	expect(await travel(agent, centre.call(20, 7)) < 8, "the body to take the far door")
+	expect_waypoints(corners, centre.call(20, 7), goal, 16)
 	expect(agent.is_target_reached() and body.position.distance_to(goal) <= 4, "an arrival in 2D")
 	expect_cost(world.find_route(start, goal), (33 + 10 * sqrt(2)) * 16)
 

@@ -3,6 +3,7 @@
 use crate::dimension::Dimension;
 use crate::hub::SharedHub;
 use crate::member::{Member, report};
+use crate::waypoints::Waypoints;
 use crate::world::{WorldNav2D, WorldNav3D};
 use godot::classes::notify::NodeNotification;
 use godot::prelude::*;
@@ -57,6 +58,7 @@ macro_rules! agent_node {
             awaits_path: bool,
             options: AgentOptions,
             pose: Option<Pose>,
+            waypoints: Waypoints,
             member: Member<AgentSlot>,
             base: Base<Node>,
         }
@@ -89,6 +91,10 @@ macro_rules! agent_node {
             /// It has arrived, or has found that no way leads to its target.
             #[signal]
             fn navigation_finished();
+
+            /// It has reached the corner of its way that is at `position`.
+            #[signal]
+            fn waypoint_reached(details: VarDictionary);
 
             /// It stands at a link, between `link_entry_position` and `link_exit_position`.
             #[signal]
@@ -194,7 +200,9 @@ macro_rules! agent_node {
                     self.follow_pose(&mut body);
                 }
                 let mail = self.member.slot.id().and_then(|id| hub.borrow_mut().mail.remove(&id));
-                for event in mail.unwrap_or_default() {
+                let mail = mail.unwrap_or_default();
+                self.announce_waypoints(&hub, mail.contains(&AgentEventKind::Arrived));
+                for event in mail {
                     self.announce(event, &hub);
                 }
                 // A signal's handler may have taken the node out of the tree.
@@ -215,6 +223,18 @@ macro_rules! agent_node {
                 if self.state() == Some(AgentState::Moving) && std::mem::take(&mut self.awaits_path)
                 {
                     self.signals().path_changed().emit();
+                }
+            }
+
+            fn announce_waypoints(&mut self, hub: &SharedHub, has_arrived: bool) {
+                let Some((id, pose)) = self.member.slot.id().zip(self.pose) else { return };
+                let reached =
+                    self.waypoints.advance(hub.borrow_mut().scene.navigator(), id, has_arrived);
+                for corner in reached {
+                    let at =
+                        hub.borrow_mut().scene.on_ground(corner.at, corner.layer, pose.position);
+                    let details = vdict! { "position" => $Vector::from_scene(at) };
+                    self.signals().waypoint_reached().emit(&details);
                 }
             }
 

@@ -10,6 +10,7 @@ mod hub;
 mod member;
 mod obstacle;
 mod storage;
+mod waypoints;
 mod world;
 
 use godot::init::{ExtensionLibrary, gdextension};
