@@ -243,7 +243,7 @@ enum worldnav_route_mode
  {
     /// The hierarchical route, in cells from end to end.
     WORLDNAV_ROUTE_MODE_FULL,
-    /// The coarse route and its first steps. It loads few chunks.
+    /// The coarse route and its first steps. It loads few chunks; `worldnav_extend_route` goes on.
     WORLDNAV_ROUTE_MODE_FIRST_LEG,
     /// The optimal route, by a search of cells.
     WORLDNAV_ROUTE_MODE_EXACT,
@@ -299,6 +299,8 @@ enum worldnav_route_status
     WORLDNAV_ROUTE_STATUS_OUT_OF_BOUNDS,
     /// An exact search needed too much memory.
     WORLDNAV_ROUTE_STATUS_OVER_LIMIT,
+    /// A commit has cut the first leg that was to be extended. Find the route again.
+    WORLDNAV_ROUTE_STATUS_STALE,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -562,6 +564,16 @@ typedef struct {
     /// Zero for none.
     uint64_t bits;
 } worldnav_obstacle_id;
+
+/// What a cell is made of, with edits and obstacles.
+typedef struct {
+    /// Its terrain; 0 outside the world.
+    uint8_t terrain;
+    /// Whether the profile can stand on it.
+    bool passable;
+    /// What a step on it costs the profile, where plain ground is 1. Zero if it is impassable.
+    double cost;
+} worldnav_cell_info;
 
 /// How far a ray got.
 typedef struct {
@@ -937,6 +949,12 @@ worldnav_status worldnav_cell_position(worldnav_searcher_id searcher,
                                        worldnav_cell cell,
                                        worldnav_vec3 *out);
 
+/// Describes a cell, as `profile` finds it.
+worldnav_status worldnav_describe_cell(worldnav_searcher_id searcher,
+                                       uint8_t profile,
+                                       worldnav_cell cell,
+                                       worldnav_cell_info *out);
+
 /// Whether there is a route. It seldom needs a search.
 worldnav_status worldnav_is_reachable(worldnav_searcher_id searcher,
                                       uint8_t profile,
@@ -999,6 +1017,12 @@ worldnav_status worldnav_find_route(worldnav_searcher_id searcher,
                                     const worldnav_route_options *options,
                                     worldnav_route *out);
 
+/// Works out at least `steps` more steps of the held route, or as many as a first leg has left.
+/// The cells that it has already are not checked against later commits.
+worldnav_status worldnav_extend_route(worldnav_searcher_id searcher,
+                                      uint32_t steps,
+                                      worldnav_route *out);
+
 /// The held route as a line on the ground. With `smooth` it runs at any angle, and otherwise from
 /// centre to centre of its cells.
 worldnav_status worldnav_get_route_points(worldnav_searcher_id searcher,
@@ -1014,11 +1038,17 @@ worldnav_status worldnav_get_route_waypoints(worldnav_searcher_id searcher,
                                              size_t *count);
 
 /// Writes every edit, obstacle and link to a file; agents are not saved. A failure or crash leaves
-/// the earlier file as it was.
-worldnav_status worldnav_save(worldnav_world_id world, const char *path);
+/// the earlier file as it was. `extra` rides along unread: keep the game's names for its handles
+/// there, or pass null and 0.
+worldnav_status worldnav_save(worldnav_world_id world,
+                              const char *path,
+                              const uint8_t *extra,
+                              size_t extra_length);
 
 /// Gives what `worldnav_save` would write, for the game's own save system.
 worldnav_status worldnav_save_bytes(worldnav_world_id world,
+                                    const uint8_t *extra,
+                                    size_t extra_length,
                                     uint8_t *buffer,
                                     size_t capacity,
                                     size_t *count);
@@ -1032,6 +1062,12 @@ worldnav_status worldnav_load_bytes(worldnav_world_id world,
                                     const uint8_t *bytes,
                                     size_t length,
                                     size_t *misfits);
+
+/// The `extra` bytes of the save that was loaded last.
+worldnav_status worldnav_get_loaded_extra(worldnav_world_id world,
+                                          uint8_t *buffer,
+                                          size_t capacity,
+                                          size_t *count);
 
 /// Reads the counters. `size` is `sizeof *out`.
 worldnav_status worldnav_get_stats(worldnav_world_id world, worldnav_stats *out, size_t size);

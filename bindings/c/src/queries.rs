@@ -6,9 +6,9 @@ use crate::space::Units;
 use crate::status::{Outcome, call};
 use crate::world::with_shared;
 use crate::{Cell, SearcherId, Status, Vec3, WorldId};
-use nav_core::{Corner, Ray};
+use nav_core::{Corner, Grid, Ray};
 use nav_hpa::Route;
-use nav_stream::{ProfileId, Searcher};
+use nav_stream::{ProfileId, Reader, Searcher};
 use std::mem::MaybeUninit;
 
 pub(crate) static SEARCHERS: Table<Scout> = Table::new("searcher");
@@ -60,6 +60,18 @@ pub struct RayHit {
     /// The unit vector away from what was hit; zero if nothing was.
     pub normal: Vec3,
     /// The cost of the way to `end`.
+    pub cost: f64,
+}
+
+/// What a cell is made of, with edits and obstacles.
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct CellInfo {
+    /// Its terrain; 0 outside the world.
+    pub terrain: u8,
+    /// Whether the profile can stand on it.
+    pub passable: bool,
+    /// What a step on it costs the profile, where plain ground is 1. Zero if it is impassable.
     pub cost: f64,
 }
 
@@ -129,6 +141,27 @@ pub extern "C" fn worldnav_cell_position(
 ) -> Status {
     with_searcher(searcher, |scout| {
         required(out, "out")?.write(scout.searcher.position(cell.checked()?)?.into());
+        Ok(())
+    })
+}
+
+/// Describes a cell, as `profile` finds it.
+#[unsafe(no_mangle)]
+pub extern "C" fn worldnav_describe_cell(
+    searcher: SearcherId,
+    profile: u8,
+    cell: Cell,
+    out: Option<&mut MaybeUninit<CellInfo>>,
+) -> Status {
+    with_searcher(searcher, |scout| {
+        let (out, cell) = (required(out, "out")?, cell.checked()?);
+        let read = |reader: &mut Reader| Ok((reader.surface(cell)?, reader.cost(cell)?));
+        let (surface, cost) = scout.for_profile(profile)?.read(read)?;
+        out.write(CellInfo {
+            terrain: surface.terrain.0,
+            passable: cost.is_some(),
+            cost: cost.map_or(0.0, |cost| cost.to_f64()),
+        });
         Ok(())
     })
 }

@@ -13,7 +13,7 @@ use std::mem::MaybeUninit;
 pub enum RouteMode {
     /// The hierarchical route, in cells from end to end.
     Full,
-    /// The coarse route and its first steps. It loads few chunks.
+    /// The coarse route and its first steps. It loads few chunks; `worldnav_extend_route` goes on.
     FirstLeg,
     /// The optimal route, by a search of cells.
     Exact,
@@ -107,6 +107,8 @@ pub enum RouteStatus {
     OutOfBounds,
     /// An exact search needed too much memory.
     OverLimit,
+    /// A commit has cut the first leg that was to be extended. Find the route again.
+    Stale,
 }
 
 /// A route in brief.
@@ -134,7 +136,7 @@ impl From<&nav_hpa::Route> for Route {
             GoalBlocked => RouteStatus::GoalBlocked,
             OutOfBounds => RouteStatus::OutOfBounds,
             OverLimit => RouteStatus::OverLimit,
-            _ => RouteStatus::Pending,
+            _ => RouteStatus::Stale,
         };
         Self {
             status,
@@ -193,6 +195,31 @@ pub unsafe extern "C" fn worldnav_find_route(
         scout.searcher.route_to_any(from, &scout.goals, options, &mut route)?;
         out.write(Route::from(&route));
         scout.route = route;
+        Ok(())
+    })
+}
+
+/// Works out at least `steps` more steps of the held route, or as many as a first leg has left.
+/// The cells that it has already are not checked against later commits.
+#[unsafe(no_mangle)]
+pub extern "C" fn worldnav_extend_route(
+    searcher: SearcherId,
+    steps: u32,
+    out: Option<&mut MaybeUninit<Route>>,
+) -> Status {
+    with_searcher(searcher, |scout| {
+        let out = required(out, "out")?;
+        if !scout.route.status().has_route() {
+            return Err(Status::InvalidArgument.because("the searcher holds no route to extend"));
+        }
+        if !scout.route.is_complete() {
+            scout.searcher.set_profile(scout.route_profile)?;
+            // As in a search, a failure leaves no half of a route behind.
+            let mut route = std::mem::take(&mut scout.route);
+            scout.searcher.extend(&mut route, steps.into())?;
+            scout.route = route;
+        }
+        out.write(Route::from(&scout.route));
         Ok(())
     })
 }

@@ -9,13 +9,19 @@ use std::ffi::c_char;
 use std::mem::MaybeUninit;
 
 /// Writes every edit, obstacle and link to a file; agents are not saved. A failure or crash leaves
-/// the earlier file as it was.
+/// the earlier file as it was. `extra` rides along unread: keep the game's names for its handles
+/// there, or pass null and 0.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn worldnav_save(world: WorldId, path: *const c_char) -> Status {
+pub unsafe extern "C" fn worldnav_save(
+    world: WorldId,
+    path: *const c_char,
+    extra: *const u8,
+    extra_length: usize,
+) -> Status {
     with_world(world, |game| {
         // SAFETY: the crate's contract.
-        let path = unsafe { text(path, "path") }?;
-        game.navigator.world().save_changes(path, &[])?;
+        let (path, extra) = unsafe { (text(path, "path")?, array(extra, extra_length, "extra")?) };
+        game.navigator.world().save_changes(path, extra)?;
         game.log.write(LogLevel::Info, format_args!("saved the changes to {path}"));
         Ok(())
     })
@@ -25,14 +31,18 @@ pub unsafe extern "C" fn worldnav_save(world: WorldId, path: *const c_char) -> S
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn worldnav_save_bytes(
     world: WorldId,
+    extra: *const u8,
+    extra_length: usize,
     buffer: *mut u8,
     capacity: usize,
     count: Option<&mut MaybeUninit<usize>>,
 ) -> Status {
     with_world(world, |game| {
         // SAFETY: the crate's contract.
-        let buffer = unsafe { Buffer::new(buffer, capacity, count) }?;
-        buffer.finish(game.navigator.world().changes_to_bytes(&[])?)
+        let (buffer, extra) = unsafe {
+            (Buffer::new(buffer, capacity, count)?, array(extra, extra_length, "extra")?)
+        };
+        buffer.finish(game.navigator.world().changes_to_bytes(extra)?)
     })
 }
 
@@ -45,6 +55,7 @@ fn load(game: &mut Game, command: Command, misfits: Option<&mut MaybeUninit<usiz
     if let Some(misfits) = misfits {
         misfits.write(loaded.misfits.len());
     }
+    game.loaded_extra = loaded.extra;
     Ok(())
 }
 
@@ -75,5 +86,20 @@ pub unsafe extern "C" fn worldnav_load_bytes(
         // SAFETY: the crate's contract.
         let bytes = unsafe { array(bytes, length, "bytes") }?;
         load(game, Command::LoadBytes(bytes.into()), misfits)
+    })
+}
+
+/// The `extra` bytes of the save that was loaded last.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn worldnav_get_loaded_extra(
+    world: WorldId,
+    buffer: *mut u8,
+    capacity: usize,
+    count: Option<&mut MaybeUninit<usize>>,
+) -> Status {
+    with_world(world, |game| {
+        // SAFETY: the crate's contract.
+        let buffer = unsafe { Buffer::new(buffer, capacity, count) }?;
+        buffer.finish(game.loaded_extra.iter().copied())
     })
 }

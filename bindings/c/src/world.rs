@@ -27,6 +27,8 @@ pub(crate) struct Game {
     pub(crate) drawing: Drawing,
     pub(crate) log: Log,
     pub(crate) recording: Option<Recording>,
+    /// What the game had put in the save that was loaded last.
+    pub(crate) loaded_extra: Vec<u8>,
     /// Whom each held request is for, which smoothing its route has to know.
     pub(crate) request_profiles: SecondaryMap<nav_agent::RequestId, ProfileId>,
 }
@@ -140,6 +142,7 @@ impl WorldOptions {
             drawing: Drawing::default(),
             log: Log::default(),
             recording: None,
+            loaded_extra: Vec::new(),
             request_profiles: SecondaryMap::new(),
         };
         Ok(WORLDS.insert(game, Shared { world, helper }).into())

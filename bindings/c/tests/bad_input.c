@@ -70,7 +70,8 @@ static void bad_names_and_files(void) {
     worldnav_world_id other;
     uint8_t profile;
     GIVES(NOT_UTF8, worldnav_open("caf\xe9", NULL, &other));
-    GIVES(NOT_UTF8, worldnav_save(world, "caf\xe9"));
+    GIVES(NOT_UTF8, worldnav_save(world, "caf\xe9", NULL, 0));
+    GIVES(NULL_POINTER, worldnav_save(world, "unwritten.navsave", NULL, 1));
     GIVES(IO, worldnav_open("nowhere", NULL, &other));
     SAYS("nowhere");
     GIVES(IO, worldnav_record_start(world, "nowhere/calls.jsonl"));

@@ -53,20 +53,43 @@ static void queries(void) {
 static void edits_and_saves(void) {
     static uint8_t save[4096];
     const uint8_t column[3] = {0, 1, 0};
-    size_t length, misfits;
+    uint8_t extra[9];
+    size_t length, misfits, count;
     OK(worldnav_fill(world, (worldnav_area){20, 0, 20, 11}, 0, 0));
     NEAR(cost_after_commit(), -1);
     OK(worldnav_edit(world, (worldnav_cell){20, 6, 0}, column, 1, 3));
     NEAR(cost_after_commit(), FAR_DOOR_COST);
-    OK(worldnav_save(world, "yard.navsave"));
+    OK(worldnav_save(world, "yard.navsave", (const uint8_t *)"chapter 2", 9));
     OK(worldnav_revert(world, (worldnav_area){0, 0, 47, 11}));
     NEAR(cost_after_commit(), 43);
-    OK(worldnav_save_bytes(world, save, sizeof save, &length));
+    OK(worldnav_save_bytes(world, column, 3, save, sizeof save, &length));
     OK(worldnav_load(world, "yard.navsave", &misfits));
     NEAR(cost_after_commit(), FAR_DOOR_COST);
+    OK(worldnav_get_loaded_extra(world, extra, sizeof extra, &count));
+    EXPECT(count == 9 && memcmp(extra, "chapter 2", 9) == 0);
     OK(worldnav_load_bytes(world, save, length, &misfits));
     NEAR(cost_after_commit(), 43);
-    EXPECT(misfits == 0);
+    OK(worldnav_get_loaded_extra(world, extra, sizeof extra, &count));
+    EXPECT(misfits == 0 && count == 3 && memcmp(extra, column, 3) == 0);
+}
+
+static void cells_tell_what_they_are(void) {
+    const worldnav_cell pool = {5, 9, 0};
+    worldnav_cell_info info;
+    worldnav_obstacle_options fire;
+    worldnav_obstacle_id id;
+    OK(worldnav_describe_cell(searcher, 0, (worldnav_cell){20, 10, 0}, &info));
+    EXPECT(info.terrain == 0 && !info.passable && info.cost == 0);
+    OK(worldnav_obstacle_options_init(&fire, sizeof fire));
+    OK(worldnav_cell_position(searcher, pool, &fire.centre));
+    fire.effect = WORLDNAV_OBSTACLE_EFFECT_COST;
+    fire.cost_factor = 2.5;
+    fire.length = fire.width = 1;
+    OK(worldnav_obstacle_add(world, &fire, &id));
+    OK(worldnav_commit(world));
+    OK(worldnav_describe_cell(searcher, 0, pool, &info));
+    EXPECT(info.terrain == 1 && info.passable && info.cost == 2.5);
+    OK(worldnav_obstacle_remove(world, id));
 }
 
 static void obstacles(void) {
@@ -175,6 +198,37 @@ static void drawing_and_stats(void) {
     EXPECT(stats.agents == 1 && stats.resident_chunks == 2 && stats.routes_answered >= 2);
 }
 
+// The lane is 1,000 cells long and 4 wide.
+static void a_first_leg_is_extended(void) {
+    const worldnav_cell end = {999, 2, 0};
+    worldnav_route_options options;
+    worldnav_route route;
+    worldnav_waypoint waypoints[64];
+    size_t count;
+    world = open_in_lockstep("lane");
+    OK(worldnav_searcher_create(world, &searcher));
+    GIVES(INVALID_ARGUMENT, worldnav_extend_route(searcher, 1, &route));
+    OK(worldnav_route_options_init(&options, sizeof options));
+    options.mode = WORLDNAV_ROUTE_MODE_FIRST_LEG;
+    OK(worldnav_find_route(searcher, START, &end, 1, &options, &route));
+    OK(worldnav_extend_route(searcher, 300, &route));
+    OK(worldnav_get_route_waypoints(searcher, waypoints, 64, &count));
+    EXPECT(!route.complete && waypoints[count - 1].cell.x > 300);
+    for (int twice = 0; twice < 2; twice++) {
+        OK(worldnav_extend_route(searcher, UINT32_MAX, &route));
+        EXPECT(route.status == WORLDNAV_ROUTE_STATUS_FOUND && route.complete);
+        NEAR(route.cost, 997);
+    }
+
+    OK(worldnav_find_route(searcher, START, &end, 1, &options, &route));
+    OK(worldnav_fill(world, (worldnav_area){700, 0, 700, 3}, 0, 0));
+    OK(worldnav_commit(world));
+    OK(worldnav_extend_route(searcher, UINT32_MAX, &route));
+    EXPECT(route.status == WORLDNAV_ROUTE_STATUS_STALE);
+    OK(worldnav_searcher_destroy(searcher));
+    OK(worldnav_destroy(world));
+}
+
 static FILE *open_file(const char *name) {
     char path[256];
     snprintf(path, sizeof path, "yard/%s", name);
@@ -231,6 +285,7 @@ int main(void) {
     OK(worldnav_searcher_create(world, &searcher));
     queries();
     edits_and_saves();
+    cells_tell_what_they_are();
     obstacles();
     a_request_and_an_agent_take_a_link();
     heights_follow_a_step();
@@ -238,6 +293,7 @@ int main(void) {
     OK(worldnav_record_stop(world));
     OK(worldnav_searcher_destroy(searcher));
     OK(worldnav_destroy(world));
+    a_first_leg_is_extended();
     a_host_reads_and_lends_its_jobs();
     return EXIT_SUCCESS;
 }

@@ -1,6 +1,8 @@
 using System;
 using System.Collections.Generic;
 using System.IO;
+using System.Linq;
+using System.Text;
 using System.Threading;
 using static WorldNav.Tests.Program;
 
@@ -103,11 +105,17 @@ namespace WorldNav.Tests
         private static void ASaveKeepsItsHandles(World world)
         {
             var crate = world.AddObstacle(Crate());
-            var save = world.Save();
+            var extra = Encoding.UTF8.GetBytes($"the crate at the near door is {crate.Bits}");
+            var save = world.Save(extra);
             world.Reset();
             Expect(world.Load(save) == 0, "the save fits");
+            Expect(world.GetLoadedExtra().SequenceEqual(extra), "the extra bytes come back");
             world.Commit();
             ExpectNear(Cost(world), FarDoorCost, "the cost with the saved crate");
+            ExpectNear(world.Searcher.ExtendRoute(10).Cost, FarDoorCost, "the cost of a whole route, extended");
+            var floor = world.Searcher.Describe(new Cell(20, 7));
+            Expect(floor.Passable && floor.Terrain == 1 && floor.Cost == 1, "the far door is plain ground");
+            Expect(!world.Searcher.Describe(new Cell(20, 2)).Passable, "the near door is shut");
             world.Remove(crate);
 
             var ladder = LinkOptions.Default;

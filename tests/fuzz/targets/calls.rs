@@ -225,9 +225,18 @@ impl Game<'_> {
                     30 => worldnav_commit(world),
                     31 => {
                         let mut save = [0; 1 << 14];
-                        made(|out| worldnav_save_bytes(world, save.as_mut_ptr(), save.len(), out))
-                            .map(|length| worldnav_load_bytes(world, save.as_ptr(), length, None))
-                            .unwrap_or_else(|refusal| refusal)
+                        made(|out| {
+                            worldnav_save_bytes(
+                                world,
+                                std::ptr::null(),
+                                0,
+                                save.as_mut_ptr(),
+                                save.len(),
+                                out,
+                            )
+                        })
+                        .map(|length| worldnav_load_bytes(world, save.as_ptr(), length, None))
+                        .unwrap_or_else(|refusal| refusal)
                     }
                     32 => {
                         let options = self.route()?;

@@ -348,6 +348,19 @@ namespace WorldNav
         public double Cost;
     }
 
+    /// <summary>What a cell is made of, with edits and obstacles.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct CellInfo
+    {
+        /// <summary>Its terrain; 0 outside the world.</summary>
+        public byte Terrain;
+        private byte passable;
+        /// <summary>Whether the profile can stand on it.</summary>
+        public bool Passable { get => passable != 0; set => passable = value ? (byte)1 : (byte)0; }
+        /// <summary>What a step on it costs the profile, where plain ground is 1. Zero if it is impassable.</summary>
+        public double Cost;
+    }
+
     /// <summary>Reads a world's files from a pak, from assets or from memory. A name is such as <c>ManifestBin</c> or <c>Chunks0123Bin</c>. Any thread may call these functions, and many at once.</summary>
     [StructLayout(LayoutKind.Sequential)]
     internal unsafe partial struct Reader
@@ -363,7 +376,7 @@ namespace WorldNav
     {
         /// <summary>The hierarchical route, in cells from end to end.</summary>
         Full,
-        /// <summary>The coarse route and its first steps. It loads few chunks.</summary>
+        /// <summary>The coarse route and its first steps. It loads few chunks; <c>worldnav_extend_route</c> goes on.</summary>
         FirstLeg,
         /// <summary>The optimal route, by a search of cells.</summary>
         Exact,
@@ -420,6 +433,8 @@ namespace WorldNav
         OutOfBounds,
         /// <summary>An exact search needed too much memory.</summary>
         OverLimit,
+        /// <summary>A commit has cut the first leg that was to be extended. Find the route again.</summary>
+        Stale,
     }
 
     /// <summary>A route in brief.</summary>
@@ -778,6 +793,9 @@ namespace WorldNav
         public static extern Status worldnav_cell_position(SearcherId @searcher, Cell @cell, Vec3* @out);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status worldnav_describe_cell(SearcherId @searcher, byte @profile, Cell @cell, CellInfo* @out);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern Status worldnav_is_reachable(SearcherId @searcher, byte @profile, Cell @from, Cell @to, byte* @out);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -808,22 +826,28 @@ namespace WorldNav
         public static extern Status worldnav_find_route(SearcherId @searcher, Cell @from, Cell* @goals, UIntPtr @goalCount, RouteOptions* @options, Route* @out);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status worldnav_extend_route(SearcherId @searcher, uint @steps, Route* @out);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern Status worldnav_get_route_points(SearcherId @searcher, byte @smooth, Vec3* @buffer, UIntPtr @capacity, UIntPtr* @count);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern Status worldnav_get_route_waypoints(SearcherId @searcher, Waypoint* @buffer, UIntPtr @capacity, UIntPtr* @count);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern Status worldnav_save(WorldId @world, byte* @path);
+        public static extern Status worldnav_save(WorldId @world, byte* @path, byte* @extra, UIntPtr @extraLength);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern Status worldnav_save_bytes(WorldId @world, byte* @buffer, UIntPtr @capacity, UIntPtr* @count);
+        public static extern Status worldnav_save_bytes(WorldId @world, byte* @extra, UIntPtr @extraLength, byte* @buffer, UIntPtr @capacity, UIntPtr* @count);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern Status worldnav_load(WorldId @world, byte* @path, UIntPtr* @misfits);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern Status worldnav_load_bytes(WorldId @world, byte* @bytes, UIntPtr @length, UIntPtr* @misfits);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status worldnav_get_loaded_extra(WorldId @world, byte* @buffer, UIntPtr @capacity, UIntPtr* @count);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern Status worldnav_get_stats(WorldId @world, Stats* @out, UIntPtr @size);

@@ -37,6 +37,14 @@ namespace WorldNav
                 return FindRoute(from, first, goals.Length, options);
         }
 
+        /// <summary>Works out at least this many more steps of the held first leg.</summary>
+        public Route ExtendRoute(uint steps)
+        {
+            Route route;
+            handle.Check(Native.worldnav_extend_route(Id, steps, &route));
+            return route;
+        }
+
         /// <summary>The held route as a line on the ground, at any angle or from cell to cell.</summary>
         public Results<Vec3> GetPoints(bool smooth = true)
         {
@@ -76,6 +84,14 @@ namespace WorldNav
             Vec3 position;
             handle.Check(Native.worldnav_cell_position(Id, cell, &position));
             return position;
+        }
+
+        /// <summary>A cell's terrain, and what it costs a profile.</summary>
+        public CellInfo Describe(Cell cell, byte profile = 0)
+        {
+            CellInfo info;
+            handle.Check(Native.worldnav_describe_cell(Id, profile, cell, &info));
+            return info;
         }
 
         /// <summary>Whether there is a route.</summary>

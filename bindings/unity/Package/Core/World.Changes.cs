@@ -89,8 +89,22 @@ namespace WorldNav
         /// <summary>Commits every change now, however long that takes.</summary>
         public void Commit() => Check(Native.worldnav_commit(Id));
 
-        /// <summary>Every edit, obstacle and link, for the game's save.</summary>
-        public byte[] Save()
+        /// <summary>Every edit, obstacle and link, for the game's save. Extra bytes ride along unread.</summary>
+        public byte[] Save(byte[] extra = null)
+        {
+            var bytes = new Results<byte>();
+            UIntPtr count, extraLength = (UIntPtr)(extra?.Length ?? 0);
+            Status status;
+            do
+            {
+                fixed (byte* buffer = bytes.Items, first = extra)
+                    status = Native.worldnav_save_bytes(Id, first, extraLength, buffer, bytes.Capacity, &count);
+            } while (!bytes.Accept(status, count));
+            return bytes.ToArray();
+        }
+
+        /// <summary>The extra bytes of the save that was loaded last.</summary>
+        public byte[] GetLoadedExtra()
         {
             var bytes = new Results<byte>();
             UIntPtr count;
@@ -98,7 +112,7 @@ namespace WorldNav
             do
             {
                 fixed (byte* buffer = bytes.Items)
-                    status = Native.worldnav_save_bytes(Id, buffer, bytes.Capacity, &count);
+                    status = Native.worldnav_get_loaded_extra(Id, buffer, bytes.Capacity, &count);
             } while (!bytes.Accept(status, count));
             return bytes.ToArray();
         }
