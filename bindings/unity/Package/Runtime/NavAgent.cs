@@ -6,7 +6,7 @@ using UnityEngine.AI;
 namespace WorldNav
 {
     /// <summary>
-    /// Leads a character to a destination. It hands its way to a NavMeshAgent or a
+    /// Leads a character to a destination. It hands its way to an enabled NavMeshAgent or
     /// CharacterController on the same object, and otherwise moves the transform itself.
     /// </summary>
     [AddComponentMenu("worldnav/Nav Agent")]
@@ -77,8 +77,9 @@ namespace WorldNav
 
         protected override void Enter()
         {
-            navMeshAgent = GetComponent<NavMeshAgent>();
-            controller = GetComponent<CharacterController>();
+            // Neither can move a character while it is disabled.
+            navMeshAgent = TryGetComponent(out NavMeshAgent walker) && walker.enabled ? walker : null;
+            controller = TryGetComponent(out CharacterController body) && body.enabled ? body : null;
             var options = World.DefaultAgent;
             options.Profile = World.FindProfile(profile);
             options.Speed = speed;
