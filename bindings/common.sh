@@ -15,8 +15,8 @@ need() {
   DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${@:2}"
 }
 
-# share_versions FOLDER: starts a crate's lock file from the root's, so that the dependencies that
-# they share are compiled once.
+# share_versions FOLDER: for a crate that commits no lock file, starts one from the root's, so that
+# the dependencies that they share are compiled once.
 share_versions() {
   if [[ $root/Cargo.lock -nt $1/Cargo.lock ]]; then
     cp "$root/Cargo.lock" "$1/Cargo.lock"
@@ -28,7 +28,7 @@ worldnav() {
   if [[ -n ${WORLDNAV:-} ]]; then
     "$WORLDNAV" "$@"
   else
-    cargo run --quiet --manifest-path "$root/Cargo.toml" --package worldnav -- "$@"
+    cargo run --quiet --locked --manifest-path "$root/Cargo.toml" --package worldnav -- "$@"
   fi
 }
 
@@ -38,9 +38,20 @@ bake_yard() {
   worldnav bake "$root/bindings/sample/world.toml" --output "$1" --chunk-size 32
 }
 
+# bake_plain FOLDER WIDTH HEIGHT: bakes open ground that is 3 metres high.
+bake_plain() {
+  awk -v width="$2" -v height="$3" 'BEGIN {
+    print "type octile\nheight " height "\nwidth " width "\nmap"
+    for (x = 0; x < width; x++) row = row "."
+    for (y = 0; y < height; y++) print row
+  }' >"$1.map"
+  printf '[[source]]\npath = "%s"\nheight = 3\n' "${1##*/}.map" >"$1.toml"
+  worldnav bake "$1.toml" --output "$1" >/dev/null
+}
+
 # cargo_linted COMMAND...: runs cargo without optimising, and with clippy as the compiler of this
 # folder's crate. A separate `cargo clippy` would go through an engine's many crates a second time.
 cargo_linted() {
   CARGO_PROFILE_DEV_OPT_LEVEL=0 RUSTC_WORKSPACE_WRAPPER=clippy-driver CLIPPY_ARGS=-Dwarnings \
-    cargo "$@"
+    cargo "$@" --locked
 }

@@ -14,7 +14,8 @@ include(cmake/worldnav-targets.cmake)
 worldnav_add_targets("${WORLDNAV_TARGET_DIR}/${profile_folder}" "${PROJECT_SOURCE_DIR}/include")
 
 add_custom_target(worldnav_cargo ALL
-  COMMAND "${CARGO}" build --profile "${WORLDNAV_PROFILE}" --target-dir "${WORLDNAV_TARGET_DIR}"
+  COMMAND "${CARGO}" build --locked --profile "${WORLDNAV_PROFILE}"
+    --target-dir "${WORLDNAV_TARGET_DIR}"
   WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
   BYPRODUCTS ${worldnav_LIBRARY_FILES}
   USES_TERMINAL VERBATIM)

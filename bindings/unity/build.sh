@@ -3,7 +3,8 @@
 
 need mcs mono-mcs mono-runtime
 if ! command -v dotnet >/dev/null; then
-  [[ -d $out/dotnet ]] || micromamba create --yes --quiet -p "$out/dotnet" -c conda-forge dotnet-sdk
+  [[ -d $out/dotnet ]] ||
+    micromamba create --yes --quiet -p "$out/dotnet" -c conda-forge dotnet-sdk=10
   export DOTNET_ROOT=$out/dotnet/lib/dotnet
   PATH=$DOTNET_ROOT:$PATH
 fi

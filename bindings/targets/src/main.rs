@@ -12,7 +12,7 @@ type Outcome<T> = Result<T, Box<dyn std::error::Error>>;
 
 #[cfg(not(target_family = "wasm"))]
 fn main() -> Outcome<()> {
-    let folder = std::env::args_os().nth(1).ok_or("usage: worldnav-targets NEW_FOLDER")?;
+    let folder = std::env::args_os().nth(1).ok_or("usage: session NEW_FOLDER")?;
     level::bake(folder.as_ref())?;
     print!("{}", session::play(nav_stream::World::open(folder)?)?);
     Ok(())
