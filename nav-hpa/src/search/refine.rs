@@ -7,7 +7,7 @@
 
 use super::coarse::Coarse;
 use crate::{Graph, Hop, Route, heap_bytes};
-use nav_core::{BoxSearch, Budget, Cell, Cost, Path, Pause, Rect, straight_walk};
+use nav_core::{BoxSearch, Budget, Cell, CellCost, Cost, Path, Pause, Rect, straight_walk};
 use std::ops::Range;
 
 /// A corridor is up to `RUN` hops of one level, with up to `CONTEXT` finer ones on each side.
@@ -127,8 +127,8 @@ impl Refiner {
         let linked = route.hops.iter().take(SKIP).position(|hop| hop.link.is_some());
         let hops = &route.hops[..linked.map_or(SKIP, |index| index + 1).min(route.hops.len())];
         let mut work = Budget::unlimited();
-        let count = if self.skip(graph, &route.tail, from, hops)? {
-            hops.len()
+        let (count, rate) = if let Some(rate) = self.skip(graph, &route.tail, from, hops)? {
+            (hops.len(), Some(rate))
         } else {
             let (area, count) = box_round(&route.tail, hops);
             let found = self.boxes.solve(
@@ -139,7 +139,7 @@ impl Refiner {
                 &mut self.walk,
                 &mut work,
             )?;
-            found.then_some(count).ok_or(Halt::Stale)?
+            found.then_some((count, self.boxes.rate())).ok_or(Halt::Stale)?
         };
         let (last, is_end) = (hops[count - 1], count == route.hops.len());
         match last.link {
@@ -149,8 +149,11 @@ impl Refiner {
         let draft = if is_end || last.link.is_some() { 0 } else { DRAFT };
         self.settled.clear();
         self.walk.move_front(self.walk.steps().saturating_sub(draft), &mut self.settled);
-        // This also finds out if the link is gone.
-        route.refined_cost += self.settled.cost(graph)?.ok_or(Halt::Stale)?;
+        route.refined_cost += match rate {
+            Some(rate) if draft > 0 => cost_at(rate, &self.settled),
+            // No search has seen the last step, so this also finds out if a link is gone.
+            _ => self.settled.cost(graph)?.ok_or(Halt::Stale)?,
+        };
         route.path.follow(self.settled.waypoints());
         route.tail.clone_from(&self.walk);
         route.hops.drain(..count);
@@ -158,25 +161,33 @@ impl Refiner {
         Ok(())
     }
 
-    /// Looks for a straight walk from the start of `draft` past all of `hops`, and no dearer.
+    /// Looks for a straight walk from the start of `draft` past all of `hops`, and no dearer. The
+    /// answer is the cost of its cells.
     fn skip(
         &mut self,
         graph: &mut dyn Graph,
         draft: &Path,
         from: Cell,
         hops: &[Hop],
-    ) -> Result<bool, Pause> {
+    ) -> Result<Option<CellCost>, Pause> {
         let to = hops[hops.len() - 1].to;
         if !straight_walk(graph, from, to, &mut self.walk)? {
-            return Ok(false);
+            return Ok(None);
         }
-        let Some(rate) = graph.cost(from)?.filter(|&rate| rate > graph.min_cost()) else {
-            return Ok(true);
-        };
+        let rate = graph.cost(from)?;
+        if rate <= Some(graph.min_cost()) {
+            return Ok(rate);
+        }
         let drafted = draft.cost(graph)?.unwrap_or(Cost::INFINITE).to_f64();
         let planned = hops.iter().fold(drafted, |sum, hop| sum + f64::from(hop.cost));
-        Ok(Cost::octile(from, to, rate).to_f64() <= planned)
+        Ok(rate.filter(|&rate| Cost::octile(from, to, rate).to_f64() <= planned))
     }
+}
+
+/// What a walk costs if all its cells cost `rate`.
+fn cost_at(rate: CellCost, walk: &Path) -> Cost {
+    let stretches = walk.waypoints().array_windows();
+    stretches.fold(Cost::ZERO, |sum, [from, to]| sum + Cost::octile(from.cell, to.cell, rate))
 }
 
 /// The hops that must be searched on a finer level, and that level, before the first can become

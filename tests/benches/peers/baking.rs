@@ -90,14 +90,14 @@ pub(crate) fn again() -> Result<()> {
 }
 
 pub(crate) fn levels() -> Result<()> {
-    let (small, large) = (one_thread(&hills(1024)?, 3)?, one_thread(&hills(3238)?, 1)?);
+    let (small, large) = (one_thread(&hills(1024)?, 3)?, one_thread(&hills(3238)?, 3)?);
     no_slower(
         "a heightmap of 10 times the cells, against 10 times 1024²",
         large,
         10.0 * small,
         1.25,
     );
-    let (small, large) = (one_thread(&terraces(200)?, 3)?, one_thread(&terraces(632)?, 1)?);
+    let (small, large) = (one_thread(&terraces(200)?, 3)?, one_thread(&terraces(632)?, 3)?);
     no_slower(
         "a mesh of 10 times the triangles, against 10 times 80,000",
         large,

@@ -33,6 +33,7 @@ pub struct BoxSearch {
     jumps: Option<Box<Jumps>>,
     sweep: Option<Box<TerrainSweep>>,
     astar: AStar,
+    rate: Option<CellCost>,
 }
 
 impl BoxSearch {
@@ -66,15 +67,23 @@ impl BoxSearch {
         let straight = Walk::find(grid, from, to)?;
         if let Some(walk) = straight.filter(|walk| walk.rate == grid.min_cost()) {
             walk.write(out);
+            self.rate = Some(walk.rate);
             budget.spend(STRAIGHT_WORK);
             return Ok(true);
         }
         let (land, mut work) = (self.bitmap.load(grid, area)?, Budget::unlimited());
         let straight = straight.filter(|walk| walk.rate == land.min_cost);
+        self.rate = (straight.is_some() || land.min_cost >= land.max_cost).then_some(land.min_cost);
         let found = straight.inspect(|walk| walk.write(out)).is_some()
             || self.search(grid, land, [from, to], out, &mut work)?;
         budget.spend(STRAIGHT_WORK + LOAD_WORK + work.spent());
         Ok(found)
+    }
+
+    /// The cost of every cell on the walk that was found last, if they are known to cost the same.
+    #[doc(hidden)]
+    pub fn rate(&self) -> Option<CellCost> {
+        self.rate
     }
 
     /// The bytes that the search holds on the heap.
