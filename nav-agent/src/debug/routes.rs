@@ -13,11 +13,12 @@ impl Drawing {
         }
     }
 
-    /// Adds to the layer search the portals that `planner`'s last coarse search has reached. A
-    /// query that was answered without the graph has none.
+    /// Adds to the layer search the portals and cells that `planner`'s last query has reached. A
+    /// straight walk reaches none.
     pub fn add_search(&mut self, planner: &Planner, options: &DrawOptions) {
         if options.layers.contains(Layer::Search) {
             let mut sheet = Sheet::new(self, options);
+            sheet.visits(planner.visited_cells());
             planner.open_portals().for_each(|(cell, _)| sheet.node(cell, false));
             planner.closed_portals().for_each(|(cell, _)| sheet.node(cell, true));
         }

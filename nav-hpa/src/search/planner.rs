@@ -7,7 +7,7 @@ use super::refine::{Halt, Refiner};
 use crate::island::{Site, site};
 use crate::{Graph, Mode, Route, RouteOptions, Status};
 use nav_core::{
-    Budget, Cell, CellCost, Cost, Estimate, ExactOptions, ExactSearch, Outcome, Path, Pause,
+    Budget, Cell, CellCost, Cost, Estimate, ExactOptions, ExactSearch, Outcome, Path, Pause, Visit,
 };
 
 /// [`Mode::FirstLeg`] refines this many steps, unless the route is under half of [`SHORT`].
@@ -56,6 +56,8 @@ pub struct Planner {
     path: Path,
     beeline: Beeline,
     exact: ExactSearch,
+    /// Whether this query has used `exact`.
+    has_searched_cells: bool,
     coarse: Coarse,
     nearest: Nearest,
     refiner: Refiner,
@@ -103,6 +105,7 @@ impl Planner {
         self.goals.clear();
         self.goals.extend_from_slice(goals);
         self.targets.clear();
+        self.has_searched_cells = false;
         self.coarse.start(from, &[], weight);
     }
 
@@ -198,6 +201,11 @@ impl Planner {
     /// The portals that it reached but didn't expand, each with its level.
     pub fn open_portals(&self) -> impl Iterator<Item = (Cell, u8)> + '_ {
         self.coarse.frontier()
+    }
+
+    /// What its last search of cells reached, if it had one.
+    pub fn visited_cells(&self) -> impl Iterator<Item = Visit> + '_ {
+        self.has_searched_cells.then(|| self.exact.visits()).into_iter().flatten()
     }
 
     /// The bytes that the planner holds on the heap.
@@ -331,6 +339,7 @@ impl Planner {
         let mut options = ExactOptions::default();
         (options.max_cost, options.max_bytes) = (max_cost, self.options.max_bytes);
         self.exact.start(self.from, &self.targets, options);
+        self.has_searched_cells = true;
     }
 
     fn search_cells(

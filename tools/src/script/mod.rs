@@ -4,7 +4,6 @@ mod agents;
 mod changes;
 mod fields;
 mod frame;
-mod last_route;
 mod lines;
 mod names;
 mod queries;
@@ -18,9 +17,8 @@ pub use lines::MAX_LINE_BYTES;
 pub use recording::{Recording, record};
 pub use reply::Reply;
 
-pub(crate) use last_route::LastRoute;
 pub(crate) use reply::{Stopwatch, micros};
-pub(crate) use route::{Answer, RouteOp, Router, find_profile};
+pub(crate) use route::{Answer, LastRoute, RouteOp, Router, find_profile};
 pub(crate) use values::Place;
 
 use anyhow::{Context, Result};

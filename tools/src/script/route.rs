@@ -1,11 +1,10 @@
 //! The op `route`, which the command `route` shares.
 
-use super::last_route::{Asked, LastRoute};
 use super::reply::{Reply, Stopwatch};
 use super::values::{JsonCell, JsonPoint, Place};
 use anyhow::{Context, Result, bail, ensure};
 use nav_core::{Cell, Corner, LinkId};
-use nav_hpa::{Mode, Route, RouteOptions, Status};
+use nav_hpa::{Mode, Planner, Route, RouteOptions, Status};
 use nav_stream::{ProfileId, Searcher, World, WorldSpec};
 use serde::Deserialize;
 use serde_json::json;
@@ -34,8 +33,16 @@ pub(crate) struct Router {
     route: Route,
     corners: Vec<Corner>,
     positions: Vec<[f64; 3]>,
-    /// What `route` answers.
-    asked: Option<Asked>,
+    /// The start, first goal and profile that `route` answers.
+    asked: Option<([Cell; 2], ProfileId)>,
+}
+
+/// The last route that a [`Router`] was asked for, to draw.
+pub(crate) struct LastRoute<'a> {
+    pub(crate) ends: [Cell; 2],
+    pub(crate) profile: ProfileId,
+    pub(crate) route: &'a Route,
+    pub(crate) planner: &'a Planner,
 }
 
 /// What a [`RouteOp`] has found.
@@ -59,7 +66,8 @@ impl Router {
     }
 
     pub(super) fn last_route(&self) -> Option<LastRoute<'_>> {
-        Some(self.asked.as_ref()?.answered_by(&self.route, self.searcher.planner()))
+        let (ends, profile) = self.asked?;
+        Some(LastRoute { ends, profile, route: &self.route, planner: self.searcher.planner() })
     }
 
     pub(crate) fn route(&mut self, op: &RouteOp, clock: &mut Stopwatch) -> Result<Answer<'_>> {
@@ -79,7 +87,7 @@ impl Router {
         let engine = op.engine == Some(true) || in_engine(&op.from) || places.iter().any(in_engine);
         let smooth = op.smooth == Some(true);
 
-        self.asked = Some(Asked::new(&self.world, from, &goals, profile, options.mode));
+        self.asked = Some(([from, goals[0]], profile));
         let Self { searcher, route, corners, positions, .. } = self;
         let status = clock.time(|| searcher.route_to_any(from, &goals, options, route))?;
         if smooth {

@@ -101,7 +101,8 @@ impl Scene {
         };
         let navigator = self.navigator();
         if let Some(last) = self.last_route().filter(|_| with_route) {
-            last.draw(drawing, options)?;
+            drawing.add_route(last.route, options);
+            drawing.add_search(last.planner, options);
         }
         drawing.add_world(
             navigator.world(),
