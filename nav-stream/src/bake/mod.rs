@@ -15,7 +15,7 @@ pub(crate) use jobs::run_jobs;
 
 use crate::base::Base;
 use crate::error::require;
-use crate::format::codec::{self, Kind};
+use crate::format::codec::{self, DECODE_LIMIT, Kind};
 use crate::format::{Entry, FileRef, Manifest, Place};
 use crate::{
     CellSource, Error, FORMAT_VERSION, Folder, PageKey, Snapshot, StreamConfig, WorldSpec,
@@ -143,7 +143,13 @@ pub fn bake(
     }
     drop(run);
 
-    let written = output.publish(&codec::encode(Kind::Manifest, &manifest), options.threads)?;
+    let file = codec::encode(Kind::Manifest, &manifest);
+    require!(
+        file.len() <= DECODE_LIMIT,
+        "the manifest takes more than {} MB; use fewer markers or shorter names",
+        DECODE_LIMIT >> 20
+    );
+    let written = output.publish(&file, options.threads)?;
     Ok(BakeReport { bounds, chunks: chunks.len() as u64, chunks_computed, unwalkable, ..written })
 }
 
