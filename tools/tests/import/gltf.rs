@@ -96,7 +96,7 @@ fn bad_files_are_refused_with_a_cure() {
         ("/nodes/1/mesh", json!(7), ["no mesh 7", "export"]),
         ("/accessors/0/count", json!(9), ["cut short", "export"]),
         ("/accessors/0/count", json!(3), ["vertex 3 of 3", "export"]),
-        ("/accessors/0/count", json!(u64::MAX), ["accessor 0", "export"]),
+        ("/accessors/0/count", json!(u64::MAX), ["67108864 triangles", "split"]),
         ("/accessors/0/type", json!("VEC2"), ["accessor 0", "export"]),
     ] {
         folder.write("a.gltf", changed(key, value)).refuses("a.gltf", &words);

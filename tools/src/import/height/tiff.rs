@@ -111,7 +111,10 @@ fn append(piece: &DecodingResult, first: usize, count: usize, row: &mut Vec<u8>)
 
 fn unreadable(error: TiffError) -> ImportError {
     let cure = match error {
-        TiffError::LimitsExceeded => "save it in tiles or smaller strips",
+        TiffError::LimitsExceeded => &format!(
+            "a strip may take {} MB, at two bytes a pixel or more; save it in tiles or smaller strips",
+            MAX_PIECE_BYTES >> 20
+        ),
         TiffError::UnsupportedError(_) => {
             "save it with one band, uncompressed or with LZW or Deflate"
         }

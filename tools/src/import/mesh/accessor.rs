@@ -1,7 +1,7 @@
 //! The numbers in a glTF file's buffers. Every index and length is checked, which the readers of
 //! the `gltf` crate leave to the caller, and quantised positions are understood.
 
-use super::MAX_TRIANGLES;
+use super::{MAX_TRIANGLES, too_many_triangles};
 use crate::import::error::{Result, ensure, fault};
 use crate::import::text;
 use base64::Engine;
@@ -54,7 +54,8 @@ impl<'a> Buffers<'a> {
             return Err(invalid());
         };
         let counted = |USize64(count)| {
-            (count <= 3 * MAX_TRIANGLES as u64).then_some(count as usize).ok_or_else(invalid)
+            let fits = count <= 3 * MAX_TRIANGLES as u64;
+            fits.then_some(count as usize).ok_or_else(too_many_triangles)
         };
         let count = counted(accessor.count)?;
         let offset = accessor.byte_offset.map_or(0, |offset| offset.0);

@@ -12,13 +12,19 @@ mod triangle;
 pub(super) use scene::Scene;
 
 use super::config::{List, SourceConfig};
-use super::error::{Result, ensure};
+use super::error::{ImportError, Result, ensure, fault};
 use super::load::Job;
 use super::names::{IGNORE, NameTable};
 use super::text;
 use nav_core::{Space, Transform, Up};
 
 const MAX_TRIANGLES: usize = 1 << 26;
+
+fn too_many_triangles() -> ImportError {
+    fault!(
+        "the limit is {MAX_TRIANGLES} triangles in a file; bake the collision mesh, or split the file"
+    )
+}
 
 type Vertex = [f64; 3];
 
@@ -65,11 +71,11 @@ impl Builder<'_> {
         if name == IGNORE {
             return Ok(());
         }
-        ensure!(
-            mesh.faces.len() + triangles.len() <= MAX_TRIANGLES
-                && mesh.vertices.len() + vertices.len() <= 3 * MAX_TRIANGLES,
-            "the limit is {MAX_TRIANGLES} triangles in a file; bake the collision mesh, or split the file"
-        );
+        if mesh.faces.len() + triangles.len() > MAX_TRIANGLES
+            || mesh.vertices.len() + vertices.len() > 3 * MAX_TRIANGLES
+        {
+            return Err(too_many_triangles());
+        }
         let terrain = mesh.terrains.iter().position(|known| known == name).unwrap_or_else(|| {
             mesh.terrains.push(name.to_owned());
             mesh.terrains.len() - 1
