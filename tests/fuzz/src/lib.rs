@@ -2,9 +2,11 @@
 
 mod exercise;
 mod forge;
+mod numbers;
 
 pub use exercise::{change, import, query};
 pub use forge::{Files, damage, forge, seal};
+pub use numbers::mutate_text;
 
 use nav_stream::{Error, StreamConfig, World};
 use std::io::ErrorKind;

@@ -3,7 +3,11 @@
 #![no_main]
 
 use std::fs;
-use worldnav_fuzz::import;
+use worldnav_fuzz::{import, mutate_text};
+
+libfuzzer_sys::fuzz_mutator!(|data: &mut [u8], size: usize, max_size: usize, seed: u32| {
+    mutate_text(data, size, max_size, seed)
+});
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let mut parts = data.splitn(2, |&byte| byte == 0);

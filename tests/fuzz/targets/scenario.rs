@@ -6,7 +6,11 @@
 use nav_hpa::Mode;
 use std::fs;
 use worldnav::scenario::Scenario;
-use worldnav_fuzz::sample_world;
+use worldnav_fuzz::{mutate_text, sample_world};
+
+libfuzzer_sys::fuzz_mutator!(|data: &mut [u8], size: usize, max_size: usize, seed: u32| {
+    mutate_text(data, size, max_size, seed)
+});
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let mut parts = data.splitn(2, |&byte| byte == 0);

@@ -5,10 +5,14 @@
 use serde_json::{Value, json};
 use std::path::Path;
 use worldnav::script::Session;
-use worldnav_fuzz::sample_world;
+use worldnav_fuzz::{mutate_text, sample_world};
 
 /// More ticks than this in one op only take longer.
 const MAX_TICKS: f64 = 40.0;
+
+libfuzzer_sys::fuzz_mutator!(|data: &mut [u8], size: usize, max_size: usize, seed: u32| {
+    mutate_text(data, size, max_size, seed)
+});
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let folder = tempfile::tempdir().unwrap();
