@@ -138,21 +138,28 @@ impl<S: Simd> Rows for Lone<'_, S> {
     fn across(&mut self, from: usize, to: usize) -> bool {
         let both = self.open[from % 32] & self.open[to % 32];
         let source = self.row(from, both);
-        let offer = source.saturating_add(STRAIGHT).min(beside(source).saturating_add(DIAGONAL));
+        let offer =
+            source.saturating_add(STRAIGHT).min(beside(self.simd, source).saturating_add(DIAGONAL));
         self.lower(to, both, offer)
     }
 
     /// One step at a time is quickest: only the shadows of walls gain anything this way.
     #[inline(always)]
     fn along(&mut self, y: usize) {
-        while self.lower(y, self.open[y % 32], beside(self.row(y, !0)).saturating_add(STRAIGHT)) {}
+        while self.lower(
+            y,
+            self.open[y % 32],
+            beside(self.simd, self.row(y, !0)).saturating_add(STRAIGHT),
+        ) {}
     }
 }
 
 /// The lesser of each lane's two neighbours.
 #[inline(always)]
-fn beside<S: Simd>(row: u16x32<S>) -> u16x32<S> {
-    row.shift_elements_left::<1>(u16::MAX).min(row.shift_elements_right::<1>(u16::MAX))
+fn beside<S: Simd>(simd: S, row: u16x32<S>) -> u16x32<S> {
+    // The same with `shift_elements_left` takes 700 KB of stack in an unoptimised build.
+    let far = u16x32::splat(simd, u16::MAX);
+    row.slide::<1>(far).min(far.slide::<31>(row))
 }
 
 /// Any layer, with a lane for each source.
