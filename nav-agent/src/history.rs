@@ -4,8 +4,8 @@
 //! was last checked, so a commit itself checks nothing, and links that nobody needs are freed.
 
 use crate::Request;
-use nav_core::{Budget, Pause};
-use nav_hpa::Route;
+use nav_core::{Budget, Pause, Rect};
+use nav_hpa::{Route, Status};
 use nav_stream::{Commit, Impact, Snapshot};
 use std::sync::{Arc, OnceLock};
 
@@ -78,12 +78,20 @@ impl Watch {
         {
             budget.check()?;
             budget.spend(4 + parts(route) / 4);
-            let impact =
-                commit.as_ref().map_or(Impact::Harmed, |it| it.impact(request.profile, route));
+            let impact = commit.as_ref().map_or(Impact::Harmed, |it| impact(it, request, route));
             (self.impact, self.moment) = (self.impact.max(impact), next.clone());
         }
         Ok(self.impact)
     }
+}
+
+/// Without a way to the goal, a route doesn't hold the ends whose blocking would change its status.
+fn impact(commit: &Commit, request: &Request, route: &Route) -> Impact {
+    let has_end = |area: &Rect| area.contains(request.from) || area.contains(request.to);
+    let may_differ =
+        route.status() != Status::Found && commit.areas(request.profile).iter().any(has_end);
+    let least = if may_differ { Impact::MaybeShorter } else { Impact::None };
+    commit.impact(request.profile, route).max(least)
 }
 
 /// The turns and hops of a route, which is what copying or checking it costs.

@@ -76,6 +76,7 @@ impl Agents {
         self.backlog.commits.clear();
         self.backlog.cursor = None;
         for agent in self.agents.values_mut().filter(|agent| agent.goal.is_some()) {
+            agent.way.is_doubted = true;
             agent.review(Purpose::Doubt, &mut self.shared);
         }
     }
@@ -129,6 +130,7 @@ impl Agent {
             self.review(Purpose::Shortcut, shared);
         }
         if is_harmed {
+            self.way.is_doubted = true;
             let is_cut = !self.is_distant() && commit.harms_path(profile, self.way.route.path());
             self.review(if is_cut { Purpose::Mend } else { Purpose::Doubt }, shared);
         }

@@ -101,6 +101,9 @@ impl Agent {
     }
 
     /// Catches up with the clock. A segment takes the time that its cost would on plain ground.
+    ///
+    /// The review of a doubted route may be long in coming, and is mostly a false alarm. So the
+    /// agent moves on, but its cell stays the last one that it is known to have reached.
     fn drift(&mut self, shared: &mut Shared) {
         let time = shared.now - self.distant_since.replace(shared.now).unwrap_or(shared.now);
         let (start, mut effort) = (self.position, self.options.speed * time);
@@ -112,15 +115,23 @@ impl Agent {
                 self.position = self.position.towards(mark.at, effort / needed);
                 break;
             }
-            (self.position, self.cell, effort) = (mark.at, mark.cell, effort - needed);
+            (self.position, effort) = (mark.at, effort - needed);
+            if !self.way.is_doubted {
+                self.cell = mark.cell;
+            }
             self.way.next += 1;
         }
         if time > 0.0 {
             self.velocity = rate_between(start, self.position, time);
         }
         (self.origin, self.desired_velocity) = (self.position, self.velocity);
-        if self.way.is_finished() && self.chase.is_none() {
+        if !self.way.is_finished() || self.chase.is_some() {
+            return;
+        }
+        if !self.way.is_doubted {
             self.arrive(shared);
+        } else if self.ask.is_none() {
+            self.ask(Purpose::Doubt, shared);
         }
     }
 

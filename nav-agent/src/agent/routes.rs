@@ -61,6 +61,10 @@ impl Agent {
     /// Stops until a way opens.
     pub(super) fn give_up(&mut self, shared: &mut Shared) {
         self.drop_way(shared);
+        if self.is_distant() {
+            // It may have drifted through what has cut it off.
+            self.position = self.cell.centre();
+        }
         if self.is_homing {
             self.stop(shared);
         } else if self.phase == Phase::Travelling {
@@ -113,6 +117,7 @@ impl Agent {
             shared.tell(self.id, AgentEventKind::Rerouted { remaining: route.cost() });
         }
         self.way.route.clone_from(route);
+        self.way.is_doubted = false;
         shared.tools.abandon(self.id);
         (self.phase, self.way.revision) = (Phase::Travelling, Some(revision));
         if self.is_distant() {

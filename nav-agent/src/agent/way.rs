@@ -40,6 +40,8 @@ pub(super) struct Way {
     pub next: usize,
     /// The marks before this one are known to be legal in the world as it is now.
     pub safe: usize,
+    /// Whether a commit may have cut the route since it was planned.
+    pub is_doubted: bool,
     /// Holds all marks.
     pub bounds: Rect,
     /// Whether the last mark is the goal.

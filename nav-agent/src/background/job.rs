@@ -1,5 +1,6 @@
 //! One search, as it travels between threads.
 
+use super::recheck::Recheck;
 use crate::history::View;
 use crate::request::TicketId;
 use crate::{Error, Request};
@@ -25,6 +26,8 @@ pub(crate) enum Task {
     Extend,
     /// Check that the goal which the job's route doesn't reach is still out of reach.
     Confirm,
+    /// Check that the job's complete route still holds.
+    Recheck,
 }
 
 /// The scratch of a search that is under way.
@@ -35,6 +38,7 @@ pub(super) struct Desk {
     splicer: Splicer,
     /// The answer of a [`Task::Confirm`].
     check: Route,
+    recheck: Recheck,
     /// What it held when it was last measured.
     pub(super) bytes: usize,
 }
@@ -174,7 +178,7 @@ impl Job {
             if !std::mem::replace(&mut self.has_begun, true) {
                 self.begin(desk);
             }
-            let Desk { reader, planner, splicer, check, .. } = desk;
+            let Desk { reader, planner, splicer, check, recheck, .. } = desk;
             let route = &mut self.route;
             let next = match &self.task {
                 Task::Search => return planner.step(reader, budget, route).map(drop),
@@ -199,6 +203,8 @@ impl Job {
                     }
                     Task::Search
                 }
+                Task::Recheck if recheck.step(reader, route, budget)? => return Ok(()),
+                Task::Recheck => Task::Search,
             };
             self.restart(next);
         }
@@ -212,13 +218,14 @@ impl Job {
             Task::Splice(_) => {}
             Task::Extend => desk.planner.start_extending(FIRST_LEG),
             Task::Confirm => desk.planner.start_reachable(from, to),
+            Task::Recheck => desk.recheck.start(),
         }
     }
 }
 
 impl Desk {
     fn new(view: &View) -> Self {
-        let (planner, splicer, check) = Default::default();
-        Self { reader: view.snapshot.reader(Default::default()), planner, splicer, check, bytes: 0 }
+        let (profile, planner, splicer, check, recheck) = Default::default();
+        Self { reader: view.snapshot.reader(profile), planner, splicer, check, recheck, bytes: 0 }
     }
 }

@@ -10,6 +10,7 @@ mod job;
 mod loads;
 mod pool;
 mod queue;
+mod recheck;
 mod round;
 
 pub(crate) use board::Board;

@@ -27,20 +27,27 @@ impl Navigator {
 
         (times.streaming, _) = meter.run_whole(|_| self.stream());
         self.publish(None);
+        let mut is_committing = false;
         if self.context.frame() >= self.commit_due && self.world().has_uncommitted() {
-            times.commit = meter.run(meter.quarters(3), |budget| self.step_commit(budget));
+            times.commit = meter.run(meter.quarters(3), |budget| {
+                is_committing = self.step_commit(budget);
+                is_committing
+            });
         }
         let revision = self.context.snapshot().revision();
         if std::mem::replace(&mut self.announced, revision) != revision {
             self.events.push(Event::Committed { revision });
         }
 
-        // Agents think before the searches to make their wishes, and after to use the routes.
-        self.wishes.retry(self.context.frame(), &mut self.scheduler);
-        times.thinking = meter.run(meter.quarters(2), |budget| self.think(budget));
-        times.requests = meter.run(meter.quarters(3), |budget| self.serve(budget));
-        times.thinking += meter.run(meter.left(), |budget| self.think(budget));
-        times.requests += meter.run(meter.left(), |budget| self.serve(budget));
+        // While no time passes nothing is urgent, so no route is planned on a world about to go.
+        if dt > 0.0 || !is_committing {
+            // Agents think before the searches to make their wishes, and after to use the routes.
+            self.wishes.retry(self.context.frame(), &mut self.scheduler);
+            times.thinking = meter.run(meter.quarters(2), |budget| self.think(budget));
+            times.requests = meter.run(meter.quarters(3), |budget| self.serve(budget));
+            times.thinking += meter.run(meter.left(), |budget| self.think(budget));
+            times.requests += meter.run(meter.left(), |budget| self.serve(budget));
+        }
 
         let used;
         (times.moving, used) = meter.run_whole(|budget| {

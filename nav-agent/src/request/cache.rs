@@ -17,7 +17,8 @@ const MIN_MERGED_STEPS: u32 = 128;
 /// How far the ends of `request` are from those of `other`, if it may build on the other's route.
 pub(super) fn gap(request: &Request, other: &Request) -> Option<u32> {
     let (starts, goals) = (request.from.steps_to(other.from), request.to.steps_to(other.to));
-    if starts.max(goals) > Splicer::REACH {
+    let is_level = (request.from.layer, request.to.layer) == (other.from.layer, other.to.layer);
+    if !is_level || starts.max(goals) > Splicer::REACH {
         return None;
     }
     let steps = request.from.steps_to(request.to);

@@ -269,6 +269,7 @@ impl Scheduler {
                     let is_final = matches!(job.route.status(), Status::Found | Status::OverLimit);
                     (!is_final).then_some(Task::Confirm)
                 }
+                _ if retries >= MAX_RETRIES && can_recheck(&job.route) => Some(Task::Recheck),
                 _ => Some(Task::Search),
             };
             match task {
@@ -309,8 +310,8 @@ impl Scheduler {
                 self.counters.answered += 1;
                 self.counters.merged += u64::from(job.is_merged());
                 self.counters.expanded += job.route.expanded();
-                let is_trunk = is_best && job.route.status() == Status::Found && !job.is_merged();
-                if is_trunk && job.request.shared {
+                let is_trunk = is_best && matches!(job.task, Task::Search);
+                if is_trunk && job.route.status() == Status::Found && job.request.shared {
                     self.cache.insert(job.request, &job.route, self.view.moment.clone(), budget);
                 }
                 deliver(ticket.owner, Ok((&job.route, &self.view.moment)));
@@ -333,4 +334,9 @@ impl Scheduler {
         }
         self.spare_lists.push(followers);
     }
+}
+
+/// A path of no steps has none to find blocked, and is as quickly searched.
+fn can_recheck(route: &Route) -> bool {
+    route.status() == Status::Found && route.is_complete() && route.path().steps() > 0
 }

@@ -97,8 +97,7 @@ impl Pages {
         let clock = Clock::start();
         let loaded = world.load(key);
         self.waited += clock.elapsed();
-        // No event, since how much an anchor loads depends on the memory budget.
-        loaded.inspect_err(|_| _ = self.failed.insert(key, self.frame + RETRY_FRAMES)).ok()
+        loaded.map_err(|error| self.fail(key, &error.into())).ok()
     }
 
     /// Has a page read when the loaders have nothing more urgent. Nothing is reported back.

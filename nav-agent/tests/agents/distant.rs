@@ -69,3 +69,37 @@ fn a_distant_agent_minds_a_wall_and_its_removal() {
     scene.clear([480, 0, 480, 159]);
     scene.finish(agent, 0.1, 70.0);
 }
+
+/// They are too many to be reviewed before the first of them reach the gate, or the goal.
+#[test]
+fn no_distant_agent_gets_through_a_gate_that_shuts_ahead() {
+    let mut scene = Scene::open(256, 64);
+    scene.block([160, 0, 160, 63]);
+    scene.clear([160, 30, 160, 34]);
+    let anchor = scene.nav.add_anchor(Anchor::new(Point::new(-500.0, 0.0), 10.0)).unwrap();
+    let agents: Vec<_> =
+        (0..400).map(|n| scene.walker([n / 50, n % 50], [200, n % 50], ghost(20.0))).collect();
+    scene.run(5.0);
+    scene.block([160, 30, 160, 34]);
+    scene.run(20.0);
+    for is_coarse in [true, false] {
+        for status in agents.iter().map(|&agent| scene.status(agent)) {
+            assert_eq!((status.state, status.coarse), (AgentState::Unreachable, is_coarse));
+            assert!(status.position.x < 160.0, "{status:?}");
+        }
+        _ = scene.nav.apply(Command::RemoveAnchor(anchor));
+        scene.run(3.0);
+    }
+}
+
+#[test]
+fn a_false_alarm_holds_up_no_distant_agent() {
+    let mut scene = Scene::open(256, 64);
+    scene.nav.add_anchor(Anchor::new(Point::new(-500.0, 0.0), 10.0)).unwrap();
+    let agents: Vec<_> =
+        (0..400).map(|n| scene.walker([n / 50, n % 50], [200, n % 50], ghost(20.0))).collect();
+    scene.run(5.0);
+    scene.block([170, 20, 170, 40]);
+    scene.run(9.0);
+    assert!(agents.iter().all(|&agent| scene.status(agent).state == AgentState::Arrived));
+}

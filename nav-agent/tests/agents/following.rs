@@ -156,6 +156,9 @@ fn an_agent_climbs_to_the_floor_above_its_start() {
         }
     }
     let mut scene = Scene::bake(&cells, &WorldSpec::default());
+    // Its route has the same ends but for the floor, and is in the cache by then.
+    let stayer = scene.walker([2, 5], [2, 5], ghost(5.0));
+    scene.finish(stayer, 0.1, 1.0);
     let agent = scene.nav.spawn(Cell::new(2, 5), AgentOptions::with_speed(5.0)).unwrap();
     scene.nav.send(agent, Cell::new(2, 5).on(1)).unwrap();
     assert!(scene.finish(agent, 0.1, 16.0) > 13.0);

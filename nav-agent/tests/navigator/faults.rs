@@ -1,7 +1,7 @@
 //! Reads that fail, stall or panic.
 
 use crate::town::*;
-use nav_agent::{Error, Event, FrameBudget, NavigatorConfig, Request, Threads};
+use nav_agent::{Anchor, Error, Event, FrameBudget, NavigatorConfig, Request, Threads};
 use nav_core::{Cell, Rect};
 use nav_hpa::Status;
 use std::io;
@@ -56,6 +56,21 @@ fn a_commit_that_cannot_read_says_so_and_tries_again() {
         run_until(&mut navigator, FrameBudget::default(), |it| it.counters().commits == 1);
         let route = ask(&mut navigator, Request::new(WEST, EAST)).unwrap();
         assert_eq!(route.status(), Status::GoalBlocked);
+    }
+}
+
+#[test]
+fn an_anchor_that_cannot_read_says_so_each_time_that_it_tries() {
+    for config in configs() {
+        let mut navigator = faulty(|| Err(io::Error::other("scratched disc"))).navigator(config);
+        navigator.add_anchor(Anchor::new(EAST.centre(), 4.0)).unwrap();
+        for _ in 0..2 {
+            let since = navigator.counters().frames;
+            let events = run_until(&mut navigator, FrameBudget::default(), |it| {
+                it.counters().frames > since && !it.events().is_empty()
+            });
+            assert!(matches!(&events[..], [Event::LoadFailed { .. }]), "{events:?}");
+        }
     }
 }
 

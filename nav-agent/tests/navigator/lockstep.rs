@@ -14,7 +14,7 @@ use std::time::Duration;
 
 /// Any change to a search, a route or a count of work changes this, and breaks the replay of
 /// recordings from earlier releases. Change it knowingly.
-const PINNED: u64 = 7_498_845_024_827_528_445;
+const PINNED: u64 = 3_169_262_831_707_063_331;
 
 /// All that a game can see of an update, with every float in full.
 fn observe(navigator: &Navigator, log: &mut String) {

@@ -125,3 +125,14 @@ fn followers_get_their_routes_when_their_leader_is_released() {
     }
     assert_eq!(navigator.counters().routes.merged, 1);
 }
+
+#[test]
+fn a_route_is_not_shared_with_another_floor() {
+    let mut navigator = lockstep();
+    assert!(!is_hit(&mut navigator, Request::new(WEST, EAST)));
+    for request in [Request::new(WEST.on(1), EAST), Request::new(WEST, EAST.on(1))] {
+        let status = ask(&mut navigator, request).unwrap().status();
+        assert_eq!(status, plan(navigator.world(), request).0.status());
+        assert_ne!(status, Status::Found);
+    }
+}

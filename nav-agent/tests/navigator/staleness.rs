@@ -44,6 +44,8 @@ fn a_held_answer_is_kept_true() {
     assert_eq!(answer_after(shut(Rect::new(5, 800, 9, 809))), (false, Status::Found, true));
     assert_eq!(answer_after(shut(GATES[0])), (true, Status::Found, false));
     assert_eq!(answer_after(shut(GATES[1])).1, Status::Unreachable);
+    assert_eq!(answer_after(shut(Rect::from(EAST))).1, Status::GoalBlocked);
+    assert_eq!(answer_after(shut(Rect::from(WEST))).1, Status::StartBlocked);
     assert_eq!(answer_after(Change::Reset), (true, Status::Found, true));
 }
 
@@ -84,6 +86,43 @@ fn a_commit_in_every_frame_starves_nothing() {
             assert_eq!(after.commits - before.commits, after.frames - before.frames);
         }
     }
+}
+
+/// The cart crosses the gate many times during each search.
+#[test]
+fn a_cart_that_keeps_crossing_the_way_starves_nothing() {
+    let request = request(WEST, Cell::new(1393, 481), Mode::Exact);
+    for config in configs() {
+        let mut navigator = Disk::default().navigator(config);
+        let cart = block(&mut navigator, Rect::new(0, 0, 0, 0));
+        let (id, mut rng) = (navigator.request(request).unwrap(), rng(2));
+        run_until(&mut navigator, FrameBudget::Work(200), |navigator| {
+            if !is_pending(navigator, id) {
+                return true;
+            }
+            let counters = navigator.counters();
+            assert!(counters.routes.retried < 30 || !config.lockstep, "{:?}", counters.routes);
+            let shape = Rect::from(Cell::new(WALL_X, rng.i32(96..100))).into();
+            navigator.apply(Change::MoveObstacle { id: cart, shape }).unwrap();
+            navigator.commit().unwrap();
+            false
+        });
+        let route = finish(&mut navigator, id).unwrap();
+        let best = plan(navigator.world(), request).0.cost();
+        assert!(walk(navigator.world(), &route, request) < best + 2.0);
+    }
+}
+
+#[test]
+fn while_no_time_passes_a_long_commit_comes_before_requests() {
+    let (mut navigator, request) = (lockstep(), request(WEST, WEST.offset(48, 0), Mode::Exact));
+    block(&mut navigator, Rect::new(200, 200, 700, 700));
+    let id = navigator.request(request).unwrap();
+    let mut events = Vec::new();
+    while is_pending(&navigator, id) {
+        events.extend_from_slice(navigator.update(0.0, FrameBudget::Work(4000)).unwrap());
+    }
+    assert_eq!(events, [Event::Committed { revision: 1 }, Event::Answered(id)]);
 }
 
 #[test]
