@@ -72,9 +72,17 @@ pub fn main() -> ExitCode {
 
 impl Cli {
     fn run(self) -> Result<()> {
-        let _trace = self.trace.as_deref().map(trace::start).transpose()?;
+        match self.trace {
+            Some(path) => trace::record(&path, || self.command.run()),
+            None => self.command.run(),
+        }
+    }
+}
+
+impl Command {
+    fn run(self) -> Result<()> {
         let out = &mut io::stdout();
-        match self.command {
+        match self {
             Command::Demo(command) => command.run(out),
             Command::Bake(command) => command.run(out),
             Command::Generate(command) => command.run(out),

@@ -102,6 +102,12 @@ fn a_trace_is_complete_json_with_the_search_in_it() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn a_trace_that_cannot_be_written_is_an_error() {
+    Studio::with_two_gaps().call("info world --trace /dev/full").failure(1, "/dev/full");
+}
+
+#[test]
 fn completions_know_the_options() {
     assert!(Studio::empty().call("completions bash").success().stdout.contains("--memory-mb"));
 }
