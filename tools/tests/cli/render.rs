@@ -122,3 +122,23 @@ fn refuses_what_it_cannot_draw() {
     studio.call("render world -o out.png").failure(1, "chunks");
     assert!(!studio.path("out.png").exists());
 }
+
+#[test]
+fn a_picture_goes_up_to_its_limits_and_no_further() {
+    let studio = Studio::with_map(8, 8, |_, _| '.');
+    let source = |at| format!("[[source]]\npath = \"level.map\"\nat = [{at}, {at}]\n");
+    studio.write("far.toml", source(0) + &source(1 << 19));
+    studio.call("bake far.toml -o far --chunk-size 256").success();
+    let render = |options: String| studio.call(&format!("render far -o out.png {options}"));
+    for [last, beyond] in [[1, 0], [4096, 4097]] {
+        render(format!("--region 0,0,8191,1 --size {last}")).success();
+        render(format!("--region 0,0,8191,1 --size {beyond}")).failure(2, "1 to 4096");
+    }
+    for layer in ["cells", "islands"] {
+        let rows = |rows: u32| {
+            render(format!("--size 16 --layers {layer} --region 0,0,262143,{}", 256 * rows - 1))
+        };
+        rows(1024).success();
+        rows(1025).failure(1, "1048576 chunks");
+    }
+}

@@ -1,16 +1,12 @@
-//! Scripts, scenarios and pictures.
+//! Scripts and scenarios. The limits of pictures are tested with `worldnav render`.
 
-use super::{Islands, ORIGIN, YARD, as_far_as, limit};
+use super::{YARD, as_far_as, limit};
 use crate::process::isolated;
-use nav_agent::debug::{DrawOptions, Layer};
-use nav_core::{Cell, Rect};
-use nav_stream::{BakeOptions, ProfileId, WorldSpec, bake};
 use serde_json::json;
 use std::fs;
-use worldnav::picture::{Canvas, draw_tints};
 use worldnav::scenario::Scenario;
 use worldnav::script::Session;
-use worldnav_tests::{Baked, Level};
+use worldnav_tests::Level;
 
 #[test]
 fn scripts() {
@@ -59,30 +55,6 @@ fn scenarios() {
                 write(1, 1);
                 fs::File::options().write(true).open(path).unwrap().set_len(bytes).unwrap();
                 Scenario::open(&scenario)
-            });
-        }
-    });
-}
-
-#[test]
-fn pictures() {
-    isolated(|| {
-        for sides in [[1, 0], [4096, 4097]] {
-            limit(sides, "1 to 4096", |side| Canvas::new(YARD, side));
-        }
-        let size = |cells| Canvas::new(Rect::sized(ORIGIN, cells, 2), 4096).unwrap().size();
-        assert_eq!([4096, 4097].map(size), [[4096, 2], [2049, 1]]);
-
-        let corners = Islands([ORIGIN, Cell::new(1 << 19, 1 << 19)].map(Rect::from).into());
-        let baked = Baked::default();
-        bake(&corners, &WorldSpec::default(), baked.path(), &BakeOptions::default()).unwrap();
-        for layer in [Layer::Cells, Layer::Islands] {
-            limit([1024, 1025], "1048576 chunks", |rows| {
-                let area = Rect::sized(ORIGIN, 1024 * 256, rows * 256);
-                let mut options = DrawOptions::new(area, [layer]);
-                options.profile = ProfileId(1);
-                let mut canvas = Canvas::new(area, 16).unwrap();
-                as_far_as("no ProfileId(1)", draw_tints(&mut canvas, &baked.open(), &options))
             });
         }
     });
