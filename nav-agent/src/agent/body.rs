@@ -95,6 +95,7 @@ impl Agent {
     pub(super) fn status(&self) -> AgentStatus {
         let is_under_way = match &self.crossing {
             Some(crossing) => !crossing.waits(),
+            None if self.is_at_bay() => false,
             None => self.way.target().is_some() || self.way.is_finished(),
         };
         AgentStatus {
@@ -154,6 +155,7 @@ impl Agent {
 
     /// Ends its journey.
     pub(super) fn arrive(&mut self, shared: &mut Shared) {
+        self.seek_ground(shared);
         self.drop_way(shared);
         (self.phase, self.goal) = (Phase::Resting, None);
         if !std::mem::take(&mut self.is_homing) {

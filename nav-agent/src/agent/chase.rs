@@ -80,6 +80,13 @@ impl Agent {
         }
     }
 
+    /// Whether it has come as near to its target as its profile lets it, and stands there.
+    pub(super) fn is_at_bay(&self) -> bool {
+        self.chase.is_some()
+            && self.velocity == Point::default()
+            && self.way.length_ahead(self.position) < CATCHING_GAP
+    }
+
     /// Its straight run at the target may no longer be legal.
     pub(super) fn lose_sight(&mut self) {
         self.way.clear();
@@ -124,7 +131,7 @@ impl Agent {
         if target.velocity.distance(known_velocity) > 0.25 * self.options.speed {
             period /= 4.0;
         }
-        if shared.now >= aimed_at + period || self.way.is_finished() {
+        if shared.now >= aimed_at + period || self.way.is_finished() && !self.is_at_bay() {
             self.aim(&target, shared, context, budget)?;
             self.chase.iter_mut().for_each(|chase| chase.aimed = (shared.now, target.velocity));
         }
@@ -138,7 +145,7 @@ impl Agent {
         budget: &mut Budget,
     ) -> Result<bool, Pause> {
         if self.is_distant() || target.is_distant {
-            return Ok(true);
+            return Ok(self.cell.layer == target.cell.layer);
         }
         let is_on_cell = target.position.cell() == target.cell.on(0);
         let at = if is_on_cell { target.position } else { target.cell.centre() };
@@ -159,7 +166,7 @@ impl Agent {
             let sight = cast(grid, (target.position, target.cell.layer), ahead, 0.1, budget)?;
             if sight.end.cell() == sight.cell.on(0) && grid.cost(sight.cell)?.is_some() {
                 aim = Mark { at: sight.end, ..Mark::on(sight.cell) };
-            } else if let Some(cell) = self.way_out(target.cell, grid, budget)? {
+            } else if let Some(cell) = self.way_out_on_floor(target.cell, grid, budget)? {
                 // The target may stand where the chaser's profile can't.
                 aim = Mark::on(cell);
             }

@@ -7,7 +7,7 @@ use super::routes::Purpose;
 use super::shared::Shared;
 use super::way::{Mark, Way};
 use crate::context::Context;
-use nav_core::{Budget, Cell, Grid, Pause, Point};
+use nav_core::{Budget, Cell, Grid, LinkId, Pause, Point};
 
 /// An agent is simulated once it is this near to an anchor's circle, and until it is that far.
 pub(super) const NEAR_MARGIN: f64 = 8.0;
@@ -25,19 +25,36 @@ impl Way {
         let turns = route.path().waypoints().len() + route.draft().waypoints().len();
         marks.reserve_exact(turns + route.hops().len() + 2);
         marks.insert(0, Mark { at: position, ..Mark::on(cell) });
-        let mut push = |cell: Cell, link, cost: f64| {
-            let length = marks[marks.len() - 1].at.distance(cell.centre());
-            let cost = if Option::is_some(&link) { cost } else { cost.max(length) };
-            marks.push(Mark { link, cost, ..Mark::on(cell) });
-        };
+        let first = marks.len();
         let refined = route.path().waypoints().iter().skip(skipped);
-        refined.chain(route.draft().waypoints()).for_each(|turn| push(turn.cell, turn.link, 0.0));
-        route.hops().iter().for_each(|hop| push(hop.next, hop.link, hop.cost.into()));
-        push(route.goal(), None, 0.0);
+        for turn in refined.chain(route.draft().waypoints()) {
+            append(marks, turn.cell, turn.link, 0.0);
+        }
+        let turns = first..marks.len();
+        for hop in route.hops() {
+            let walk = hop.link.map_or(0.0, |_| append(marks, hop.to, None, 0.0));
+            append(marks, hop.next, hop.link, (f64::from(hop.cost) - walk).max(0.0));
+        }
+        append(marks, route.goal(), None, 0.0);
+
+        // Turns carry no costs, so the links among them share what the rest leaves of the whole.
+        let known: f64 = marks[first..].iter().map(|mark| mark.cost).sum();
+        let links = marks[turns.clone()].iter().filter(|mark| mark.link.is_some()).count();
+        for mark in marks[turns].iter_mut().filter(|mark| mark.link.is_some()) {
+            mark.cost = (route.cost() - self.taken - known).max(0.0) / links as f64;
+        }
         self.leg.clear();
         (self.next, self.is_last, self.scale, self.beyond) = (1, true, 1.0, 0.0);
         self.settle();
     }
+}
+
+/// Adds a mark, and returns its cost: `cost`, but for a walk no less than its length.
+fn append(marks: &mut Vec<Mark>, cell: Cell, link: Option<LinkId>, cost: f64) -> f64 {
+    let length = marks[marks.len() - 1].at.distance(cell.centre());
+    let cost = if link.is_some() { cost } else { cost.max(length) };
+    marks.push(Mark { link, cost, ..Mark::on(cell) });
+    cost
 }
 
 impl Agents {
@@ -106,18 +123,25 @@ impl Agent {
     /// agent moves on, but its cell stays the last one that it is known to have reached.
     fn drift(&mut self, shared: &mut Shared) {
         let time = shared.now - self.distant_since.replace(shared.now).unwrap_or(shared.now);
-        let (start, mut effort) = (self.position, self.options.speed * time);
+        let (mut start, mut effort) = (self.position, self.options.speed * time);
         while let Some(&mark) = self.way.target().filter(|_| !self.needs.ground) {
             let whole = self.way.marks[self.way.next.saturating_sub(1)].at.distance(mark.at);
             let rate = if whole > 0.0 && self.way.next > 0 { mark.cost / whole } else { 1.0 };
-            let needed = self.position.distance(mark.at) * rate;
-            if needed > effort {
+            let needed = mark.link.map_or(self.position.distance(mark.at) * rate, |_| mark.cost);
+            if mark.link.is_some() {
+                // It waits at the far end. From anywhere else, a new plan would begin the link again.
+                start = mark.at;
+                self.way.marks[self.way.next].cost = (needed - effort).max(0.0);
+            } else if needed > effort {
                 self.position = self.position.towards(mark.at, effort / needed);
                 break;
             }
             (self.position, effort) = (mark.at, effort - needed);
             if !self.way.is_doubted {
                 self.cell = mark.cell;
+            }
+            if effort < 0.0 {
+                break;
             }
             self.way.next += 1;
         }
@@ -132,6 +156,14 @@ impl Agent {
             self.arrive(shared);
         } else if self.ask.is_none() {
             self.ask(Purpose::Doubt, shared);
+        }
+    }
+
+    /// For one that stops between two marks, and would otherwise keep the cell of the last.
+    pub(super) fn seek_ground(&mut self, shared: &mut Shared) {
+        if self.is_distant() && self.cell.on(0) != self.position.cell() {
+            self.needs.ground = true;
+            self.queue(shared);
         }
     }
 
@@ -152,10 +184,11 @@ impl Agent {
         tools.planning = None;
         let found = match status.has_route() {
             true => Some(tools.answer.goal()),
-            false => self.way_out(under, grid, budget)?,
+            false => self.way_out_on_floor(under, grid, budget)?,
         };
         self.needs = Needs::default();
         self.cell = found.unwrap_or(under);
+        self.home = self.home.and(Some(self.cell));
         if self.must_return(context) {
             self.distant_since = None;
             let stays = self.is_external() || self.cell.on(0) == self.position.cell();
@@ -164,6 +197,8 @@ impl Agent {
             if self.goal.is_some() {
                 self.ask_anew(Purpose::Order, shared);
             }
+        } else if self.way.marks.is_empty() && self.cell.on(0) != self.position.cell() {
+            self.position = self.cell.centre();
         }
         if found.is_none() {
             self.give_up(shared);

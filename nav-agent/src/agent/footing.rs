@@ -112,6 +112,26 @@ impl Agent {
         self.best_footing(from, around.cells().map(|it| it.on(nearest.layer)), grid, budget)
     }
 
+    /// As [`way_out`](Self::way_out), but it stays on its floor if that has room near by.
+    pub(super) fn way_out_on_floor(
+        &self,
+        from: Cell,
+        grid: &mut Reader,
+        budget: &mut Budget,
+    ) -> Result<Option<Cell>, Pause> {
+        let nearest = self.way_out(from, grid, budget)?;
+        if nearest.is_none_or(|cell| cell.layer == from.layer) {
+            return Ok(nearest);
+        }
+        for reach in [1, 4, MAX_CHOICE as i32] {
+            let around = Rect::from(from).grown(reach).cells().map(|it| it.on(from.layer));
+            if let Some(cell) = self.best_footing(from, around, grid, budget)? {
+                return Ok(Some(cell));
+            }
+        }
+        Ok(nearest)
+    }
+
     /// The passable one of `cells` that is nearest to `from`. Of several, one from which the goal
     /// can be reached, and then the one nearest to it.
     fn best_footing(

@@ -89,6 +89,7 @@ impl Agents {
 impl Agent {
     /// Forgets its destination. A link that it has begun to cross by itself is crossed to the end.
     pub(super) fn stop(&mut self, shared: &mut Shared) {
+        self.seek_ground(shared);
         self.drop_way(shared);
         (self.phase, self.goal, self.chase) = (Phase::Resting, None, None);
         (self.muster, self.home, self.is_homing) = (None, Some(self.cell), false);

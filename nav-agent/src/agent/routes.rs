@@ -74,6 +74,8 @@ impl Agent {
     }
 
     fn wish(&mut self) -> Option<RouteWish> {
+        // A chaser has no goal before it first takes aim, and then asks for itself.
+        self.ask.take_if(|_| self.goal.is_none());
         let ask = self.ask.as_mut().filter(|ask| ask.baseline.is_none() && !self.needs.ground)?;
         ask.baseline = Some(self.way.remaining(self.position));
         let is_urgent = ask.purpose != Purpose::Shortcut && !self.is_distant();
@@ -122,7 +124,7 @@ impl Agent {
         (self.phase, self.way.revision) = (Phase::Travelling, Some(revision));
         if self.is_distant() {
             self.way.clear();
-            self.way.revision = Some(revision);
+            (self.way.revision, self.way.taken) = (Some(revision), 0.0);
             self.way.outline(self.position, self.cell, 1);
             self.distant_since = Some(shared.now);
         } else {

@@ -207,7 +207,11 @@ impl Agent {
         let way = &mut self.way;
         let step_of = |index: usize| way.marks[index.min(stop)].step;
         let (first, last) = (step_of(way.next.saturating_sub(1)), step_of(way.next) + AIM_STEPS);
-        let here = nearest_step(&way.leg, first, last.min(step_of(stop)), cell);
+        let last = last.min(step_of(stop));
+        let nearest = nearest_step(&way.leg, first, last, cell);
+        // A leg may turn back on itself, and the member then skips the loop.
+        let visits = (0..=last).zip(way.leg.cells()).filter(|&(_, on)| on == cell);
+        let here = visits.last().map_or(nearest, |(step, _)| step.max(nearest));
         let on_leg = way.leg.cells().nth((here + AIM_STEPS) as usize);
         let target = on_leg.filter(|_| here + AIM_STEPS < step_of(stop));
         way.next =
@@ -217,7 +221,10 @@ impl Agent {
 
     /// Arrives or takes a link, if the cell whose centre it stands on is the place to.
     fn reach_centre(&mut self, shared: &mut Shared) {
-        if self.way.target().is_none() {
+        if self.way.is_finished() && self.goal == Some(self.cell) {
+            // A link has ended on its goal.
+            return self.arrive(shared);
+        } else if self.way.target().is_none() {
             return;
         }
         let stop = self.stopping_mark();
@@ -231,5 +238,23 @@ impl Agent {
                 None => {}
             }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::way::Mark;
+    use super::*;
+
+    #[test]
+    fn a_member_skips_a_loop_of_its_leg() {
+        let mut agent = Agent::default();
+        for x in [0, 10, -30] {
+            let (cell, way) = (Cell::new(x, 0), &mut agent.way);
+            way.leg.walk_to(cell);
+            way.marks.push(Mark { step: way.leg.steps(), ..Mark::on(cell) });
+        }
+        (agent.way.next, agent.way.safe) = (1, 3);
+        assert_eq!(agent.aim_from(Cell::new(0, 0)), Cell::new(-20, 0));
     }
 }

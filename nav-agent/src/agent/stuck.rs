@@ -20,6 +20,8 @@ pub(super) struct Progress {
     tried: f64,
     /// For how long since then it has had the right of way to no avail.
     deadlocked: f64,
+    /// For how long it has been close to the start of its link, without getting onto it.
+    loitered: f64,
     /// It squeezes past other agents until this time.
     pub squeezes_until: f64,
     /// The cells that it keeps off if it can, and until when.
@@ -66,6 +68,21 @@ impl Agent {
         self.needs.repair = true;
         self.queue(shared);
         shared.tell(self.id, AgentEventKind::Stuck { before });
+    }
+
+    /// How near it must come to the `start` of a link. If somebody stands there who makes no way, it
+    /// boards from beside them in the end.
+    pub(super) fn boarding_reach(&mut self, start: Point, dt: f64) -> f64 {
+        // It may rebound from the other by a whole stride.
+        let beside = 1.0 + 2.0 * self.options.radius + (self.options.speed * dt).min(1.0);
+        let progress = &mut self.progress;
+        let is_close = self.walker.is_some() && self.position.distance(start) <= beside;
+        progress.loitered = if is_close { progress.loitered + dt } else { 0.0 };
+        if progress.loitered <= self.options.stuck_after + beside / self.options.speed {
+            return 0.5;
+        }
+        progress.loitered = 0.0;
+        beside
     }
 
     /// Whether its marks lead through a spot that it shuns.

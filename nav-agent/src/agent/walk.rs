@@ -259,7 +259,7 @@ impl Agent {
                 return self.board(link, shared);
             }
             let reach = match self.way.marks.get(self.way.next + 1) {
-                Some(after) if after.link.is_some() => 0.5,
+                Some(after) if after.link.is_some() => self.boarding_reach(mark.at, dt),
                 None if self.is_external() => PHYSICS_REACH,
                 None if self.way.is_last => CROWD_REACH.min(self.options.speed * dt),
                 _ => CORNER_REACH,

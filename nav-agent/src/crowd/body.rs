@@ -163,6 +163,11 @@ impl Body {
         self.role != Role::Resting && !self.is_arriving
     }
 
+    /// Whether it stands still and makes no way, as a player or a squad's member may.
+    pub(super) fn is_planted(&self) -> bool {
+        self.role == Role::Placed && self.velocity == Vector::ZERO
+    }
+
     pub(super) fn is_held_up(&self) -> bool {
         self.delay > PATIENCE
     }

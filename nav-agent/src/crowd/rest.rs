@@ -121,15 +121,16 @@ impl Crowd {
         let (disc, body) = (self.bins.disc(slot), &self.bodies[slot]);
         let Some(goal) = body.home else { return false };
         let distance = |slot: usize| self.bins.disc(slot).spot.point().distance(goal) as f32;
-        let mut rivals = self.steering.neighbours.iter().filter(|neighbour| {
-            let other = &self.bodies[neighbour.slot];
-            neighbour.gap() < TOUCH * neighbour.reach
-                && other.home.is_some_and(|home| home.distance(goal) < f64::from(neighbour.reach))
-        });
-        let settles = rivals.any(|rival| {
+        let mut touching = self.steering.neighbours.iter().filter(|it| it.gap() < TOUCH * it.reach);
+        let settles = touching.any(|rival| {
+            let other = &self.bodies[rival.slot];
+            if other.is_planted() && distance(rival.slot) < rival.reach {
+                return true;
+            } else if other.home.is_none_or(|home| home.distance(goal) >= f64::from(rival.reach)) {
+                return false;
+            }
             let is_inside = distance(slot) < self.piles.rim(goal.cell(), disc.radius, rival.reach);
-            let is_behind = self.bodies[rival.slot].role == Role::Resting
-                && distance(rival.slot) < distance(slot);
+            let is_behind = other.role == Role::Resting && distance(rival.slot) < distance(slot);
             is_inside && is_behind || (is_inside || is_behind) && body.stall >= PILE_PATIENCE
         });
         if settles {

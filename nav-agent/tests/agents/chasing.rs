@@ -1,7 +1,9 @@
 //! Agents that follow others.
 
-use crate::scene::{Scene, ghost};
+use crate::scene::{Scene, ghost, ground};
 use nav_agent::{AgentCommand, AgentEventKind, AgentId, AgentOptions, AgentState};
+use nav_core::Rect;
+use nav_stream::{Profile, WorldSpec};
 
 fn chaser(
     scene: &mut Scene,
@@ -93,4 +95,23 @@ fn long_steps_and_mutual_chases_end_in_a_catch() {
         scene.order(AgentCommand::Chase { agent: first, target: second, intercept: true });
         scene.finish(second, dt, 30.0);
     }
+}
+
+#[test]
+fn a_wide_chaser_waits_outside_the_alley_of_its_target() {
+    let (mut spec, mut cart, mut options) =
+        (WorldSpec::default(), Profile::new("cart"), ghost(5.0));
+    (cart.body.radius, options.profile) = (1.5, Some("cart".into()));
+    spec.profiles.push(cart);
+    let mut scene = Scene::bake(&ground(Rect::new(0, 0, 39, 19)), &spec);
+    scene.block([30, 0, 39, 19]);
+    scene.clear([30, 10, 39, 10]);
+    let target = scene.nav.spawn(scene.at(36, 10), ghost(5.0)).unwrap();
+    let agent = chaser(&mut scene, [5, 5], options, target, false);
+    scene.run(8.0);
+    assert!(
+        scene.status(agent).state == AgentState::Waiting && scene.status(agent).position.x > 27.0
+    );
+    scene.nav.send(target, scene.at(10, 10)).unwrap();
+    scene.finish(agent, 0.1, 8.0);
 }

@@ -1,8 +1,9 @@
 //! Agents far from every anchor.
 
-use crate::scene::{Scene, ghost};
-use nav_agent::{AgentState, Anchor, Command};
-use nav_core::Point;
+use crate::scene::{Scene, ghost, ground};
+use nav_agent::{AgentCommand, AgentId, AgentState, Anchor, Command};
+use nav_core::{Cell, Point, Rect, Surface, Terrain};
+use nav_stream::{Link, WorldSpec};
 
 /// Blocks of houses, each with a yard that no street leads to.
 fn town() -> Scene {
@@ -94,12 +95,81 @@ fn no_distant_agent_gets_through_a_gate_that_shuts_ahead() {
 
 #[test]
 fn a_false_alarm_holds_up_no_distant_agent() {
-    let mut scene = Scene::open(256, 64);
-    scene.nav.add_anchor(Anchor::new(Point::new(-500.0, 0.0), 10.0)).unwrap();
+    let mut scene = far_from_all(Scene::open(256, 64));
     let agents: Vec<_> =
         (0..400).map(|n| scene.walker([n / 50, n % 50], [200, n % 50], ghost(20.0))).collect();
     scene.run(5.0);
     scene.block([170, 20, 170, 40]);
     scene.run(9.0);
     assert!(agents.iter().all(|&agent| scene.status(agent).state == AgentState::Arrived));
+}
+
+fn far_from_all(mut scene: Scene) -> Scene {
+    scene.nav.add_anchor(Anchor::new(Point::new(-500.0, 0.0), 10.0)).unwrap();
+    scene
+}
+
+/// Two floors that nothing joins.
+fn floors() -> Scene {
+    let mut cells = ground(Rect::new(0, 0, 63, 15));
+    for cell in cells.rect().cells() {
+        for (layer, height) in [(0, 0.0), (1, 5.0)] {
+            let mut surface = Surface::of(Terrain::GROUND);
+            surface.height = Some(height);
+            cells.set(cell.on(layer), surface);
+        }
+    }
+    far_from_all(Scene::bake(&cells, &WorldSpec::default()))
+}
+
+fn chase(scene: &mut Scene, from: Cell, target: AgentId) -> AgentId {
+    let agent = scene.nav.spawn(from, ghost(5.0)).unwrap();
+    scene.order(AgentCommand::Chase { agent, target, intercept: false });
+    agent
+}
+
+/// A link near the start is refined with the first leg, and one farther on is a hop.
+#[test]
+fn a_link_takes_a_distant_agent_its_time_and_past_any_anchor() {
+    for start in [10, 100] {
+        let mut scene = Scene::open(400, 40);
+        scene.block([200, 0, 200, 39]);
+        scene.nav.add_link(Link::new(Cell::new(start, 20), Cell::new(390, 20), 100.0)).unwrap();
+        scene.nav.add_anchor(Anchor::new(Point::new(170.0, 20.0), 10.0)).unwrap();
+        let agent = scene.walker([5, 20], [395, 20], ghost(5.0));
+        let due = f64::from(start + 100) / 5.0;
+        assert!(scene.finish(agent, 0.1, due + 2.0) > due - 2.0);
+    }
+}
+
+#[test]
+fn a_distant_agent_is_caught_where_it_has_stopped() {
+    let mut scene = far_from_all(Scene::open(400, 40));
+    let target = scene.walker([100, 20], [390, 20], ghost(5.0));
+    scene.run(10.0);
+    scene.order(AgentCommand::Stop(target));
+    let chaser = chase(&mut scene, Cell::new(60, 5), target);
+    scene.finish(chaser, 0.1, 25.0);
+    assert!(scene.status(chaser).position.distance(scene.status(target).position) < 1.0);
+}
+
+#[test]
+fn a_distant_chaser_catches_nobody_through_a_floor() {
+    let mut scene = floors();
+    let target = scene.nav.spawn(Cell::new(30, 8).on(1), ghost(5.0)).unwrap();
+    let chaser = chase(&mut scene, Cell::new(30, 8), target);
+    scene.run(2.0);
+    assert_eq!(scene.status(chaser).state, AgentState::Unreachable);
+}
+
+#[test]
+fn a_buried_distant_agent_comes_out_on_its_own_floor() {
+    let mut scene = floors();
+    let agent = scene.nav.spawn(Cell::new(30, 8), ghost(5.0)).unwrap();
+    scene.run(1.0);
+    scene.block([29, 7, 31, 9]);
+    scene.run(1.0);
+    scene.nav.add_anchor(Anchor::new(Point::new(30.0, 8.0), 10.0)).unwrap();
+    scene.run(1.0);
+    assert_eq!((scene.status(agent).coarse, scene.status(agent).layer), (false, 0));
 }

@@ -9,3 +9,4 @@ mod following;
 mod random;
 mod rerouting;
 mod scene;
+mod unyielding;

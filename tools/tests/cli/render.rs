@@ -127,8 +127,8 @@ fn refuses_what_it_cannot_draw() {
 fn a_picture_goes_up_to_its_limits_and_no_further() {
     let studio = Studio::with_map(8, 8, |_, _| '.');
     let source = |at| format!("[[source]]\npath = \"level.map\"\nat = [{at}, {at}]\n");
-    studio.write("far.toml", source(0) + &source(1 << 19));
-    studio.call("bake far.toml -o far --chunk-size 256").success();
+    studio.write("far.toml", source(0) + &source(1 << 16));
+    studio.call("bake far.toml -o far --chunk-size 32").success();
     let render = |options: String| studio.call(&format!("render far -o out.png {options}"));
     for [last, beyond] in [[1, 0], [4096, 4097]] {
         render(format!("--region 0,0,8191,1 --size {last}")).success();
@@ -136,7 +136,7 @@ fn a_picture_goes_up_to_its_limits_and_no_further() {
     }
     for layer in ["cells", "islands"] {
         let rows = |rows: u32| {
-            render(format!("--size 16 --layers {layer} --region 0,0,262143,{}", 256 * rows - 1))
+            render(format!("--size 16 --layers {layer} --region 0,0,32767,{}", 32 * rows - 1))
         };
         rows(1024).success();
         rows(1025).failure(1, "1048576 chunks");
