@@ -247,6 +247,16 @@ mod tests {
     use super::*;
 
     #[test]
+    fn a_member_that_has_passed_its_last_mark_arrives() {
+        let mut agent =
+            Agent { phase: Phase::Travelling, goal: Some(Cell::default()), ..Agent::default() };
+        agent.way.marks.push(Mark::on(agent.cell));
+        (agent.way.next, agent.way.safe, agent.way.is_last) = (1, 1, true);
+        agent.reach_centre(&mut Shared::default());
+        assert_eq!(agent.phase, Phase::Resting);
+    }
+
+    #[test]
     fn a_member_skips_a_loop_of_its_leg() {
         let mut agent = Agent::default();
         for x in [0, 10, -30] {

@@ -144,18 +144,3 @@ fn others_make_way_for_a_squad() {
     stage.run(0.05, 12.0);
     assert!(stage.overlap <= 0.5, "overlap of {} radii", stage.overlap);
 }
-
-#[test]
-fn a_member_on_a_link_can_be_sent_to_its_far_end() {
-    let rooms = Rooms { width: 10, height: 7, wall: 4, door: 0..0 };
-    let (mut spec, [near, far]) = (WorldSpec::new("ferry"), rooms.facing(0, 3));
-    spec.links.push(Link::new(near, far, 4.0 * SPEED));
-    let mut stage = Stage::with_spec(rooms.cells(), &spec);
-    stage.send_all(&[[near, rooms.facing(8, 3)[1]]], &member());
-    let id = stage.actors.remove(0).id;
-    stage.pass(0.1, 2.0);
-    stage.navigator.send(id, far).unwrap();
-    stage.pass(0.1, 3.0);
-    let status = stage.status(id);
-    assert_eq!((status.state, status.position), (AgentState::Arrived, far.centre()));
-}

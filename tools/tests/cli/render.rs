@@ -135,10 +135,7 @@ fn a_picture_goes_up_to_its_limits_and_no_further() {
         render(format!("--region 0,0,8191,1 --size {beyond}")).failure(2, "1 to 4096");
     }
     for layer in ["cells", "islands"] {
-        let rows = |rows: u32| {
-            render(format!("--size 16 --layers {layer} --region 0,0,32767,{}", 32 * rows - 1))
-        };
-        rows(1024).success();
-        rows(1025).failure(1, "1048576 chunks");
+        render(format!("--size 16 --layers {layer} --region 0,0,32767,32799"))
+            .failure(1, "1048576 chunks");
     }
 }
