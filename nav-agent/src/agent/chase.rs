@@ -14,6 +14,10 @@ use nav_core::{Budget, Cell, Grid, Pause, Point};
 /// it has grown by that much.
 const CATCHING_GAP: f64 = 0.15;
 const ESCAPE_GAP: f64 = 0.5;
+/// With a gap of up to this, it is in the throng round its target. If the target stays put and it
+/// gets no nearer for that many seconds, it has caught up too.
+const THRONG_GAP: f64 = 2.0;
+const THRONG_PATIENCE: f64 = 3.0;
 /// It aims anew after this share of the time that the way to the target takes, within these limits
 /// in seconds.
 const AIMING_SHARE: f64 = 0.125;
@@ -36,6 +40,8 @@ pub(super) struct Chase {
     aimed: (f64, Point),
     /// When it last asked for a whole route.
     planned_at: f64,
+    /// Since when it has been in the throng round a target at rest, and that one's post.
+    thronged: Option<(f64, Point)>,
 }
 
 impl Chase {
@@ -47,7 +53,12 @@ impl Chase {
             quarry: None,
             aimed: (never, Point::default()),
             planned_at: never,
+            thronged: None,
         }
+    }
+
+    pub(super) fn is_like(&self, other: &Self) -> bool {
+        (self.target, self.intercept) == (other.target, other.intercept)
     }
 }
 
@@ -58,6 +69,8 @@ pub(super) struct Sighting {
     /// A passable cell at or near `position`.
     cell: Cell,
     velocity: Point,
+    /// Where it rests, though others may have nudged it aside.
+    post: Option<Point>,
     radius: f64,
     /// How far it is going, as the crow flies.
     range: f64,
@@ -69,7 +82,10 @@ impl Agent {
     pub(super) fn sighting(&self) -> Sighting {
         let ahead = self.way.target().filter(|_| self.is_distant());
         let goal = self.goal.filter(|_| self.chase.is_none());
+        let home = self.home.filter(|_| !self.is_external());
+        let rests = self.phase == Phase::Resting || self.is_homing;
         Sighting {
+            post: rests.then(|| home.map_or(self.position, |home| home.centre())),
             position: self.position,
             cell: ahead.map_or(self.cell, |mark| mark.cell),
             velocity: self.velocity,
@@ -85,6 +101,12 @@ impl Agent {
         self.chase.is_some()
             && self.velocity == Point::default()
             && self.way.length_ahead(self.position) < CATCHING_GAP
+    }
+
+    /// Whether it chases, and has only a few steps left.
+    pub(super) fn is_in_throng(&self) -> bool {
+        let reach = 2.0 * self.options.radius + THRONG_GAP + self.options.arrival_radius;
+        self.chase.is_some() && self.way.is_last && self.way.length_ahead(self.position) <= reach
     }
 
     /// Its straight run at the target may no longer be legal.
@@ -113,10 +135,19 @@ impl Agent {
         let distance = self.position.distance(target.position);
         let slack = if self.phase == Phase::Resting { ESCAPE_GAP } else { 0.0 };
         let bodies = self.options.radius + target.radius;
+        let gap = distance - bodies - self.options.arrival_radius;
+        let post = target.post.filter(|_| gap <= THRONG_GAP && self.walker.is_some());
+        chase.thronged.take_if(|(_, old)| post.is_none_or(|post| post.distance(*old) > ESCAPE_GAP));
+        let since = chase.thronged.map(|(since, _)| since);
+        chase.thronged = chase.thronged.or(post.map(|post| (shared.now, post)));
+        let is_content = since.is_some_and(|since| {
+            let has_tried = shared.now - since > THRONG_PATIENCE + THRONG_GAP / self.options.speed;
+            self.phase == Phase::Resting || has_tried && self.is_in_throng()
+        });
         if self.crossing.is_some() {
             return Ok(());
-        } else if distance <= bodies + CATCHING_GAP + self.options.arrival_radius + slack
-            && self.can_touch(&target, context, budget)?
+        } else if is_content
+            || gap <= CATCHING_GAP + slack && self.can_touch(&target, context, budget)?
         {
             if self.phase != Phase::Resting {
                 self.arrive(shared);

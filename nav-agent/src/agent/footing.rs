@@ -39,7 +39,8 @@ impl Agent {
         context: &mut Context,
         budget: &mut Budget,
     ) -> Result<(), Pause> {
-        if self.is_distant() {
+        // The game may carry an external agent over anything while it rides a link.
+        if self.is_distant() || self.is_external() && self.crossing.is_some() {
             return Ok(());
         } else if self.can_be_distant() && !context.is_near(self.position, NEAR_MARGIN) {
             self.become_distant(shared);
@@ -157,7 +158,6 @@ impl Agent {
     }
 
     fn step_out(&mut self, cell: Cell, shared: &mut Shared) {
-        let was_crossing = self.crossing.take().is_some();
         if self.is_external() {
             (self.cell, self.is_astray) = (cell, true);
         } else {
@@ -166,9 +166,7 @@ impl Agent {
             let at = Point::new(near(self.position.x, centre.x), near(self.position.y, centre.y));
             self.jump(at, cell, shared);
         }
-        if was_crossing && self.goal.is_some() {
-            self.ask_anew(Purpose::Mend, shared);
-        } else if self.ask.is_some() || self.phase == Phase::CutOff {
+        if self.ask.is_some() || self.phase == Phase::CutOff {
             self.ask(Purpose::Order, shared);
         }
     }

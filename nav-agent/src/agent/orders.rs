@@ -52,11 +52,7 @@ impl Agents {
                 if id == target {
                     return Err(AgentError::ChasesItself);
                 }
-                let agent = agents.get_mut(id).ok_or(stale(id))?;
-                agent.stop(shared);
-                (agent.phase, agent.chase) =
-                    (Phase::Travelling, Some(Chase::new(target, intercept)));
-                agent.activate(shared);
+                agents.get_mut(id).ok_or(stale(id))?.hunt(Chase::new(target, intercept), shared);
             }
             AgentCommand::Stop(id) => agents.get_mut(id).ok_or(stale(id))?.stop(shared),
             AgentCommand::Teleport { agent: id, to } => {
@@ -105,6 +101,14 @@ impl Agent {
             self.stop(shared);
             (self.phase, self.goal) = (Phase::Travelling, Some(to));
             self.ask(Purpose::Order, shared);
+        }
+    }
+
+    fn hunt(&mut self, chase: Chase, shared: &mut Shared) {
+        if self.chase.is_none_or(|old| !old.is_like(&chase)) {
+            self.stop(shared);
+            (self.phase, self.chase) = (Phase::Travelling, Some(chase));
+            self.activate(shared);
         }
     }
 

@@ -6,6 +6,7 @@ use super::shared::Shared;
 use super::{AgentEventKind, AgentId, Agents};
 use crate::Priority;
 use crate::context::RouteWish;
+use nav_core::Cell;
 use nav_hpa::{Route, Status};
 
 /// Two plans for the same journey differ by up to this share.
@@ -32,8 +33,9 @@ pub(super) enum Purpose {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Ask {
     purpose: Purpose,
-    /// What its old way cost from where the new one begins; none until the navigator has heard it.
-    baseline: Option<f64>,
+    /// Where the new way begins, and what the old one cost from there; none until the navigator
+    /// has heard it.
+    baseline: Option<(Cell, f64)>,
 }
 
 impl Agent {
@@ -73,25 +75,34 @@ impl Agent {
         }
     }
 
+    fn start(&self) -> Cell {
+        self.crossing.map_or(self.cell, |crossing| crossing.to)
+    }
+
     fn wish(&mut self) -> Option<RouteWish> {
         // A chaser has no goal before it first takes aim, and then asks for itself.
         self.ask.take_if(|_| self.goal.is_none());
+        let from = self.start();
         let ask = self.ask.as_mut().filter(|ask| ask.baseline.is_none() && !self.needs.ground)?;
-        ask.baseline = Some(self.way.remaining(self.position));
+        ask.baseline = Some((from, self.way.remaining(self.position)));
         let is_urgent = ask.purpose != Purpose::Shortcut && !self.is_distant();
         Some(RouteWish {
             agent: self.id,
             profile: self.profile,
-            from: self.crossing.map_or(self.cell, |crossing| crossing.to),
+            from,
             to: self.goal?,
             priority: if is_urgent { Priority::Normal } else { Priority::Low },
         })
     }
 
     fn receive(&mut self, route: &Route, revision: u64, shared: &mut Shared) {
-        let Some(Ask { purpose, baseline: Some(baseline) }) = self.ask else { return };
+        let Some(Ask { purpose, baseline: Some((from, baseline)) }) = self.ask else { return };
         if route.status() == Status::StartBlocked {
             return self.find_footing(shared);
+        } else if route.status() != Status::Found && from != self.start() {
+            // It has walked on meanwhile, and a gate may have shut behind it.
+            self.drop_way(shared);
+            return self.ask(purpose, shared);
         } else if route.status() != Status::Found {
             return self.give_up(shared);
         }

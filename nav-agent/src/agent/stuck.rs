@@ -1,15 +1,20 @@
 //! Noticing that an agent gets nowhere, as when physics holds it back at something that the grid
 //! doesn't know, or another agent can't get out of its way.
 
-use super::body::Agent;
+use super::body::{Agent, Phase};
 use super::shared::Shared;
 use super::{AgentEventKind, Motion};
+use crate::crowd;
 use nav_core::{Point, Rect};
 
 /// Seconds for which a spot is shunned.
 const SHUNNING_TIME: f64 = 15.0;
 /// An agent makes progress if it covers a cell, or this share of what its speed allows.
 const PROGRESS_SHARE: f64 = 0.2;
+/// One that rebounds from a body seems to make progress. It is stuck if it stays within this many
+/// cells for that many times its patience, and the time that a walk across them takes.
+const MILLING_CELLS: f64 = 3.0;
+const MILLING_PATIENCE: f64 = 3.0;
 /// How far an agent goes without regard for others, where nothing else gets it past them.
 const SQUEEZE_RADII: f64 = 5.0;
 
@@ -20,6 +25,8 @@ pub(super) struct Progress {
     tried: f64,
     /// For how long since then it has had the right of way to no avail.
     deadlocked: f64,
+    /// A place, and for how long it has been hindered near it with no queue to explain that.
+    milling: (Point, f64),
     /// For how long it has been close to the start of its link, without getting onto it.
     loitered: f64,
     /// It squeezes past other agents until this time.
@@ -28,16 +35,23 @@ pub(super) struct Progress {
     pub shunned: Option<(Rect, f64)>,
 }
 
-impl Progress {
+impl Agent {
     /// Others were in its way for `dt` seconds. While the jam moves, that is no reason to look for
     /// another.
-    pub(super) fn note_hindrance(&mut self, is_deadlocked: bool, dt: f64) {
-        self.tried = 0.0;
-        self.deadlocked += if is_deadlocked { dt } else { 0.0 };
-    }
-}
+    pub(super) fn note_hindrance(&mut self, motion: &crowd::Motion, dt: f64) {
+        // A chaser in the throng round its target has nowhere to go, and home can wait.
+        let must_pass = self.phase == Phase::Travelling && !self.is_homing && !self.is_in_throng();
+        let progress = &mut self.progress;
+        progress.tried = 0.0;
+        progress.deadlocked += if must_pass && motion.is_deadlocked { dt } else { 0.0 };
 
-impl Agent {
+        let (place, time) = &mut progress.milling;
+        if !must_pass || motion.is_in_traffic || self.position.distance(*place) > MILLING_CELLS {
+            (*place, *time) = (self.position, 0.0);
+        }
+        *time += dt;
+    }
+
     /// Takes note that it has tried to get to `aim` for `dt` seconds.
     pub(super) fn watch_progress(&mut self, aim: Point, dt: f64, shared: &mut Shared) {
         let (progress, patience) = (&mut self.progress, self.options.stuck_after);
@@ -47,13 +61,16 @@ impl Agent {
         {
             (progress.place, progress.tried, progress.deadlocked) = (self.position, 0.0, 0.0);
         }
-        if progress.tried.max(progress.deadlocked) <= patience {
+        let across = 2.0 * MILLING_CELLS / self.options.speed;
+        let is_milling = progress.milling.1 > MILLING_PATIENCE * patience + across;
+        if progress.tried.max(progress.deadlocked) <= patience && !is_milling {
             return;
         }
+        progress.milling.1 = 0.0;
         let before = self.position.towards(aim, (1.0 / self.position.distance(aim)).min(1.0));
         let before = before.cell().on(self.cell.layer);
         let near = progress.shunned.filter(|(old, _)| old.grown(3).contains(before));
-        let is_deadlocked = std::mem::take(&mut progress.deadlocked) > patience;
+        let is_deadlocked = std::mem::take(&mut progress.deadlocked) > patience || is_milling;
         if is_deadlocked && near.is_some() && self.options.motion == Motion::Simulated {
             // Shunning has found no way round.
             let length = SQUEEZE_RADII * self.options.radius;

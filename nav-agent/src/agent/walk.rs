@@ -50,7 +50,7 @@ impl Agent {
         let is_alone = shared.now < self.progress.squeezes_until
             || self.walker.is_none_or(|id| shared.crowd.is_alone(id, step.dt));
         if self.crossing.is_none() && (self.is_external() || !is_alone) {
-            return self.steer(step.dt, shared, context.graph(self.profile), budget);
+            return self.steer(step, shared, context.graph(self.profile), budget);
         }
         if self.is_astray && self.crossing.is_none() {
             self.orient(self.clearance(), shared, context.graph(self.profile), budget)?;
@@ -69,9 +69,7 @@ impl Agent {
     /// Takes on what the crowd has made of its wish, or where others have shoved it.
     pub(super) fn follow_crowd(&mut self, motion: &crowd::Motion, dt: f64, shared: &mut Shared) {
         if motion.hindered {
-            // A chaser in the throng round its target has nowhere to go, and home can wait.
-            let must_pass = self.chase.is_none() && !self.is_homing;
-            self.progress.note_hindrance(motion.is_deadlocked && must_pass, dt);
+            self.note_hindrance(motion, dt);
         }
         if !self.is_external() {
             (self.position, self.cell) = (motion.at, motion.at.cell().on(motion.layer));
@@ -222,7 +220,7 @@ impl Agent {
     /// Heads for its next mark from wherever it is.
     fn steer(
         &mut self,
-        dt: f64,
+        Step { dt, update_dt }: Step,
         shared: &mut Shared,
         grid: &mut Reader,
         budget: &mut Budget,
@@ -240,7 +238,9 @@ impl Agent {
             return Ok(());
         };
         self.set_pace(self.distance_left(), dt);
-        let time = (self.position.distance(mark.at) / self.pace).max(dt).max(1e-9);
+        // Physics keeps a velocity for a whole update, and must not overshoot the mark with it.
+        let least = if self.is_external() { update_dt } else { dt };
+        let time = (self.position.distance(mark.at) / self.pace).max(least).max(1e-9);
         self.desired_velocity = rate_between(self.position, mark.at, time);
         if let Some(id) = self.walker {
             let goal = self.goal.filter(|_| self.chase.is_none()).map(|goal| goal.centre());

@@ -18,6 +18,9 @@ const MAX_STALL: f32 = 10.0;
 const OUTLOOK: f32 = 12.0;
 /// It is arriving within this many radii of its goal.
 const ARRIVING: f32 = 6.0;
+/// It is driven off its goal this often before it insists. Two whose goals lie just behind the two
+/// sides of a door would otherwise yield by turns for ever.
+const MAX_RETREATS: u8 = 2;
 
 /// What a walker was told for the coming step.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -86,6 +89,8 @@ pub(super) struct Body {
     /// travellers renew it, so those at rest can't keep each other awake.
     pub unrest: f32,
 
+    /// How often it has been driven off its goal.
+    pub retreats: u8,
     pub grid: u8,
     pub order: Order,
     /// Whether it is on the crowd's list of the awake.
@@ -117,7 +122,8 @@ impl Body {
     ///
     /// [`Wish::passage`]: super::Wish::passage
     pub(super) fn set_outlook(&mut self, to_goal: Option<Vector>, passage: Vector, radius: f32) {
-        self.is_arriving = to_goal.is_some_and(|way| way.length() < ARRIVING * radius);
+        let is_near = to_goal.is_some_and(|way| way.length() < ARRIVING * radius);
+        self.is_arriving = is_near && self.retreats < MAX_RETREATS;
         let ahead = to_goal.unwrap_or(self.facing * OUTLOOK).at_most(OUTLOOK);
         let is_passing = passage != Vector::ZERO;
         self.heading = if is_passing { passage } else { self.trail + ahead }.direction();

@@ -70,6 +70,8 @@ pub(crate) struct Motion {
     pub hindered: bool,
     /// It has the right of way, but those in front of it can't give any.
     pub is_deadlocked: bool,
+    /// Whether several others in sight are on their way too, so that it may just be queueing.
+    pub is_in_traffic: bool,
     /// Others have taken its goal, and it is as near as it will get.
     pub settled: bool,
     /// It was swept away while at rest, and can't get back in a straight line.
@@ -186,12 +188,16 @@ impl Crowd {
         self.order(slot, Order::Walk);
         let (disc, body) = (self.bins.disc(slot), &mut self.bodies[slot]);
         body.set_wish(Vector::from(wish.velocity).at_most(body.max_speed));
+        if body.home != wish.goal {
+            body.retreats = 0;
+        }
         let was_arriving = body.is_arriving;
         let to_goal = wish.goal.map(|goal| disc.spot.to(Spot::new(goal, 0)));
         body.set_outlook(to_goal, wish.passage.into(), disc.radius);
         if was_arriving && !body.is_arriving && !body.claim.is_held() {
             // Driven off its goal, it must not outrank the one that it has made way for.
             body.rank = Rank::draw(body.rank.standing, &mut self.tickets);
+            body.retreats += 1;
         }
         (body.home, body.quarry) = (wish.goal, wish.quarry.unwrap_or_default());
     }

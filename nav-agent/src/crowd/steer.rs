@@ -156,7 +156,9 @@ impl Crowd {
         };
         let spot = turn.footing.slide(grid, disc.spot.within, velocity * dt);
         self.bodies[slot].footing = Some((turn.footing, self.wall_changes));
-        self.finish(slot, spot, dt)
+        let others = self.steering.neighbours.iter().map(|other| &self.bodies[other.slot]);
+        let is_in_traffic = others.filter(|other| other.role == Role::Steered).nth(1).is_some();
+        Motion { is_in_traffic, ..self.finish(slot, spot, dt) }
     }
 
     /// Begins a walker's turn; none if its cell is not resident.
@@ -214,6 +216,7 @@ impl Crowd {
             velocity: body.velocity.into(),
             hindered: body.has_company && shortfall > 0.01 * body.wish.length_squared(),
             is_deadlocked: body.claim.is_deadlocked(),
+            is_in_traffic: false,
             settled: false,
             is_lost: false,
         }

@@ -115,3 +115,31 @@ fn a_wide_chaser_waits_outside_the_alley_of_its_target() {
     scene.nav.send(target, scene.at(10, 10)).unwrap();
     scene.finish(agent, 0.1, 8.0);
 }
+
+#[test]
+fn repeating_the_order_changes_nothing() {
+    let mut scene = Scene::open(40, 20);
+    scene.block([20, 0, 20, 15]);
+    let target = scene.nav.spawn(scene.at(30, 5), ghost(3.0)).unwrap();
+    let agent = scene.nav.spawn(scene.at(10, 5), ghost(5.0)).unwrap();
+    for _ in 0..100 {
+        scene.order(AgentCommand::Chase { agent, target, intercept: true });
+        scene.tick(0.1);
+    }
+    assert_eq!(scene.events, [(agent, AgentEventKind::Arrived)]);
+}
+
+#[test]
+fn chasers_come_to_rest_in_a_file_where_only_one_can_touch_the_target() {
+    let mut scene = Scene::open(20, 5);
+    scene.block([10, 0, 19, 4]);
+    scene.clear([10, 2, 15, 2]);
+    let options = AgentOptions::with_speed(3.0);
+    let target = scene.nav.spawn(scene.at(15, 2), options.clone()).unwrap();
+    let pack = [2, 5].map(|x| chaser(&mut scene, [x, 2], options.clone(), target, false));
+    scene.run(15.0);
+    scene.events.clear();
+    scene.run(15.0);
+    assert!(pack.iter().all(|&agent| scene.status(agent).state == AgentState::Arrived));
+    assert_eq!(scene.events, []);
+}

@@ -9,4 +9,5 @@ mod following;
 mod random;
 mod rerouting;
 mod scene;
+mod timing;
 mod unyielding;
