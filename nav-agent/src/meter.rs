@@ -63,6 +63,11 @@ impl Meter {
         self.shared.saturating_sub(self.used())
     }
 
+    /// Whether a timed frame has nothing left to share.
+    pub(crate) fn is_late(&self) -> bool {
+        self.is_timed && self.left() == 0
+    }
+
     /// Calls `step` with slices of `allowance` while it says that more budget would get more done.
     /// Returns the time that took.
     pub(crate) fn run(

@@ -9,7 +9,7 @@ use super::repair::{COST_NOISE, WINDOW_MARGIN};
 use super::routes::Purpose;
 use super::shared::Shared;
 use nav_core::{Budget, Pause, Rect};
-use nav_stream::{Commit, Impact, Snapshot};
+use nav_stream::{Commit, Impact, ProfileId, Snapshot};
 use std::collections::VecDeque;
 
 /// With more commits than this waiting, every route is reviewed instead.
@@ -27,9 +27,7 @@ impl Agents {
     /// `commit` has made a new world out of the `earlier` one.
     pub(crate) fn on_commit(&mut self, commit: &Commit, earlier: Snapshot) {
         self.note_new_world(commit.revision());
-        for agent in self.agents.values_mut().filter(|agent| !agent.is_distant()) {
-            agent.notice(commit.areas(agent.profile), &mut self.shared);
-        }
+        self.notify(|profile| commit.areas(profile));
         if !self.shared.unsure.is_empty() {
             self.shared.earlier.get_or_insert(earlier);
         }
@@ -43,10 +41,8 @@ impl Agents {
     /// The world has changed, and nobody knows where.
     pub(crate) fn on_reset(&mut self) {
         self.note_new_world(self.revision);
-        let everywhere = Rect::new(i32::MIN, i32::MIN, i32::MAX, i32::MAX);
-        for agent in self.agents.values_mut().filter(|agent| !agent.is_distant()) {
-            agent.notice(&[everywhere], &mut self.shared);
-        }
+        let everywhere = [Rect::new(i32::MIN, i32::MIN, i32::MAX, i32::MAX)];
+        self.notify(|_| &everywhere);
         self.review_all();
     }
 
@@ -64,6 +60,15 @@ impl Agents {
             backlog.commits.pop_front();
         }
         Ok(())
+    }
+
+    fn notify<'a>(&mut self, areas: impl Fn(ProfileId) -> &'a [Rect]) {
+        let simulated = std::mem::take(&mut self.shared.simulated);
+        for id in simulated.keys() {
+            let agent = &mut self.agents[id];
+            agent.notice(areas(agent.profile), &mut self.shared);
+        }
+        self.shared.simulated = simulated;
     }
 
     fn note_new_world(&mut self, revision: u64) {

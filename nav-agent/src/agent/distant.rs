@@ -98,6 +98,7 @@ impl Agent {
 
     pub(super) fn become_distant(&mut self, shared: &mut Shared) {
         (self.distant_since, self.shove) = (Some(shared.now), Point::default());
+        shared.simulated.remove(self.id);
         self.leave_crowd(shared);
         self.close_window(shared);
         shared.tools.abandon(self.id);
@@ -191,6 +192,7 @@ impl Agent {
         self.home = self.home.and(Some(self.cell));
         if self.must_return(context) {
             self.distant_since = None;
+            shared.simulated.insert(self.id, ());
             let stays = self.is_external() || self.cell.on(0) == self.position.cell();
             self.jump(if stays { self.position } else { self.cell.centre() }, self.cell, shared);
             self.activate(shared);

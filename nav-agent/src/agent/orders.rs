@@ -29,12 +29,14 @@ impl Agents {
                 let (profile, at) = (profile_of(&options, context)?, inside(at, context)?);
                 let id =
                     agents.insert_with_key(|id| Agent { id, options, profile, ..Agent::default() });
+                shared.simulated.insert(id, ());
                 agents[id].teleport(at, shared);
                 self.squads.enrol(&agents[id]);
                 return Ok(Some(id));
             }
             AgentCommand::Remove(id) => {
                 let mut agent = agents.remove(id).ok_or(stale(id))?;
+                shared.simulated.remove(id);
                 agent.drop_way(shared);
                 agent.leave_crowd(shared);
             }

@@ -19,6 +19,8 @@ pub(super) struct Shared {
     pub events: Vec<AgentEvent>,
     /// Those that each update moves. An agent at rest is in no list, and so costs nothing.
     pub active: Vec<AgentId>,
+    /// All that are not distant, so that a commit need not look at those.
+    pub simulated: SecondaryMap<AgentId, ()>,
     /// Those that move along their coarse routes, a few in each update.
     pub distant: VecDeque<AgentId>,
     /// Those with needs. One whose work is paused stays in front.

@@ -39,8 +39,11 @@ impl Navigator {
             self.events.push(Event::Committed { revision });
         }
 
+        // The others give up their least share to a commit that has overrun, but never twice running.
+        let is_late = !self.has_skipped && !times.commit.is_zero() && meter.is_late();
         // While no time passes nothing is urgent, so no route is planned on a world about to go.
-        if dt > 0.0 || !is_committing {
+        self.has_skipped = is_late || dt == 0.0 && is_committing;
+        if !self.has_skipped {
             // Agents think before the searches to make their wishes, and after to use the routes.
             self.wishes.retry(self.context.frame(), &mut self.scheduler);
             times.thinking = meter.run(meter.quarters(2), |budget| self.think(budget));

@@ -41,6 +41,8 @@ pub struct Navigator {
     announced: u64,
     /// The part of a frame that is kept for moving the agents.
     reserve: u64,
+    /// Whether the last update had no time for thinking and requests.
+    has_skipped: bool,
     /// The memory of each part of the agents, as it was last measured.
     agent_bytes: [usize; frame::MEASURING_PERIOD],
     events: Vec<Event>,
@@ -72,6 +74,7 @@ impl Navigator {
             commit_reader,
             commit_due: 0,
             reserve: 0,
+            has_skipped: false,
             agent_bytes: [0; frame::MEASURING_PERIOD],
             events: Vec::new(),
             counters: Counters::default(),

@@ -1,7 +1,7 @@
 //! Commits that overtake searches and answers.
 
 use crate::town::*;
-use nav_agent::{Event, FrameBudget, Request, RequestState};
+use nav_agent::{Event, FrameBudget, NavigatorConfig, Request, RequestState, Threads};
 use nav_core::{Cell, Rect};
 use nav_hpa::{Mode, Status};
 use nav_stream::{Change, Obstacle};
@@ -149,4 +149,21 @@ fn a_long_history_is_freed_without_recursion() {
     assert!(!is_pending(&navigator, id));
     let small_stack = std::thread::Builder::new().stack_size(64 << 10);
     small_stack.spawn(move || drop(navigator)).unwrap().join().unwrap();
+}
+
+/// Every frame is late, whatever the machine.
+#[test]
+fn commits_that_overrun_a_timed_budget_starve_nothing() {
+    for dt in [0.0, DT] {
+        let mut navigator = Disk::default().navigator(NavigatorConfig::with_threads(Threads::None));
+        let cart = block(&mut navigator, Rect::new(0, 0, 0, 0));
+        let id = navigator.request(Request::new(WEST, WEST.offset(8, 0))).unwrap();
+        let is_answered = (0..10_000).any(|frame| {
+            let shape = Rect::from(Cell::new(10 + frame % 7, 1010)).into();
+            navigator.apply(Change::MoveObstacle { id: cart, shape }).unwrap();
+            navigator.update(dt, FrameBudget::Time(Duration::from_nanos(25))).unwrap();
+            !is_pending(&navigator, id)
+        });
+        assert!(is_answered, "at steps of {dt} s: {:?}", navigator.counters());
+    }
 }
