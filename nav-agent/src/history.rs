@@ -9,6 +9,10 @@ use nav_hpa::{Route, Status};
 use nav_stream::{Commit, Impact, Snapshot};
 use std::sync::{Arc, OnceLock};
 
+/// A route is checked against this many commits in one piece, so that it gains on a world that
+/// commits in every frame, however small the budget.
+const COMMITS_AT_ONCE: u32 = 4;
+
 /// A place in the chain of commits.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Moment(Arc<Link>);
@@ -73,10 +77,14 @@ impl Watch {
         route: &Route,
         budget: &mut Budget,
     ) -> Result<Impact, Pause> {
+        let mut checked = 0;
         while let Some((commit, next)) = self.moment.0.next.get()
             && self.impact < Impact::Harmed
         {
-            budget.check()?;
+            if checked % COMMITS_AT_ONCE == 0 {
+                budget.check()?;
+            }
+            checked += 1;
             budget.spend(4 + parts(route) / 4);
             let impact = commit.as_ref().map_or(Impact::Harmed, |it| impact(it, request, route));
             (self.impact, self.moment) = (self.impact.max(impact), next.clone());
