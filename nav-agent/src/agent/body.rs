@@ -47,6 +47,7 @@ pub(super) struct Agent {
     pub cell: Cell,
     /// Where it stood when the update began.
     pub origin: Point,
+    /// While it is distant, the layer of `position`, which `cell` may lag behind.
     pub origin_layer: u8,
     /// Its origin in the last update in which it passed a mark.
     pub turned_at: Point,

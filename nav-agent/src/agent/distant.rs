@@ -98,6 +98,7 @@ impl Agent {
 
     pub(super) fn become_distant(&mut self, shared: &mut Shared) {
         (self.distant_since, self.shove) = (Some(shared.now), Point::default());
+        self.origin_layer = self.cell.layer;
         shared.simulated.remove(self.id);
         self.leave_crowd(shared);
         self.close_window(shared);
@@ -137,7 +138,8 @@ impl Agent {
                 self.position = self.position.towards(mark.at, effort / needed);
                 break;
             }
-            (self.position, effort) = (mark.at, effort - needed);
+            (self.position, self.origin_layer, effort) =
+                (mark.at, mark.cell.layer, effort - needed);
             if !self.way.is_doubted {
                 self.cell = mark.cell;
             }
@@ -162,7 +164,7 @@ impl Agent {
 
     /// For one that stops between two marks, and would otherwise keep the cell of the last.
     pub(super) fn seek_ground(&mut self, shared: &mut Shared) {
-        if self.is_distant() && self.cell.on(0) != self.position.cell() {
+        if self.is_distant() && self.cell != self.position.cell().on(self.origin_layer) {
             self.needs.ground = true;
             self.queue(shared);
         }
@@ -177,7 +179,7 @@ impl Agent {
         budget: &mut Budget,
     ) -> Result<(), Pause> {
         let (grid, tools) = (context.graph(self.profile), &mut shared.tools);
-        let under = self.position.cell().on(self.cell.layer);
+        let under = self.position.cell().on(self.origin_layer);
         if tools.planning.replace(self.id) != Some(self.id) {
             tools.planner.start_nearest(self.cell, grid.bounds().nearest(under));
         }
@@ -189,7 +191,7 @@ impl Agent {
         };
         self.needs = Needs::default();
         self.cell = found.unwrap_or(under);
-        self.home = self.home.and(Some(self.cell));
+        (self.origin_layer, self.home) = (self.cell.layer, self.home.and(Some(self.cell)));
         if self.must_return(context) {
             self.distant_since = None;
             shared.simulated.insert(self.id, ());

@@ -43,7 +43,9 @@ impl Agent {
     pub(super) fn ask(&mut self, purpose: Purpose, shared: &mut Shared) {
         let purpose = self.ask.map_or(purpose, |old| old.purpose.max(purpose));
         self.ask = Some(Ask { purpose, baseline: None });
-        if self.is_distant() && self.position != self.cell.centre() {
+        let is_on_cell =
+            self.position == self.cell.centre() && self.origin_layer == self.cell.layer;
+        if self.is_distant() && !is_on_cell {
             self.needs.ground = true;
             self.queue(shared);
         } else {
@@ -65,7 +67,7 @@ impl Agent {
         self.drop_way(shared);
         if self.is_distant() {
             // It may have drifted through what has cut it off.
-            self.position = self.cell.centre();
+            (self.position, self.origin_layer) = (self.cell.centre(), self.cell.layer);
         }
         if self.is_homing {
             self.stop(shared);

@@ -3,7 +3,7 @@
 use crate::scene::{Scene, ghost, ground};
 use nav_agent::{AgentCommand, AgentId, AgentState, Anchor, Command};
 use nav_core::{Cell, Point, Rect, Surface, Terrain};
-use nav_stream::{Link, WorldSpec};
+use nav_stream::{Change, Link, Obstacle, WorldSpec};
 
 /// Blocks of houses, each with a yard that no street leads to.
 fn town() -> Scene {
@@ -172,4 +172,19 @@ fn a_buried_distant_agent_comes_out_on_its_own_floor() {
     scene.nav.add_anchor(Anchor::new(Point::new(30.0, 8.0), 10.0)).unwrap();
     scene.run(1.0);
     assert_eq!((scene.status(agent).coarse, scene.status(agent).layer), (false, 0));
+}
+
+#[test]
+fn a_distant_agent_keeps_the_floor_that_it_reached_while_in_doubt() {
+    let mut scene = floors();
+    scene.nav.add_link(Link::new(Cell::new(10, 8), Cell::new(10, 8).on(1), 1.0)).unwrap();
+    let agent = scene.nav.spawn(Cell::new(1, 8), ghost(5.0)).unwrap();
+    scene.nav.send(agent, Cell::new(60, 8).on(1)).unwrap();
+    for step in 0..150 {
+        let rect = Rect::new(5 + 50 * (step % 2), step % 13, 5 + 50 * (step % 2), step % 13 + 2);
+        let cart = scene.nav.add_obstacle(Obstacle::new(rect)).unwrap();
+        scene.tick(0.1);
+        scene.nav.apply(Change::RemoveObstacle(cart)).unwrap();
+    }
+    assert_eq!((scene.status(agent).state, scene.status(agent).layer), (AgentState::Arrived, 1));
 }
