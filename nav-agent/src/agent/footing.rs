@@ -94,7 +94,12 @@ impl Agent {
                 }
             }
         }
-        self.way_out(from, context.graph(self.profile), budget)
+        let grid = context.graph(self.profile);
+        match self.is_external() {
+            // Its game may well have reported the wrong layer.
+            true => self.way_out(from, grid, budget),
+            false => self.way_out_on_floor(from, grid, budget),
+        }
     }
 
     /// The passable cell nearest to `from`, whatever lies between.

@@ -78,7 +78,7 @@ impl Agent {
         }
         if self.phase == Phase::Travelling {
             self.desired_velocity = motion.velocity;
-            if motion.settled && self.chase.is_none() {
+            if motion.settled && self.chase.is_none() && self.is_level_with_goal() {
                 self.arrive(shared);
             }
         } else if let Some(home) = self.home.filter(|_| motion.is_lost && self.chase.is_none())
@@ -87,6 +87,14 @@ impl Agent {
             self.send(home, shared);
             (self.home, self.is_homing) = (None, true);
         }
+    }
+
+    /// The crowd sees goals from above. On a ramp, though, the layers differ within one floor.
+    fn is_level_with_goal(&self) -> bool {
+        self.goal.is_some_and(|goal| {
+            let direct = self.position.distance(goal.centre());
+            goal.layer == self.cell.layer || self.way.remaining(self.position) <= 2.0 * direct + 2.0
+        })
     }
 
     /// The way to where it stops.

@@ -1,8 +1,8 @@
 //! Agents far from every anchor.
 
-use crate::scene::{Scene, ghost, ground};
+use crate::scene::{Scene, ghost};
 use nav_agent::{AgentCommand, AgentId, AgentState, Anchor, Command};
-use nav_core::{Cell, Point, Rect, Surface, Terrain};
+use nav_core::{Cell, Point, Rect};
 use nav_stream::{Change, Link, Obstacle, WorldSpec};
 
 /// Blocks of houses, each with a yard that no street leads to.
@@ -109,19 +109,6 @@ fn far_from_all(mut scene: Scene) -> Scene {
     scene
 }
 
-/// Two floors that nothing joins.
-fn floors() -> Scene {
-    let mut cells = ground(Rect::new(0, 0, 63, 15));
-    for cell in cells.rect().cells() {
-        for (layer, height) in [(0, 0.0), (1, 5.0)] {
-            let mut surface = Surface::of(Terrain::GROUND);
-            surface.height = Some(height);
-            cells.set(cell.on(layer), surface);
-        }
-    }
-    far_from_all(Scene::bake(&cells, &WorldSpec::default()))
-}
-
 fn chase(scene: &mut Scene, from: Cell, target: AgentId) -> AgentId {
     let agent = scene.nav.spawn(from, ghost(5.0)).unwrap();
     scene.order(AgentCommand::Chase { agent, target, intercept: false });
@@ -155,7 +142,7 @@ fn a_distant_agent_is_caught_where_it_has_stopped() {
 
 #[test]
 fn a_distant_chaser_catches_nobody_through_a_floor() {
-    let mut scene = floors();
+    let mut scene = far_from_all(Scene::floors(&WorldSpec::default()));
     let target = scene.nav.spawn(Cell::new(30, 8).on(1), ghost(5.0)).unwrap();
     let chaser = chase(&mut scene, Cell::new(30, 8), target);
     scene.run(2.0);
@@ -164,7 +151,7 @@ fn a_distant_chaser_catches_nobody_through_a_floor() {
 
 #[test]
 fn a_buried_distant_agent_comes_out_on_its_own_floor() {
-    let mut scene = floors();
+    let mut scene = far_from_all(Scene::floors(&WorldSpec::default()));
     let agent = scene.nav.spawn(Cell::new(30, 8), ghost(5.0)).unwrap();
     scene.run(1.0);
     scene.block([29, 7, 31, 9]);
@@ -176,7 +163,7 @@ fn a_buried_distant_agent_comes_out_on_its_own_floor() {
 
 #[test]
 fn a_distant_agent_keeps_the_floor_that_it_reached_while_in_doubt() {
-    let mut scene = floors();
+    let mut scene = far_from_all(Scene::floors(&WorldSpec::default()));
     scene.nav.add_link(Link::new(Cell::new(10, 8), Cell::new(10, 8).on(1), 1.0)).unwrap();
     let agent = scene.nav.spawn(Cell::new(1, 8), ghost(5.0)).unwrap();
     scene.nav.send(agent, Cell::new(60, 8).on(1)).unwrap();

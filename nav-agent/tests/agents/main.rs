@@ -5,6 +5,7 @@ mod chasing;
 mod cornered;
 mod distant;
 mod drawing;
+mod floors;
 mod following;
 mod random;
 mod rerouting;

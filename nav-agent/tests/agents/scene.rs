@@ -4,7 +4,7 @@ use nav_agent::{
     AgentCommand, AgentEventKind, AgentId, AgentOptions, AgentState, AgentStatus, Event,
     FrameBudget, Motion, Navigator, NavigatorConfig, Threads,
 };
-use nav_core::{Cell, Grid, Patch, Point, Rect, Terrain};
+use nav_core::{Cell, Grid, Patch, Point, Rect, Surface, Terrain};
 use nav_hpa::{Mode, Route};
 use nav_stream::{BakeOptions, Change, ProfileId, World, WorldSpec};
 use std::collections::HashSet;
@@ -55,6 +55,17 @@ impl Scene {
     /// Open ground.
     pub(crate) fn open(width: u32, height: u32) -> Self {
         Self::bake(&ground(Rect::sized(Cell::new(0, 0), width, height)), &WorldSpec::default())
+    }
+
+    /// Two floors of 64 × 16 cells that nothing joins. The upper one ends at x = 61.
+    pub(crate) fn floors(spec: &WorldSpec) -> Self {
+        let mut cells = ground(Rect::new(0, 0, 63, 15));
+        for (layer, height, end) in [(0, 0.0, 63), (1, 5.0, 61)] {
+            let mut surface = Surface::of(Terrain::GROUND);
+            surface.height = Some(height);
+            Rect::new(0, 0, end, 15).cells().for_each(|cell| cells.set(cell.on(layer), surface));
+        }
+        Self::bake(&cells, spec)
     }
 
     /// Starts afresh on `width` × `height` cells of ground at `origin`, with all else blocked.
