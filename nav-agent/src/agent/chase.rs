@@ -60,6 +60,18 @@ impl Chase {
     pub(super) fn is_like(&self, other: &Self) -> bool {
         (self.target, self.intercept) == (other.target, other.intercept)
     }
+
+    /// For how long it has been close to the `post` of its target; none if it has only just come,
+    /// or the target has moved on.
+    fn time_in_throng(&mut self, post: Option<Point>, now: f64) -> Option<f64> {
+        match self.thronged.zip(post) {
+            Some(((since, old), post)) if post.distance(old) <= ESCAPE_GAP => Some(now - since),
+            _ => {
+                self.thronged = post.map(|post| (now, post));
+                None
+            }
+        }
+    }
 }
 
 /// What a chaser knows of its target.
@@ -137,11 +149,8 @@ impl Agent {
         let bodies = self.options.radius + target.radius;
         let gap = distance - bodies - self.options.arrival_radius;
         let post = target.post.filter(|_| gap <= THRONG_GAP && self.walker.is_some());
-        chase.thronged.take_if(|(_, old)| post.is_none_or(|post| post.distance(*old) > ESCAPE_GAP));
-        let since = chase.thronged.map(|(since, _)| since);
-        chase.thronged = chase.thronged.or(post.map(|post| (shared.now, post)));
-        let is_content = since.is_some_and(|since| {
-            let has_tried = shared.now - since > THRONG_PATIENCE + THRONG_GAP / self.options.speed;
+        let is_content = chase.time_in_throng(post, shared.now).is_some_and(|time| {
+            let has_tried = time > THRONG_PATIENCE + THRONG_GAP / self.options.speed;
             self.phase == Phase::Resting || has_tried && self.is_in_throng()
         });
         if self.crossing.is_some() {

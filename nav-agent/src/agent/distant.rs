@@ -79,8 +79,7 @@ impl Agents {
                 shared.distant.push_back(agent.id);
                 agent.drift(shared);
                 if agent.must_return(context) {
-                    agent.needs.ground = true;
-                    agent.queue(shared);
+                    agent.queue_for_ground(shared);
                 }
             }
         }
@@ -162,11 +161,15 @@ impl Agent {
         }
     }
 
+    pub(super) fn queue_for_ground(&mut self, shared: &mut Shared) {
+        self.needs.ground = true;
+        self.queue(shared);
+    }
+
     /// For one that stops between two marks, and would otherwise keep the cell of the last.
     pub(super) fn seek_ground(&mut self, shared: &mut Shared) {
         if self.is_distant() && self.cell != self.position.cell().on(self.origin_layer) {
-            self.needs.ground = true;
-            self.queue(shared);
+            self.queue_for_ground(shared);
         }
     }
 
@@ -192,16 +195,17 @@ impl Agent {
         self.needs = Needs::default();
         self.cell = found.unwrap_or(under);
         (self.origin_layer, self.home) = (self.cell.layer, self.home.and(Some(self.cell)));
+        let is_on_cell = self.cell.on(0) == self.position.cell();
         if self.must_return(context) {
             self.distant_since = None;
             shared.simulated.insert(self.id, ());
-            let stays = self.is_external() || self.cell.on(0) == self.position.cell();
+            let stays = self.is_external() || is_on_cell;
             self.jump(if stays { self.position } else { self.cell.centre() }, self.cell, shared);
             self.activate(shared);
             if self.goal.is_some() {
                 self.ask_anew(Purpose::Order, shared);
             }
-        } else if self.way.marks.is_empty() && self.cell.on(0) != self.position.cell() {
+        } else if self.way.marks.is_empty() && !is_on_cell {
             self.position = self.cell.centre();
         }
         if found.is_none() {

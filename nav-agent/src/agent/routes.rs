@@ -46,8 +46,7 @@ impl Agent {
         let is_on_cell =
             self.position == self.cell.centre() && self.origin_layer == self.cell.layer;
         if self.is_distant() && !is_on_cell {
-            self.needs.ground = true;
-            self.queue(shared);
+            self.queue_for_ground(shared);
         } else {
             shared.wishing.push_back(self.id);
         }
@@ -150,8 +149,7 @@ impl Agent {
     fn find_footing(&mut self, shared: &mut Shared) {
         self.ask_anew(Purpose::Order, shared);
         if self.is_distant() {
-            self.needs.ground = true;
-            self.queue(shared);
+            self.queue_for_ground(shared);
         } else {
             // It asks again once it has stepped out, or gives up if it can't.
             shared.wishing.pop_back();

@@ -70,7 +70,7 @@ pub(crate) struct Motion {
     pub hindered: bool,
     /// It has the right of way, but those in front of it can't give any.
     pub is_deadlocked: bool,
-    /// Whether several others in sight are on their way too, so that it may just be queueing.
+    /// It is hindered, but several in sight are on their way too, so it may just be queueing.
     pub is_in_traffic: bool,
     /// Others have taken its goal, and it is as near as it will get.
     pub settled: bool,

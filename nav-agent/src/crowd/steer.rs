@@ -156,9 +156,7 @@ impl Crowd {
         };
         let spot = turn.footing.slide(grid, disc.spot.within, velocity * dt);
         self.bodies[slot].footing = Some((turn.footing, self.wall_changes));
-        let others = self.steering.neighbours.iter().map(|other| &self.bodies[other.slot]);
-        let is_in_traffic = others.filter(|other| other.role == Role::Steered).nth(1).is_some();
-        Motion { is_in_traffic, ..self.finish(slot, spot, dt) }
+        self.finish(slot, spot, dt)
     }
 
     /// Begins a walker's turn; none if its cell is not resident.
@@ -208,15 +206,19 @@ impl Crowd {
         let body = &mut self.bodies[slot];
         body.note_move(self.bins.disc(slot).spot.to(spot), dt);
         self.bins.relocate(slot, spot);
+        let body = &self.bodies[slot];
         let shortfall = (body.wish - body.velocity).length_squared();
+        let hindered = body.has_company && shortfall > 0.01 * body.wish.length_squared();
+        let others = self.steering.neighbours.iter().map(|other| &self.bodies[other.slot]);
+        let mut walking = others.filter(|other| other.role == Role::Steered);
         Motion {
             id: body.id,
             at: spot.point(),
             layer: spot.cell.layer,
             velocity: body.velocity.into(),
-            hindered: body.has_company && shortfall > 0.01 * body.wish.length_squared(),
+            hindered,
             is_deadlocked: body.claim.is_deadlocked(),
-            is_in_traffic: false,
+            is_in_traffic: hindered && walking.nth(1).is_some(),
             settled: false,
             is_lost: false,
         }

@@ -5,7 +5,7 @@ use nav_agent::{AgentCommand, AgentEventKind, AgentId, AgentOptions, AgentState}
 use nav_core::Rect;
 use nav_stream::{Profile, WorldSpec};
 
-fn chaser(
+pub(crate) fn chaser(
     scene: &mut Scene,
     at: [i32; 2],
     options: AgentOptions,

@@ -1,7 +1,8 @@
 //! Agents far from every anchor.
 
+use crate::chasing::chaser;
 use crate::scene::{Scene, ghost};
-use nav_agent::{AgentCommand, AgentId, AgentState, Anchor, Command};
+use nav_agent::{AgentCommand, AgentState, Anchor, Command};
 use nav_core::{Cell, Point, Rect};
 use nav_stream::{Change, Link, Obstacle, WorldSpec};
 
@@ -59,8 +60,7 @@ fn distant_agents_come_back_onto_the_streets() {
 
 #[test]
 fn a_distant_agent_minds_a_wall_and_its_removal() {
-    let mut scene = town();
-    scene.nav.add_anchor(Anchor::new(Point::new(-500.0, 0.0), 10.0)).unwrap();
+    let mut scene = far_from_all(town());
     let agent = scene.walker([1, 1], [639, 159], ghost(10.0));
     scene.run(20.0);
     scene.block([480, 0, 480, 159]);
@@ -109,12 +109,6 @@ fn far_from_all(mut scene: Scene) -> Scene {
     scene
 }
 
-fn chase(scene: &mut Scene, from: Cell, target: AgentId) -> AgentId {
-    let agent = scene.nav.spawn(from, ghost(5.0)).unwrap();
-    scene.order(AgentCommand::Chase { agent, target, intercept: false });
-    agent
-}
-
 /// A link near the start is refined with the first leg, and one farther on is a hop.
 #[test]
 fn a_link_takes_a_distant_agent_its_time_and_past_any_anchor() {
@@ -135,7 +129,7 @@ fn a_distant_agent_is_caught_where_it_has_stopped() {
     let target = scene.walker([100, 20], [390, 20], ghost(5.0));
     scene.run(10.0);
     scene.order(AgentCommand::Stop(target));
-    let chaser = chase(&mut scene, Cell::new(60, 5), target);
+    let chaser = chaser(&mut scene, [60, 5], ghost(5.0), target, false);
     scene.finish(chaser, 0.1, 25.0);
     assert!(scene.status(chaser).position.distance(scene.status(target).position) < 1.0);
 }
@@ -144,7 +138,7 @@ fn a_distant_agent_is_caught_where_it_has_stopped() {
 fn a_distant_chaser_catches_nobody_through_a_floor() {
     let mut scene = far_from_all(Scene::floors(&WorldSpec::default()));
     let target = scene.nav.spawn(Cell::new(30, 8).on(1), ghost(5.0)).unwrap();
-    let chaser = chase(&mut scene, Cell::new(30, 8), target);
+    let chaser = chaser(&mut scene, [30, 8], ghost(5.0), target, false);
     scene.run(2.0);
     assert_eq!(scene.status(chaser).state, AgentState::Unreachable);
 }
