@@ -522,6 +522,22 @@ typedef struct {
     const char *kind;
 } worldnav_link_options;
 
+/// A link that a world has.
+typedef struct {
+    /// Its handle.
+    worldnav_link_id id;
+    /// The whole cost of taking it.
+    double cost;
+    /// Where it begins.
+    worldnav_cell from;
+    /// Where it ends.
+    worldnav_cell to;
+    /// Whether it also leads back.
+    bool two_way;
+    /// Whether it is switched on.
+    bool enabled;
+} worldnav_link_info;
+
 /// Takes one message, which lasts for the call.
 typedef void (*worldnav_log_callback)(void *user, worldnav_log_level level, const char *message);
 
@@ -564,6 +580,14 @@ typedef struct {
     /// Zero for none.
     uint64_t bits;
 } worldnav_obstacle_id;
+
+/// An obstacle that a world has.
+typedef struct {
+    /// Its handle.
+    worldnav_obstacle_id id;
+    /// The rectangle round its cells.
+    worldnav_area bounds;
+} worldnav_obstacle_info;
 
 /// What a cell is made of, with edits and obstacles.
 typedef struct {
@@ -907,6 +931,12 @@ worldnav_status worldnav_link_switch(worldnav_world_id world, worldnav_link_id l
 /// Removes an added link.
 worldnav_status worldnav_link_remove(worldnav_world_id world, worldnav_link_id link);
 
+/// Lists the baked links and then the added ones, committed or not, also those that are off.
+worldnav_status worldnav_get_links(worldnav_world_id world,
+                                   worldnav_link_info *buffer,
+                                   size_t capacity,
+                                   size_t *count);
+
 /// Sets the world's log, or with null removes it. It is called only inside calls on this world,
 /// on the caller's thread.
 worldnav_status worldnav_set_log(worldnav_world_id world,
@@ -928,6 +958,12 @@ worldnav_status worldnav_obstacle_set(worldnav_world_id world,
 
 /// Removes an obstacle.
 worldnav_status worldnav_obstacle_remove(worldnav_world_id world, worldnav_obstacle_id obstacle);
+
+/// Lists every obstacle, committed or not, such as those that a load has brought back.
+worldnav_status worldnav_get_obstacles(worldnav_world_id world,
+                                       worldnav_obstacle_info *buffer,
+                                       size_t capacity,
+                                       size_t *count);
 
 /// Makes a searcher. Keep one for each thread that asks: once warm, it allocates nothing. Its
 /// queries see the last commit, and read the files that they need at once. Needs no turn.

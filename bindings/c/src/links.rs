@@ -1,6 +1,6 @@
 //! Doors, ladders, ferries and teleporters.
 
-use crate::memory::{Growing, growing, required, text};
+use crate::memory::{Buffer, Growing, growing, required, text};
 use crate::status::{Outcome, call};
 use crate::world::with_world;
 use crate::{Cell, LinkId, Status, WorldId};
@@ -104,4 +104,41 @@ pub extern "C" fn worldnav_link_switch(world: WorldId, link: LinkId, enabled: bo
 #[unsafe(no_mangle)]
 pub extern "C" fn worldnav_link_remove(world: WorldId, link: LinkId) -> Status {
     with_world(world, |game| game.order(Change::RemoveLink(link.into())))
+}
+
+/// A link that a world has.
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct LinkInfo {
+    /// Its handle.
+    pub id: LinkId,
+    /// The whole cost of taking it.
+    pub cost: f64,
+    /// Where it begins.
+    pub from: Cell,
+    /// Where it ends.
+    pub to: Cell,
+    /// Whether it also leads back.
+    pub two_way: bool,
+    /// Whether it is switched on.
+    pub enabled: bool,
+}
+
+/// Lists the baked links and then the added ones, committed or not, also those that are off.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn worldnav_get_links(
+    world: WorldId,
+    buffer: *mut LinkInfo,
+    capacity: usize,
+    count: Option<&mut MaybeUninit<usize>>,
+) -> Status {
+    let describe = |(id, link): (nav_core::LinkId, Link)| {
+        let Link { cost, from, to, two_way, enabled, .. } = link;
+        LinkInfo { id: id.into(), cost, from: from.into(), to: to.into(), two_way, enabled }
+    };
+    with_world(world, |game| {
+        // SAFETY: the crate's contract.
+        let buffer = unsafe { Buffer::new(buffer, capacity, count) }?;
+        buffer.finish(game.navigator.world().links().into_iter().map(describe))
+    })
 }

@@ -1,10 +1,10 @@
 //! Shapes that block cells, make them dearer, or lay ground over them.
 
-use crate::memory::{Growing, array, growing, required};
+use crate::memory::{Buffer, Growing, array, growing, required};
 use crate::space::{Units, checked_layer};
 use crate::status::{Outcome, call};
 use crate::world::with_world;
-use crate::{ObstacleId, Status, Vec3, WorldId};
+use crate::{Area, ObstacleId, Status, Vec3, WorldId};
 use nav_core::Terrain;
 use nav_stream::{Change, Effect, Floors, Obstacle, Shape};
 use std::mem::MaybeUninit;
@@ -186,4 +186,33 @@ pub unsafe extern "C" fn worldnav_obstacle_set(
 #[unsafe(no_mangle)]
 pub extern "C" fn worldnav_obstacle_remove(world: WorldId, obstacle: ObstacleId) -> Status {
     with_world(world, |game| game.order(Change::RemoveObstacle(obstacle.into())))
+}
+
+/// An obstacle that a world has.
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct ObstacleInfo {
+    /// Its handle.
+    pub id: ObstacleId,
+    /// The rectangle round its cells.
+    pub bounds: Area,
+}
+
+/// Lists every obstacle, committed or not, such as those that a load has brought back.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn worldnav_get_obstacles(
+    world: WorldId,
+    buffer: *mut ObstacleInfo,
+    capacity: usize,
+    count: Option<&mut MaybeUninit<usize>>,
+) -> Status {
+    let describe = |(id, obstacle): (nav_stream::ObstacleId, Obstacle)| ObstacleInfo {
+        id: id.into(),
+        bounds: obstacle.shape.bounds().into(),
+    };
+    with_world(world, |game| {
+        // SAFETY: the crate's contract.
+        let buffer = unsafe { Buffer::new(buffer, capacity, count) }?;
+        buffer.finish(game.navigator.world().obstacles().into_iter().map(describe))
+    })
 }

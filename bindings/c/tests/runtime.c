@@ -96,12 +96,17 @@ static void obstacles(void) {
     const worldnav_vec3 wedge[3] = {{110.1, 0, -18.9}, {110.4, 0, -18.9}, {110.2, 0, -18.6}};
     worldnav_obstacle_options options;
     worldnav_obstacle_id id;
+    worldnav_obstacle_info listed;
+    size_t count;
     OK(worldnav_obstacle_options_init(&options, sizeof options));
     options.shape = WORLDNAV_OBSTACLE_SHAPE_POLYGON;
     options.points = wedge;
     options.point_count = 3;
     OK(worldnav_obstacle_add(world, &options, &id));
     NEAR(cost_after_commit(), FAR_DOOR_COST);
+    OK(worldnav_get_obstacles(world, &listed, 1, &count));
+    EXPECT(count == 1 && listed.id.bits == id.bits);
+    EXPECT(listed.bounds.x0 == 20 && listed.bounds.x1 == 20 && listed.bounds.y0 == 2);
     options.bottom = 4;
     OK(worldnav_obstacle_set(world, id, &options));
     NEAR(cost_after_commit(), 43);
@@ -128,10 +133,15 @@ static void a_request_and_an_agent_take_a_link(void) {
     OK(worldnav_link_add(world, &options, &link));
     OK(worldnav_commit(world));
 
+    worldnav_link_info listed;
+    size_t count;
+    OK(worldnav_get_links(world, &listed, 1, &count));
+    EXPECT(count == 1 && listed.id.bits == link.bits && listed.from.x == 4 && listed.to.x == 44);
+    EXPECT(listed.cost == 1 && listed.enabled && !listed.two_way);
+
     worldnav_request_id request;
     worldnav_route route;
     worldnav_waypoint waypoints[4];
-    size_t count;
     OK(worldnav_request_add(world, START, GOAL, NULL, &request));
     OK(worldnav_request_poll(world, request, searcher, &route));
     EXPECT(route.status == WORLDNAV_ROUTE_STATUS_PENDING);

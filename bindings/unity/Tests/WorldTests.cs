@@ -109,6 +109,7 @@ namespace WorldNav.Tests
             var save = world.Save(extra);
             world.Reset();
             Expect(world.Load(save) == 0, "the save fits");
+            Expect(world.GetObstacles().Single().Id.Bits == crate.Bits, "the crate is listed");
             Expect(world.GetLoadedExtra().SequenceEqual(extra), "the extra bytes come back");
             world.Commit();
             ExpectNear(Cost(world), FarDoorCost, "the cost with the saved crate");
@@ -122,6 +123,7 @@ namespace WorldNav.Tests
             ladder.From = world.FindMarker("start");
             ladder.To = world.FindMarker("goal");
             var link = world.AddLink(ladder, "ladder");
+            Expect(world.GetLinks().Single().Id.Bits == link.Bits, "the ladder is listed");
             var request = world.Request(ladder.From, ladder.To);
             for (int frame = 0; frame < 10; frame++)
                 world.Update(0.1);

@@ -265,6 +265,26 @@ namespace WorldNav
         internal byte* Kind;
     }
 
+    /// <summary>A link that a world has.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct LinkInfo
+    {
+        /// <summary>Its handle.</summary>
+        public LinkId Id;
+        /// <summary>The whole cost of taking it.</summary>
+        public double Cost;
+        /// <summary>Where it begins.</summary>
+        public Cell From;
+        /// <summary>Where it ends.</summary>
+        public Cell To;
+        private byte twoWay;
+        /// <summary>Whether it also leads back.</summary>
+        public bool TwoWay { get => twoWay != 0; set => twoWay = value ? (byte)1 : (byte)0; }
+        private byte enabled;
+        /// <summary>Whether it is switched on.</summary>
+        public bool Enabled { get => enabled != 0; set => enabled = value ? (byte)1 : (byte)0; }
+    }
+
     /// <summary>How grave a message is.</summary>
     public enum LogLevel : byte
     {
@@ -329,6 +349,16 @@ namespace WorldNav
         public double CostFactor;
         internal Vec3* Points;
         internal UIntPtr PointCount;
+    }
+
+    /// <summary>An obstacle that a world has.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct ObstacleInfo
+    {
+        /// <summary>Its handle.</summary>
+        public ObstacleId Id;
+        /// <summary>The rectangle round its cells.</summary>
+        public Area Bounds;
     }
 
     /// <summary>How far a ray got.</summary>
@@ -766,6 +796,9 @@ namespace WorldNav
         public static extern Status worldnav_link_remove(WorldId @world, LinkId @link);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status worldnav_get_links(WorldId @world, LinkInfo* @buffer, UIntPtr @capacity, UIntPtr* @count);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern Status worldnav_set_log(WorldId @world, IntPtr @callback, void* @user);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -779,6 +812,9 @@ namespace WorldNav
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern Status worldnav_obstacle_remove(WorldId @world, ObstacleId @obstacle);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status worldnav_get_obstacles(WorldId @world, ObstacleInfo* @buffer, UIntPtr @capacity, UIntPtr* @count);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern Status worldnav_searcher_create(WorldId @world, SearcherId* @out);

@@ -89,33 +89,33 @@ namespace WorldNav
         /// <summary>Commits every change now, however long that takes.</summary>
         public void Commit() => Check(Native.worldnav_commit(Id));
 
-        /// <summary>Every edit, obstacle and link, for the game's save. Extra bytes ride along unread.</summary>
-        public byte[] Save(byte[] extra = null)
+        /// <summary>Every obstacle, committed or not.</summary>
+        public ObstacleInfo[] GetObstacles() => Collect<ObstacleInfo>((list, count) =>
         {
-            var bytes = new Results<byte>();
-            UIntPtr count, extraLength = (UIntPtr)(extra?.Length ?? 0);
-            Status status;
-            do
-            {
-                fixed (byte* buffer = bytes.Items, first = extra)
-                    status = Native.worldnav_save_bytes(Id, first, extraLength, buffer, bytes.Capacity, &count);
-            } while (!bytes.Accept(status, count));
-            return bytes.ToArray();
-        }
+            fixed (ObstacleInfo* buffer = list.Items)
+                return Native.worldnav_get_obstacles(Id, buffer, list.Capacity, count);
+        });
+
+        /// <summary>The baked links and then the added ones, committed or not, also those that are off.</summary>
+        public LinkInfo[] GetLinks() => Collect<LinkInfo>((list, count) =>
+        {
+            fixed (LinkInfo* buffer = list.Items)
+                return Native.worldnav_get_links(Id, buffer, list.Capacity, count);
+        });
+
+        /// <summary>Every edit, obstacle and link, for the game's save. Extra bytes ride along unread.</summary>
+        public byte[] Save(byte[] extra = null) => Collect<byte>((bytes, count) =>
+        {
+            fixed (byte* buffer = bytes.Items, first = extra)
+                return Native.worldnav_save_bytes(Id, first, (UIntPtr)(extra?.Length ?? 0), buffer, bytes.Capacity, count);
+        });
 
         /// <summary>The extra bytes of the save that was loaded last.</summary>
-        public byte[] GetLoadedExtra()
+        public byte[] GetLoadedExtra() => Collect<byte>((bytes, count) =>
         {
-            var bytes = new Results<byte>();
-            UIntPtr count;
-            Status status;
-            do
-            {
-                fixed (byte* buffer = bytes.Items)
-                    status = Native.worldnav_get_loaded_extra(Id, buffer, bytes.Capacity, &count);
-            } while (!bytes.Accept(status, count));
-            return bytes.ToArray();
-        }
+            fixed (byte* buffer = bytes.Items)
+                return Native.worldnav_get_loaded_extra(Id, buffer, bytes.Capacity, count);
+        });
 
         /// <summary>Replaces every change with those of a save, and counts those that don't fit this bake.</summary>
         public int Load(byte[] save)
@@ -124,6 +124,20 @@ namespace WorldNav
             fixed (byte* bytes = save)
                 Check(Native.worldnav_load_bytes(Id, bytes, (UIntPtr)save.Length, &misfits));
             return (int)misfits;
+        }
+
+        private delegate Status Filler<T>(Results<T> list, UIntPtr* count) where T : struct;
+
+        // It makes garbage, so it is not for the calls of every frame.
+        private static T[] Collect<T>(Filler<T> fill) where T : struct
+        {
+            var list = new Results<T>();
+            UIntPtr count;
+            Status status;
+            do
+                status = fill(list, &count);
+            while (!list.Accept(status, count));
+            return list.ToArray();
         }
     }
 }
