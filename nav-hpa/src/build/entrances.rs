@@ -18,6 +18,9 @@ const LONGEST_GAP: i32 = 3;
 /// [`MOST_PIECES`], as on noisy graded costs, the ratio is squared until it doesn't.
 const COST_RATIO: f32 = 1.2;
 const MOST_PIECES: usize = 8;
+/// A diagonal step is a shortcut if the cells beside it are this many times dearer than its own on
+/// average, as along a thin, slanted road. Without a portal there, each border would add to its cost.
+const SHORTCUT_RATIO: f32 = 1.75;
 
 /// A step from the west or north side of a border to the other.
 #[derive(Clone, Copy, Debug)]
@@ -28,8 +31,14 @@ struct Crossing {
     /// Of the cell before the border, and of the one behind it.
     layers: [u8; 2],
     dir: Dir,
-    /// The sum of its cells' costs, in thousandths.
-    costs: u32,
+    /// Of the same two cells, in thousandths.
+    costs: [u32; 2],
+}
+
+impl Crossing {
+    fn cost(&self) -> u32 {
+        self.costs[0] + self.costs[1]
+    }
 }
 
 /// The border that a step in `dir`, east or south, crosses from `first` and the 31 cells after it.
@@ -75,6 +84,7 @@ impl Entrances {
                 } else {
                     self.find_level(field, border);
                 }
+                self.find_shortcuts(field, border);
                 let together = |a: &Crossing, b: &Crossing| {
                     a.entrance == b.entrance && b.along - a.along <= LONGEST_GAP + 1
                 };
@@ -89,9 +99,7 @@ impl Entrances {
                 }
             }
         }
-        if field.may_be_rough() {
-            corners(field, out);
-        }
+        corners(field, out);
     }
 
     /// What [`find_rough`](Self::find_rough) would find, from passability bits.
@@ -129,7 +137,7 @@ impl Entrances {
                     let entrance = [member(place, from), member(target, to)];
                     if (place.1 > 0) == (target.1 > 0) {
                         self.parts.join(entrance[0], entrance[1]);
-                    } else if place.1 == 0 && !has_detour(field, from, to, dir) {
+                    } else if place.1 == 0 && detour(field, from, to, dir).is_none() {
                         self.crossings.push(Crossing {
                             entrance: entrance.map(|member| member as u16),
                             along: place.0,
@@ -147,12 +155,42 @@ impl Entrances {
         }
         self.crossings.sort_unstable_by_key(|c| (c.entrance, c.along, c.layers, c.dir));
     }
+
+    /// Appends the diagonal shortcuts beside the straight crossings, as entrances of their own.
+    fn find_shortcuts(&mut self, field: &Field, border: Border) {
+        // One of the two straight steps beside a shortcut leads from its cheaper cell to a dear one.
+        let is_uneven = |&Crossing { costs: [near, far], .. }: &Crossing| {
+            is_shortcut([near.min(far); 2], near.max(far))
+        };
+        if !self.crossings.iter().any(is_uneven) {
+            return;
+        }
+        let first = self.crossings.len();
+        for index in 0..first {
+            let Crossing { along, layers: [layer, _], dir, .. } = self.crossings[index];
+            if dir != border.dir {
+                continue;
+            }
+            let from = border.cell(along, 0).on(layer);
+            for dir in [-1, 1].map(|turn| dir.turned(turn)) {
+                if let Some(to) = field.moves(from).step(from, dir)
+                    && border.locate(to).is_some()
+                    && let Some(beside) = detour(field, from, to, dir)
+                    && is_shortcut(costs(field, from, to), beside)
+                {
+                    let (layers, costs) = ([layer, to.layer], costs(field, from, to));
+                    let entrance = layers.map(|layer| u16::MAX - u16::from(layer));
+                    self.crossings.push(Crossing { entrance, along, layers, dir, costs });
+                }
+            }
+        }
+        self.crossings[first..].sort_unstable_by_key(|c| (c.entrance, c.along, c.dir));
+    }
 }
 
 #[inline]
-fn costs(field: &Field, from: Cell, to: Cell) -> u32 {
-    let cost = |cell| field.cost(cell).map_or(0, |cost| cost.thousandths());
-    cost(from) + cost(to)
+fn costs(field: &Field, from: Cell, to: Cell) -> [u32; 2] {
+    [from, to].map(|cell| field.cost(cell).map_or(0, CellCost::thousandths))
 }
 
 fn portal(field: &Field, from: Cell, to: Cell, dir: Dir) -> Portal {
@@ -160,15 +198,23 @@ fn portal(field: &Field, from: Cell, to: Cell, dir: Dir) -> Portal {
         cell: from,
         beyond: to,
         link: None,
-        toll: Some(sweep::step(dir, costs(field, from, to))),
+        toll: Some(sweep::step(dir, costs(field, from, to).iter().sum())),
     }
 }
 
-/// Whether two straight steps can stand in for a diagonal one. On a steep slope they can't.
-fn has_detour(field: &Field, from: Cell, to: Cell, dir: Dir) -> bool {
+/// The cost of the cheaper cell by which two straight steps can stand in for a diagonal one. On a
+/// steep slope there is none.
+fn detour(field: &Field, from: Cell, to: Cell, dir: Dir) -> Option<u32> {
+    if !dir.is_diagonal() {
+        return None;
+    }
     let step = |cell: Cell, turn| field.moves(cell).step(cell, dir.turned(turn));
-    let via = |turn: i32| step(from, turn).and_then(|side| step(side, -turn)) == Some(to);
-    dir.is_diagonal() && (via(1) || via(-1))
+    let via = |turn: i32| step(from, turn).filter(|&side| step(side, -turn) == Some(to));
+    [1, -1].into_iter().filter_map(|turn| field.cost(via(turn)?)).min().map(CellCost::thousandths)
+}
+
+fn is_shortcut([from, to]: [u32; 2], beside: u32) -> bool {
+    (2 * beside) as f32 >= (from + to) as f32 * SHORTCUT_RATIO
 }
 
 /// The steps from the leaf's corners into the leaves that only touch it there.
@@ -176,8 +222,10 @@ fn corners(field: &Field, out: &mut Vec<Portal>) {
     for dir in Dir::ALL.into_iter().filter(|dir| dir.is_diagonal()) {
         let corner = field.leaf().origin().offset(dir.dx().max(0) * 31, dir.dy().max(0) * 31);
         for from in (0..field.depth()).map(|layer| corner.on(layer)) {
-            let to = field.moves(from).step(from, dir);
-            if let Some(to) = to.filter(|&to| !has_detour(field, from, to, dir)) {
+            if let Some(to) = field.moves(from).step(from, dir)
+                && detour(field, from, to, dir)
+                    .is_none_or(|beside| is_shortcut(costs(field, from, to), beside))
+            {
                 out.push(portal(field, from, to, dir));
             }
         }
@@ -193,15 +241,15 @@ fn choose(entrance: &[Crossing], mut keep: impl FnMut(&Crossing)) {
     for piece in pieces(entrance, ratio) {
         let first = piece[0].along;
         let length = piece[piece.len() - 1].along - first + 1;
-        let spacing = if piece[0].costs >= 2 * DEAR { SPACING / 2 } else { SPACING };
+        let spacing = if piece[0].cost() >= 2 * DEAR { SPACING / 2 } else { SPACING };
         let count = (length + spacing - 1) / spacing;
         let mut rest = piece;
         for share in 0..count {
             let end = first + (share + 1) * length / count;
             let middle = first + (2 * share + 1) * length / (2 * count);
             let (mine, later) = rest.split_at(rest.partition_point(|c| c.along < end));
-            let cheap = mine.iter().map(|c| c.costs + c.costs / 8).min().unwrap_or(0);
-            let best = mine.iter().min_by_key(|c| (c.costs > cheap, (c.along - middle).abs()));
+            let cheap = mine.iter().map(|c| c.cost() + c.cost() / 8).min().unwrap_or(0);
+            let best = mine.iter().min_by_key(|c| (c.cost() > cheap, (c.along - middle).abs()));
             best.into_iter().for_each(&mut keep);
             rest = later;
         }
@@ -211,12 +259,12 @@ fn choose(entrance: &[Crossing], mut keep: impl FnMut(&Crossing)) {
 /// Cuts an entrance into the longest runs whose costs stay within `ratio` of one another.
 fn pieces(mut rest: &[Crossing], ratio: f32) -> impl Iterator<Item = &[Crossing]> {
     std::iter::from_fn(move || {
-        let (mut min, mut max) = (rest.first()?.costs, 0);
-        if rest.iter().fold(true, |even, crossing| even & (crossing.costs == min)) {
+        let (mut min, mut max) = (rest.first()?.cost(), 0);
+        if rest.iter().fold(true, |even, crossing| even & (crossing.cost() == min)) {
             return Some(std::mem::take(&mut rest));
         }
         let fits = |crossing: &&Crossing| {
-            (min, max) = (min.min(crossing.costs), max.max(crossing.costs));
+            (min, max) = (min.min(crossing.cost()), max.max(crossing.cost()));
             max as f32 <= min as f32 * ratio
         };
         rest.split_off(..rest.iter().take_while(fits).count())

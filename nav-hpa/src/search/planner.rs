@@ -18,6 +18,10 @@ const NEAR_WORK: u64 = 4000;
 /// Portals can mislead a route by some 15 cells, however long it is. So one of up to this many
 /// steps is searched again exactly.
 const SHORT: u64 = 320;
+/// So is one of up to this many where that shows more: if it chooses among several goals, or if
+/// roads make it cheaper than `CHEAP`.
+const SHORT_IF_TOUCHY: u64 = 1024;
+const CHEAP: Cost = Cost::ONE.times(160);
 /// [`Mode::FirstLeg`] looks no farther for a straight walk, which loads the chunks along it.
 const FIRST_LEG_BEELINE: u32 = 400;
 
@@ -415,8 +419,10 @@ impl Planner {
     }
 
     fn after_refining(&mut self, route: &Route) -> Stage {
+        let is_touchy = self.targets.len() > 1 || route.refined_cost < CHEAP;
+        let most = if is_touchy { SHORT_IF_TOUCHY } else { SHORT };
         let is_short =
-            self.task == Task::Route && route.is_complete() && route.path.steps() <= SHORT;
+            self.task == Task::Route && route.is_complete() && route.path.steps() <= most;
         if is_short && route.refined_cost > self.estimate.at(self.from) {
             self.start_cells(route.refined_cost);
             return Stage::Polish;

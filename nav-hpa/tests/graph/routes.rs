@@ -111,9 +111,11 @@ fn partial_routes_end_on_the_nearest_reachable_cell() {
             );
             assert_legal(graph, route.path(), from, &route);
             let distance = |cell: &Cell| (cell.x - to.x).pow(2) + (cell.y - to.y).pow(2);
-            assert_eq!(
-                best.keys().map(distance).min(),
-                Some(distance(&route.goal())),
+            let rank = |(cell, &cost)| (distance(cell), cost);
+            let (nearest, cheapest) = best.iter().map(rank).min().unwrap();
+            assert_eq!(distance(&route.goal()), nearest, "{from} to {to}");
+            assert!(
+                best[&route.goal()] == cheapest || route.path().steps() > 1024,
                 "{from} to {to}"
             );
         }

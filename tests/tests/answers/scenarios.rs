@@ -158,3 +158,21 @@ fn routes_over_terrain_costs_keep_the_bounds() {
         check_random_pairs(map, &level, 400, 300);
     }
 }
+
+#[test]
+fn thin_slanted_roads_and_ditches_keep_the_bounds() {
+    let mut level = Level::meadow(Rect::new(0, 0, 511, 511));
+    let is_on_line = |&Cell { x, y, .. }: &Cell| {
+        (x + y) % 97 < 2 || (2 * x - y).rem_euclid(131) < 2 || y % 77 == 5
+    };
+    level
+        .cells
+        .rect()
+        .cells()
+        .filter(is_on_line)
+        .for_each(|cell| level.paint(cell, Terrain::SWAMP));
+    for cost in [0.1, 0.25, 200.0] {
+        level.spec.profiles[0].costs.insert("swamp".into(), cost);
+        check_random_pairs(&format!("lines of cost {cost}"), &level, 1000, 200);
+    }
+}
