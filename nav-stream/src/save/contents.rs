@@ -6,7 +6,7 @@ use crate::change::{Ledger, LinkKey, Run};
 use crate::error::require;
 use crate::{Effect, Error, Link, Obstacle, ObstacleId};
 use hashbrown::HashMap;
-use nav_core::{Cell, Leaf, LinkId, Rect, Terrain};
+use nav_core::{Cell, Leaf, LinkId, Rect, Space, Terrain};
 use serde::{Deserialize, Serialize};
 use slotmap::SlotMap;
 use std::collections::BTreeMap;
@@ -19,6 +19,7 @@ pub(super) struct Contents {
     pub(super) bake: u128,
     bounds: Rect,
     cell_size: f64,
+    space: Space,
     /// The names of the terrains, whose numbers a later bake may change.
     terrains: Vec<String>,
     /// Sorted by leaf.
@@ -44,6 +45,7 @@ impl Contents {
             bake: base.checksum,
             bounds: base.paging.bounds,
             cell_size: spec.cell_size,
+            space: spec.space,
             terrains: spec.terrains.clone(),
             edits,
             obstacles: ledger.obstacles.clone(),
@@ -59,6 +61,8 @@ impl Contents {
             Restorer { saved: self, base, ledger: Ledger::default(), misfits: vec![] };
         let (saved, baked) = (self.cell_size, base.spec().cell_size);
         restorer.misfits.extend((saved != baked).then_some(Misfit::CellSize { saved, baked }));
+        let (saved, baked) = (self.space, base.spec().space);
+        restorer.misfits.extend((saved != baked).then_some(Misfit::Space { saved, baked }));
         restorer.edits()?;
         restorer.obstacles()?;
         restorer.links()?;

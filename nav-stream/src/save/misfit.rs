@@ -1,7 +1,7 @@
 //! What a save holds that a later bake has no place for.
 
 use crate::{Link, ObstacleId};
-use nav_core::{Cell, LinkId, Rect};
+use nav_core::{Cell, LinkId, Rect, Space};
 use std::fmt;
 
 /// Something in a save that doesn't fit the bake that it was loaded onto. The rest is loaded.
@@ -15,6 +15,13 @@ pub enum Misfit {
         saved: f64,
         /// The world's.
         baked: f64,
+    },
+    /// The cells lie elsewhere in the engine now. All changes stay on their cells, so they move too.
+    Space {
+        /// Where they lay in the save.
+        saved: Space,
+        /// Where they lie in the world.
+        baked: Space,
     },
     /// Edited cells lie outside the world now, and were dropped.
     EditsOutside {
@@ -63,6 +70,10 @@ impl fmt::Display for Misfit {
             Self::CellSize { saved, baked } => {
                 write!(f, "cells were {saved} m wide and are {baked} m now")
             }
+            Self::Space { saved, baked } if saved.origin != baked.origin => {
+                write!(f, "the origin was {:?} and is {:?} now", saved.origin, baked.origin)
+            }
+            Self::Space { .. } => write!(f, "the engine's axes or units are not what they were"),
             Self::EditsOutside { cells, area: Rect { x0, y0, x1, y1 } } => write!(
                 f,
                 "dropped {cells} edited cells from [{x0}, {y0}] to [{x1}, {y1}], outside the world"

@@ -94,6 +94,7 @@ fn a_later_bake_takes_what_fits_and_reports_the_rest() {
     spec.add_terrain("road").unwrap();
     spec.profiles[0].costs.insert("road".into(), 0.5);
     (spec.cell_size, spec.links) = (2.0, vec![named("gate", 4)]);
+    spec.space.origin = [-10.0, 0.0, 0.0];
     paint(&mut cells, at(30, 3), Terrain::BLOCKED);
     let new = Baked::new(&cells, &spec);
     let misfits = new.changes_from_bytes(&old.changes_to_bytes(&[]).unwrap()).unwrap().misfits;
@@ -101,6 +102,7 @@ fn a_later_bake_takes_what_fits_and_reports_the_rest() {
                   [0, 0] to [59, 15]";
     let expected = [
         Misfit::CellSize { saved: 1.0, baked: 2.0 },
+        Misfit::Space { saved: old.spec().space, baked: spec.space },
         Misfit::EditsOutside { cells: 4, area: Rect::new(60, 8, 61, 9) },
         Misfit::EditsOfLostTerrain { cells: 3, terrain: "lava".into() },
         Misfit::GroundOfLostTerrain { id: raft, terrain: "lava".into() },
