@@ -4,7 +4,8 @@ use crate::import::{self, ImportOptions};
 use anyhow::Result;
 use clap::Args;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use nav_stream::{BakeOptions, BakeReport, CellSource, Progress, WorldSpec};
+use nav_core::Grid;
+use nav_stream::{BakeOptions, BakeReport, CellSource, Link, Progress, World, WorldSpec};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -37,8 +38,36 @@ impl Bake {
         if report.unwalkable.len() == level.spec.profiles.len() {
             level.source.advice().iter().for_each(message);
         }
+        if !level.spec.links.is_empty() {
+            warn_of_dead_links(&World::open(&self.output)?)?;
+        }
         Ok(writeln!(out, "{}", summary(&report, &self.output, began))?)
     }
+}
+
+/// They are no error, since a change may open their ends.
+fn warn_of_dead_links(world: &World) -> Result<()> {
+    const SHOWN: usize = 10;
+    let (spec, mut searcher) = (world.spec(), world.searcher());
+    let mut dead: Vec<_> = spec.links.iter().collect();
+    for profile in spec.profile_ids() {
+        searcher.set_profile(profile)?;
+        let mut is_open = |cell| searcher.read(|grid| grid.cost(cell)).map(|cost| cost.is_some());
+        for link in std::mem::take(&mut dead) {
+            if !(is_open(link.from)? && is_open(link.to)?) {
+                dead.push(link);
+            }
+        }
+    }
+    for Link { from, to, .. } in dead.iter().take(SHOWN) {
+        message(format_args!(
+            "warning: nobody can take the link from {from} to {to}, as an end of it is impassable"
+        ));
+    }
+    if dead.len() > SHOWN {
+        message(format_args!("warning: nor {} more", dead.len() - SHOWN));
+    }
+    Ok(())
 }
 
 /// The options of every command that bakes.

@@ -1,6 +1,7 @@
 //! Sources that give each cell a terrain and nothing else: maps, masks and tile maps.
 
 use super::error::Result;
+use super::mesh::Solids;
 use super::raster::{Raster, window};
 use super::stack::{Digest, Source};
 use nav_core::{Cell, Patch, Rect, Terrain};
@@ -74,7 +75,7 @@ impl Source for Flat {
         vec![self.area]
     }
 
-    fn paint(&self, patch: &mut Patch) -> Result<()> {
+    fn paint(&self, patch: &mut Patch, _: &mut Solids) -> Result<()> {
         let Some((cells, samples)) = window(self.area, patch.rect()) else { return Ok(()) };
         let skip = (cells.x0 - patch.rect().x0) as usize;
         self.data.raster.read(samples, |y, row| {

@@ -5,6 +5,7 @@ use super::error::{Result, ensure};
 use super::flat::{FlatData, KEEP};
 use super::image::{Image, Pixel, level};
 use super::load::Job;
+use super::mesh::Solids;
 use super::raster::{Raster, window};
 use super::stack::{Digest, Source};
 use nav_core::{Cell, Patch, Rect, Terrain};
@@ -145,6 +146,8 @@ pub(super) fn load_costs(job: &mut Job) -> Result<Raster> {
 pub(super) struct CostMask {
     raster: Raster,
     area: Rect,
+    /// Where earlier tiles of its set have raised the cost already.
+    shared: Vec<Rect>,
     layer: u8,
     lays_ground: bool,
     settings: u128,
@@ -152,9 +155,15 @@ pub(super) struct CostMask {
 
 impl CostMask {
     /// A mask with nothing beneath it `lays_ground` of its own.
-    pub(super) fn new(raster: Raster, area: Rect, layer: u8, lays_ground: bool) -> Self {
-        let settings = Digest::of_settings(("costs", area, layer, lays_ground));
-        Self { raster, area, layer, lays_ground, settings }
+    pub(super) fn new(
+        raster: Raster,
+        area: Rect,
+        shared: Vec<Rect>,
+        layer: u8,
+        lays_ground: bool,
+    ) -> Self {
+        let settings = Digest::of_settings(("costs", area, &shared, layer, lays_ground));
+        Self { raster, area, shared, layer, lays_ground, settings }
     }
 }
 
@@ -163,11 +172,14 @@ impl Source for CostMask {
         vec![self.area]
     }
 
-    fn paint(&self, patch: &mut Patch) -> Result<()> {
+    fn paint(&self, patch: &mut Patch, _: &mut Solids) -> Result<()> {
         let Some((cells, samples)) = window(self.area, patch.rect()) else { return Ok(()) };
         self.raster.read(samples, |y, row| {
             for (x, &percent) in (cells.x0..).zip(row.as_chunks().0) {
                 let cell = Cell::new(x, self.area.y0 + y).on(self.layer);
+                if self.shared.iter().any(|area| area.contains(cell)) {
+                    continue;
+                }
                 let mut surface = patch.get(cell);
                 if self.lays_ground {
                     surface.terrain = Terrain::GROUND;

@@ -2,6 +2,7 @@
 
 use super::bins::Bins;
 use super::error::Result;
+use super::mesh::Solids;
 use nav_core::{Patch, Rect};
 use nav_stream::{CellSource, SourceError};
 use std::collections::BTreeSet;
@@ -18,8 +19,9 @@ pub(super) trait Source: Debug + Send + Sync {
         true
     }
 
-    /// Writes over what the sources before it have left in `patch`.
-    fn paint(&self, patch: &mut Patch) -> Result<()>;
+    /// Writes over what the sources before it have left in `patch`. Meshes also hand on their
+    /// `solids`, which a patch can't hold.
+    fn paint(&self, patch: &mut Patch, solids: &mut Solids) -> Result<()>;
 
     /// Adds all that bears on what it paints in `area`, and nothing if it paints nothing there.
     fn digest(&self, area: Rect, digest: &mut Digest);
@@ -97,7 +99,8 @@ impl CellSource for LevelSource {
     }
 
     fn read(&self, patch: &mut Patch) -> Result<(), SourceError> {
-        Ok(self.near(patch.rect()).try_for_each(|source| source.paint(patch))?)
+        let solids = &mut Solids::default();
+        Ok(self.near(patch.rect()).try_for_each(|source| source.paint(patch, solids))?)
     }
 
     fn fingerprint(&self, area: Rect) -> Option<u128> {

@@ -3,6 +3,7 @@
 use super::config::{List, VolumeConfig};
 use super::error::{ImportError, Result, ensure, fault};
 use super::mask::surcharge;
+use super::mesh::Solids;
 use super::stack::{Digest, Source};
 use nav_core::{MAX_LAYERS, Patch, Point, Rect, Surface, Terrain};
 use nav_stream::Shape;
@@ -98,7 +99,7 @@ impl Source for Volume {
         false
     }
 
-    fn paint(&self, patch: &mut Patch) -> Result<()> {
+    fn paint(&self, patch: &mut Patch, _: &mut Solids) -> Result<()> {
         let Some(area) = self.area.intersection(patch.rect()) else { return Ok(()) };
         // Spans may overlap, and a cost must be raised only once.
         let mut spans = Vec::new();

@@ -40,6 +40,23 @@ fn an_error_has_status_1_and_names_the_file() {
 }
 
 #[test]
+fn a_bake_warns_of_links_that_nobody_can_take() {
+    let studio = Studio::with_map(9, 1, |x, _| if x == 8 { 'W' } else { '.' });
+    let links =
+        ["[7, 0]", "[8, 0]", "[6, 0, 1]"].map(|to| format!("[[link]]\nfrom = [0, 0]\nto = {to}\n"));
+    let warnings = |profiles: &str| {
+        studio.write(
+            "world.toml",
+            format!("[[source]]\npath = 'level.map'\n{}{profiles}", links.concat()),
+        );
+        studio.call("bake world.toml -o world").success().stderr
+    };
+    let alone = warnings("");
+    assert!(alone.contains("to [8, 0]") && alone.contains("to [6, 0, 1]"), "{alone}");
+    assert_eq!(warnings("[profile.boat]\ncosts = { water = 1 }").matches("warning").count(), 1);
+}
+
+#[test]
 fn info_counts_cells_and_islands_across_leaves() {
     let studio =
         Studio::with_map(100, 40, |x, y| if x == 70 || (x > 70 && y == 10) { '@' } else { '.' });

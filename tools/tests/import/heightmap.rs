@@ -158,6 +158,22 @@ fn a_geotiff_brings_its_heights_holes_cell_size_and_place() {
 }
 
 #[test]
+fn geotiffs_that_are_flipped_or_resampled_find_their_places_too() {
+    let folder = Folder::new();
+    folder.write("a.tif", geotiff(1, 30.0, [600.0, 900.0]));
+    let both = |keys: &str| source("a.tif", keys) + &source("b.tif", keys);
+    let finer = format!("cell_size = 10\n{}", both("spacing = [30, 30]"));
+
+    folder.write("b.tif", geotiff(1, 30.0, [660.0, 930.0]));
+    assert_eq!(folder.world(&both("flip_y = true")).patch.rect(), Rect::new(0, 0, 3, 2));
+    folder.refuses_world(&finer, &["seam", "merge"]);
+    folder.write("b.tif", geotiff(1, 30.0, [630.0, 900.0]));
+    assert_eq!(folder.world(&finer).rows()[0], ".......");
+    folder.write("b.tif", geotiff(1, 10.0, [660.0, 900.0]));
+    folder.world(&both("")).assert_note("give it an `at`");
+}
+
+#[test]
 fn impossible_files_are_refused_with_a_cure() {
     let folder = Folder::new();
     folder.write("a.raw", [0; 1000]).refuses("a.raw", &["1000 bytes", "size = [width, height]"]);

@@ -92,6 +92,16 @@ fn a_cost_mask_grades_costs_and_opens_no_wall() {
 }
 
 #[test]
+fn tiles_of_a_cost_mask_charge_what_they_share_once() {
+    let folder = Folder::new();
+    for name in ["c_0_0.png", "c_1_0.png", "c_0_1.png", "c_1_1.png"] {
+        folder.write(name, grey_png(3, &[0; 9]));
+    }
+    let level = folder.source("c_{x}_{y}.png", "kind = 'cost'\ncost_range = [3, 1]\noverlap = 1");
+    assert_eq!(level.cost([0, 2], [4, 2]), Some(12.0));
+}
+
+#[test]
 fn an_image_too_large_for_memory_is_read_back_from_disk() {
     let side = 8200;
     let mut bytes = format!("P5 {side} {side} 255\n").into_bytes();

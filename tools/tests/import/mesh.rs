@@ -150,6 +150,34 @@ fn meshes_stand_on_a_heightmap_or_a_flat_map() {
 }
 
 #[test]
+fn walls_stay_solid_with_other_sources_between_the_meshes() {
+    let folder = Folder::new();
+    let steep = face(&[[6.2, 0.0, 0.0], [6.2, 0.0, 4.0], [6.8, 9.0, 4.0], [6.8, 9.0, 0.0]]);
+    folder.write("street.obj", floor(10.0, 4.0, 0.0)).write("swamp.map", map_text(&["S"]));
+    folder.write("flat.raw", raw([10, 10], |_, _| 0));
+    let [ground, house, paint, street] =
+        ["flat.raw", "house.obj", "swamp.map", "street.obj"].map(|name| source(name, ""));
+    for wall in [block([4.0, 0.0, 0.0], [5.0, 3.0, 4.0]), steep] {
+        folder.write("house.obj", floor(10.0, 4.0, 0.0) + &wall);
+        let crossing = |between: &str| {
+            let level = folder.world(&format!("{house}{between}{street}"));
+            level.cost([0, 1], [9, 1]).filter(|&cost| cost < 10.0)
+        };
+        assert_eq!(crossing(&paint), None);
+        assert_eq!(crossing(&format!("{paint}{street}{paint}")), None);
+        assert_eq!(crossing(&ground), Some(9.0), "a heightmap replaces what is beneath it");
+    }
+}
+
+#[test]
+fn an_obj_far_from_zero_keeps_its_gaps() {
+    let [x, z] = [500_000.0, 5_400_000.0];
+    let wall = |from: f64, to: f64| block([x + 1.0, 0.0, z + from], [x + 1.2, 3.0, z + to]);
+    let room = ramp([x, 0.0], [x + 2.0, 0.0], [z, z + 2.0]) + &wall(0.0, 0.8) + &wall(1.2, 2.0);
+    assert_eq!(open(&room, 0.1, "").cost([0, 10], [19, 10]), Some(19.0));
+}
+
+#[test]
 fn a_point_of_the_mesh_maps_to_its_cell_with_any_axes() {
     let obj =
         ramp([-7.0, 1.0], [3.0, 1.0], [20.0, 30.0]) + &block([1.0, 1.0, 21.0], [2.0, 4.0, 22.0]);

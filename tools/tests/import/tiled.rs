@@ -97,6 +97,32 @@ fn layers_block_by_name_and_can_be_overruled() {
 }
 
 #[test]
+fn a_terrain_property_opens_no_wall() {
+    let swamp = "<properties><property name='terrain' value='swamp'/></properties>";
+    let object = |class| format!("<object type='{class}' x='0' y='0' width='16' height='16'/>");
+    let objects =
+        |name, class| format!("<objectgroup name='{name}'>{swamp}{}</objectgroup>", object(class));
+    for (layers, row) in [
+        (objects("Things", "pond"), "S."),
+        (objects("Things", "wall"), "@."),
+        (objects("Walls", "pond"), "@."),
+        (format!("<group name='Collision'>{}</group>", objects("Things", "pond")), "@."),
+    ] {
+        assert_eq!(open([2, 1], &layers, "").rows(), [row], "{layers}");
+    }
+}
+
+#[test]
+fn a_tile_object_has_the_class_of_its_tile() {
+    let objects = "<objectgroup name='Things'><object x='0' y='16' width='16' height='16' gid='1'/>
+        <object type='rug' x='16' y='16' width='16' height='16' gid='1'/></objectgroup>";
+    let folder = with_map(&map([2, 1], objects));
+    folder
+        .write("sets/t.tsx", TILESET.replace("</tileset>", "<tile id='0' type='wall'/></tileset>"));
+    assert_eq!(folder.open("a.tmx").rows(), ["@."]);
+}
+
+#[test]
 fn objects_block_the_cells_that_they_overlap() {
     for (object, rows) in [
         ("<object x='0' y='0' width='32' height='16'/>", [".@@.", "....", "...."]),

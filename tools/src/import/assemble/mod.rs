@@ -2,25 +2,28 @@
 
 mod placement;
 mod spec;
+mod survey;
 
 use super::config::{SourceConfig, WorldConfig};
 use super::error::{ImportError, Result, ensure};
 use super::flat::{Flat, KEEP};
-use super::height::{Georeference, HeightData, Heightmap, Lattice};
+use super::height::{HeightData, Heightmap, Lattice};
 use super::load::{Content, LoadedFile};
 use super::mask::CostMask;
 use super::mesh::{Mesh, Scene};
 use super::volume::Volume;
 use super::{Level, LevelSource};
-use nav_core::{Cell, Rect, Terrain};
+use nav_core::{Cell, Terrain};
 use nav_stream::{CellSource, WorldSpec};
 use placement::{TileSet, area_between, area_of};
+use survey::{Sheet, Survey};
 
 pub(super) fn assemble(config: &WorldConfig, mut files: Vec<LoadedFile>) -> Result<Level> {
     let mut notes = Vec::new();
     let spec = spec::begin(config, &mut files, &mut notes)?;
-    let mut assembly =
-        Assembly { spec, stack: LevelSource::default(), notes, scene: None, geo: None };
+    let meshes_left = files.iter().filter(|file| matches!(file.content, Content::Mesh(_))).count();
+    let (stack, survey) = Default::default();
+    let mut assembly = Assembly { spec, stack, notes, scene: None, meshes_left, survey };
     let mut files = files.into_iter().peekable();
     for (index, source) in config.source.iter().enumerate() {
         let own = std::iter::from_fn(|| files.next_if(|file| file.source == index)).collect();
@@ -53,8 +56,8 @@ struct Assembly {
     notes: Vec<String>,
     /// Meshes that follow one another are voxelised together.
     scene: Option<Scene>,
-    /// The first GeoTIFF and its top left cell.
-    geo: Option<(Georeference, Cell)>,
+    meshes_left: usize,
+    survey: Survey,
 }
 
 impl Assembly {
@@ -62,6 +65,7 @@ impl Assembly {
         let mut notes = Vec::new();
         let tiles = TileSet::new(config, &files, &mut notes)?;
         let at = config.at.map_or(Cell::default(), |at| at.0);
+        let mut charged = Vec::new();
         for file in files {
             notes.extend(file.notes);
             let offset = tiles.offset(file.tile);
@@ -82,7 +86,10 @@ impl Assembly {
                 Content::Costs(raster) => {
                     let area = area_of(at, offset, raster.size())?;
                     let lays_ground = !self.stack.overlaps(area.grown(-tiles.overlap()));
-                    self.stack.push(CostMask::new(raster, area, at.layer, lays_ground));
+                    let shared =
+                        charged.iter().filter_map(|&tile| area.intersection(tile)).collect();
+                    self.stack.push(CostMask::new(raster, area, shared, at.layer, lays_ground));
+                    charged.push(area);
                 }
                 Content::Heights(data) => {
                     let offset = file.tile.map(|_| offset);
@@ -105,7 +112,7 @@ impl Assembly {
         &mut self,
         config: &SourceConfig,
         data: HeightData,
-        mut at: Cell,
+        at: Cell,
         offset: Option<[i64; 2]>,
         notes: &mut Vec<String>,
     ) -> Result<()> {
@@ -120,9 +127,6 @@ impl Assembly {
                      {cell_size:.2} m, which distorts slopes; spacing = [{x:.2}, {y:.2}] resamples them"
                 ));
             }
-            if offset.is_none() && config.flip() == [false; 2] {
-                at = self.place_by_georeference(config, geo, at, notes)?;
-            }
         }
         let strides = spacing.map_or([1.0; 2], |sides| sides.map(|side| side / cell_size));
         ensure!(
@@ -130,48 +134,33 @@ impl Assembly {
             "`spacing` is too small for the cell size"
         );
         let (origin, first) = ([at.x, at.y], offset.unwrap_or_default());
-        let lattice = [0, 1].map(|axis| Lattice {
+        let mut lattice = [0, 1].map(|axis| Lattice {
             origin: origin[axis],
             first: first[axis],
             stride: strides[axis],
         });
-        let area = area_between([0, 1].map(|axis| lattice[axis].cells(data.raster.size()[axis])))?;
+        let size = data.raster.size();
+        if let (Some(geo), None) = (data.geo, offset) {
+            lattice = self.survey.place(Sheet { geo, lattice, size }, config, notes)?;
+        }
+        let area = area_between([0, 1].map(|axis| lattice[axis].cells(size[axis])))?;
         let terrain = terrain(&mut self.spec, config.terrain.as_deref().unwrap_or("ground"))?;
         let water_level = config.water_level.map(|level| level.0 as f32);
         self.stack.push(Heightmap::new(data, area, lattice, terrain, water_level));
         Ok(())
     }
 
-    /// A GeoTIFF without `at` lies where it belongs beside the first one.
-    fn place_by_georeference(
-        &mut self,
-        config: &SourceConfig,
-        geo: Georeference,
-        at: Cell,
-        notes: &mut Vec<String>,
-    ) -> Result<Cell> {
-        let (first, corner) = *self.geo.get_or_insert((geo, at));
-        match geo.offset_from(&first) {
-            Some(offset) if config.at.is_none() => {
-                let Rect { x0, y0, .. } = area_of(corner, offset, [1, 1])?;
-                if [x0, y0] != [0, 0] {
-                    notes.push(format!("assumed at = [{x0}, {y0}], from its georeference"));
-                }
-                Ok(Cell::new(x0, y0))
-            }
-            _ => Ok(at),
-        }
-    }
-
     fn add_mesh(&mut self, config: &SourceConfig, mesh: Mesh) -> Result<()> {
         let terrains = mesh.terrains().iter().map(|name| terrain(&mut self.spec, name));
         let terrains = terrains.collect::<Result<Vec<_>>>()?;
+        self.meshes_left -= 1;
         let scene = self.scene.get_or_insert_with(|| Scene::new(&self.spec));
         scene.add(mesh, &terrains, config, &self.spec)
     }
 
     fn end_scene(&mut self) {
-        if let Some(scene) = self.scene.take() {
+        if let Some(mut scene) = self.scene.take() {
+            scene.is_built_on = self.meshes_left > 0;
             self.stack.push(scene);
         }
     }

@@ -2,6 +2,7 @@
 
 use super::HeightData;
 use crate::import::error::Result;
+use crate::import::mesh::Solids;
 use crate::import::stack::{Digest, Source};
 use nav_core::{Cell, Patch, Rect, Surface, Terrain};
 
@@ -114,7 +115,7 @@ impl Source for Heightmap {
         vec![self.area]
     }
 
-    fn paint(&self, patch: &mut Patch) -> Result<()> {
+    fn paint(&self, patch: &mut Patch, _: &mut Solids) -> Result<()> {
         let Some(cells) = self.area.intersection(patch.rect()) else { return Ok(()) };
         if self.lattice.iter().any(|axis| axis.stride != 1.0) {
             return self.paint_resampled(patch, cells);

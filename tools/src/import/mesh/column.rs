@@ -2,6 +2,7 @@
 
 use crate::import::error::{Result, ensure};
 use nav_core::{Cell, MAX_LAYERS, Patch, Surface, Terrain};
+use std::collections::HashMap;
 
 /// Pieces nearer than this many metres above one another are one.
 const TOUCHING: f32 = 1e-3;
@@ -36,6 +37,38 @@ struct Floor {
     /// Of two faces at one height, the later counts.
     order: usize,
     surface: Surface,
+}
+
+/// What earlier meshes fill, for later ones with other sources in between. Floors alone don't tell
+/// a wall from a shelf.
+#[derive(Debug, Default)]
+pub(crate) struct Solids(HashMap<Cell, Filling>);
+
+#[derive(Debug)]
+struct Filling {
+    /// The height of the lowest floor that the meshes left.
+    floor: Option<f32>,
+    spans: Vec<[f32; 2]>,
+}
+
+impl Solids {
+    /// Takes note of the `column` that was just built at `cell`.
+    pub(super) fn keep(&mut self, patch: &Patch, cell: Cell, column: &Column) {
+        let spans = column.spans.iter().map(|span| [span.bottom, span.top]).collect();
+        self.0.insert(cell, Filling { floor: height_of(patch.get(cell)), spans });
+    }
+
+    /// Nothing, if a source since then has put the cell's floor elsewhere.
+    pub(super) fn at(&self, patch: &Patch, cell: Cell) -> impl Iterator<Item = Piece> + use<'_> {
+        let filling = self.0.get(&cell).filter(|it| it.floor == height_of(patch.get(cell)));
+        let spans = filling.into_iter().flat_map(|filling| &filling.spans);
+        spans.map(|&[bottom, top]| Piece::Span { bottom, top, floor: None })
+    }
+}
+
+/// None where there is no surface. Ground without a height lies at zero.
+fn height_of(surface: Surface) -> Option<f32> {
+    surface.height.or((surface.terrain != Terrain::BLOCKED).then_some(0.0))
 }
 
 /// Scratch for one cell at a time.
@@ -91,10 +124,9 @@ impl Column {
         Ok(())
     }
 
-    /// Ground is solid all the way down, and lies at zero if it has no height.
+    /// Ground is solid all the way down.
     fn add_surface(&mut self, surface: Surface, layer: u8) {
-        if surface.terrain != Terrain::BLOCKED || surface.height.is_some() {
-            let top = surface.height.unwrap_or(0.0);
+        if let Some(top) = height_of(surface) {
             let is_terrain = layer == 0 && surface.headroom.is_none();
             self.add_span(if is_terrain { f32::NEG_INFINITY } else { top }, top, Some(surface));
         }

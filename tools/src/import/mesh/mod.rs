@@ -9,6 +9,7 @@ mod scene;
 mod solid;
 mod triangle;
 
+pub(super) use column::Solids;
 pub(super) use scene::Scene;
 
 use super::config::{List, SourceConfig};

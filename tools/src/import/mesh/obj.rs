@@ -21,16 +21,14 @@ pub(super) fn read(text: String, builder: &mut Builder) -> Result<()> {
         .map_err(ImportError::new)?;
     for tobj::Model { name, mesh } in models {
         let part = parts[name.parse().unwrap_or(0)];
-        let positions = mesh.positions.as_chunks::<3>().0;
-        let vertices: Vec<Vertex> =
-            positions.iter().map(|position| position.map(f64::from)).collect();
+        let vertices: &[Vertex] = mesh.positions.as_chunks().0;
         let (mut triangles, mut rest) = (Vec::new(), mesh.indices.as_slice());
         // The list is empty where every face is a triangle.
         for count in mesh.face_arities.iter().chain(std::iter::repeat(&3)) {
             let Some(corners) = rest.split_off(..*count as usize) else { break };
-            polygon::triangulate(&vertices, corners, &mut triangles);
+            polygon::triangulate(vertices, corners, &mut triangles);
         }
-        builder.add(part.object, &part.names, &vertices, &triangles)?;
+        builder.add(part.object, &part.names, vertices, &triangles)?;
     }
     Ok(())
 }

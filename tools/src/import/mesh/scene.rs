@@ -1,6 +1,6 @@
 //! Meshes in their places. Triangles are binned once, and voxelised bin by bin when asked for.
 
-use super::column::{Column, Limits, Piece};
+use super::column::{Column, Limits, Piece, Solids};
 use super::triangle::{SLACK, Triangle};
 use super::{Mesh, Vertex, dot, extent, normal};
 use crate::import::bins::Bins;
@@ -35,6 +35,8 @@ pub(crate) struct Scene {
     /// The cells round each mesh, and its file.
     meshes: Vec<(Rect, PathBuf)>,
     limits: Limits,
+    /// Whether later meshes will stand on it.
+    pub(crate) is_built_on: bool,
 }
 
 impl Scene {
@@ -50,6 +52,7 @@ impl Scene {
             bins: Bins::default(),
             meshes: Vec::new(),
             limits,
+            is_built_on: false,
         }
     }
 
@@ -165,7 +168,7 @@ impl Source for Scene {
         self.meshes.iter().map(|&(area, _)| area).collect()
     }
 
-    fn paint(&self, patch: &mut Patch) -> Result<()> {
+    fn paint(&self, patch: &mut Patch, solids: &mut Solids) -> Result<()> {
         let (mut pieces, mut column) = (Pieces::default(), Column::default());
         let reach = patch.rect().grown(1);
         for (bin, faces) in self.bins.touching(reach) {
@@ -174,8 +177,12 @@ impl Source for Scene {
             self.rasterise(faces, &mut pieces);
             for cell in area.grown(1).intersection(patch.rect()).into_iter().flat_map(Rect::cells) {
                 if pieces.has(cell) {
-                    let built = column.build(patch, cell, pieces.of(cell), self.limits);
+                    let all = solids.at(patch, cell).chain(pieces.of(cell));
+                    let built = column.build(patch, cell, all, self.limits);
                     built.map_err(|error| error.in_file(self.file_at(cell)))?;
+                    if self.is_built_on {
+                        solids.keep(patch, cell, &column);
+                    }
                 } else {
                     level_beside(patch, cell, &pieces);
                 }

@@ -35,6 +35,15 @@ struct Inherited {
     stroke: Option<(Ink, Over)>,
 }
 
+const BLOCKS: (Ink, Over) = (Ink::BLOCKED, Over::Everything);
+
+/// What the properties of a layer, tile or object say.
+#[derive(Default)]
+struct Said {
+    collides: Option<bool>,
+    terrain: Option<(Ink, Over)>,
+}
+
 /// What one tile or object draws.
 struct Strokes {
     /// Over its whole outline.
@@ -89,14 +98,19 @@ impl Painter<'_> {
         let stroke = match self.layers.terrain(&[&layer.name]) {
             Some(IGNORE) => return Ok(()),
             Some(terrain) => Some((self.canvas.ink(terrain)?, Over::Everything)),
-            None => match self.by_properties(&layer.properties)? {
-                Some(own) => own,
-                None if COLLISION_LAYERS.iter().any(|pattern| matches(pattern, &layer.name)) => {
+            None => {
+                let Said { collides, terrain } = self.by_properties(&layer.properties)?;
+                let is_named = collides.is_none() && names_collision(&layer.name);
+                if is_named {
                     self.blame(format!("the layer {:?}", layer.name));
-                    Some((Ink::BLOCKED, Over::Everything))
                 }
-                None => parent.stroke,
-            },
+                match (collides, parent.stroke) {
+                    _ if is_named => Some(BLOCKS),
+                    (Some(true), _) | (None, Some((Ink::BLOCKED, _))) => Some(BLOCKS),
+                    (_, Some((Ink::BLOCKED, _))) => terrain,
+                    (_, inherited) => terrain.or(inherited),
+                }
+            }
         };
         let inherited = Inherited { offset, stroke };
         match layer.layer_type() {
@@ -111,42 +125,58 @@ impl Painter<'_> {
         }
     }
 
-    /// None if the properties say nothing; some none if they only say that it doesn't collide.
-    fn by_properties(&mut self, properties: &Properties) -> Result<Option<Option<(Ink, Over)>>> {
+    fn by_properties(&mut self, properties: &Properties) -> Result<Said> {
         let said = self.properties.iter().filter_map(|&name| Some((name, flag(properties, name)?)));
         let walkable = flag(properties, "walkable").map(|walkable| ("walkable", !walkable));
         let collides = said.chain(walkable).max_by_key(|&(_, collides)| collides);
-        Ok(match (collides, property(properties, "terrain")) {
+        let terrain = match (collides, property(properties, "terrain")) {
             (Some((name, true)), _) => {
                 self.blame(format!("the property {name:?}"));
-                Some(Some((Ink::BLOCKED, Over::Everything)))
+                None
             }
             (_, Some(PropertyValue::StringValue(terrain))) if !terrain.is_empty() => {
-                Some(Some((self.canvas.ink(terrain)?, Over::Walkable)))
+                Some((self.canvas.ink(terrain)?, Over::Walkable))
             }
-            _ => collides.map(|_| None),
-        })
+            _ => None,
+        };
+        Ok(Said { collides: collides.map(|(_, collides)| collides), terrain })
     }
 
-    /// `own` are the properties of an object, which go before those of its tile.
+    /// The properties and class of an `object` go before those of its `tile`.
     fn strokes(
         &mut self,
-        own: Option<&Properties>,
+        object: Option<&Object>,
         tile: Option<&Tile>,
         layer: Inherited,
     ) -> Result<Strokes> {
-        let mut said = None;
+        let mut said = Said::default();
+        let own = object.map(|object| &object.properties);
         for properties in own.into_iter().chain(tile.map(|tile| &tile.properties)) {
-            said = if said.is_some() { said } else { self.by_properties(properties)? };
+            if said.collides.is_none() {
+                let Said { collides, terrain } = self.by_properties(properties)?;
+                said = Said { collides, terrain: said.terrain.or(terrain) };
+            }
         }
-        let whole = match (layer.stroke, said) {
-            (Some((Ink::BLOCKED, _)), _) | (_, None | Some(None)) => layer.stroke,
-            (_, Some(own)) => own,
+        let class = object.map(|object| match tile {
+            Some(tile) if object.user_type.is_empty() => &tile.user_type,
+            _ => &object.user_type,
+        });
+        let is_overruled = matches!(layer.stroke, Some((_, Over::Everything)));
+        if let Some(class) = class.filter(|class| names_collision(class))
+            && said.collides.is_none()
+            && !is_overruled
+        {
+            self.blame(format!("objects of the class {class:?}"));
+            said.collides = Some(true);
+        }
+        let whole = match (layer.stroke, said.collides) {
+            (Some((Ink::BLOCKED, _)), _) | (_, Some(true)) => Some(BLOCKS),
+            _ => said.terrain.or(layer.stroke),
         };
         let has_shapes = tile.is_some_and(|tile| {
             tile.collision.as_ref().is_some_and(|shapes| !shapes.object_data().is_empty())
         });
-        let shapes = self.tile_shapes && has_shapes && !matches!(said, Some(None));
+        let shapes = self.tile_shapes && has_shapes && said.collides != Some(false);
         if shapes {
             self.blame("the tiles' shapes".into());
         }
@@ -190,13 +220,7 @@ impl Painter<'_> {
     fn object(&mut self, object: Object, layer: Inherited) -> Result<()> {
         let placed = object.get_tile();
         let tile = placed.as_ref().and_then(|placed| placed.get_tile());
-        let mut strokes = self.strokes(Some(&object.properties), tile.as_ref(), layer)?;
-        if strokes.whole.is_none()
-            && COLLISION_LAYERS.iter().any(|pattern| matches(pattern, &object.user_type))
-        {
-            self.blame(format!("objects of the class {:?}", object.user_type));
-            strokes.whole = Some((Ink::BLOCKED, Over::Everything));
-        }
+        let strokes = self.strokes(Some(&object), tile.as_ref(), layer)?;
         let (whole, shapes) = match placed {
             Some(placed) => {
                 let flips = [placed.flip_d, placed.flip_h, placed.flip_v];
@@ -209,7 +233,7 @@ impl Painter<'_> {
             }
             None => (outline::of_object(&object), Vec::new()),
         };
-        let blocks = strokes.shapes.then_some((Ink::BLOCKED, Over::Everything));
+        let blocks = strokes.shapes.then_some(BLOCKS);
         for (outlines, stroke) in [(whole, strokes.whole), (shapes, blocks)] {
             let Some((ink, over)) = stroke else { continue };
             let outlines =
@@ -227,6 +251,10 @@ impl Painter<'_> {
             self.reasons.push(reason);
         }
     }
+}
+
+fn names_collision(name: &str) -> bool {
+    COLLISION_LAYERS.iter().any(|pattern| matches(pattern, name))
 }
 
 fn flips(tile: &LayerTile) -> [bool; 3] {
