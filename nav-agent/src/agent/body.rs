@@ -6,6 +6,7 @@ use super::routes::Ask;
 use super::shared::Shared;
 use super::stuck::Progress;
 use super::temper::Temper;
+use super::throng::Pack;
 use super::way::Way;
 use super::{AgentEventKind, AgentId, AgentOptions, AgentState, AgentStatus, Motion};
 use crate::crowd::{Walker, WalkerId};
@@ -67,6 +68,7 @@ pub(super) struct Agent {
     pub oriented: (Cell, f64),
     pub crossing: Option<Crossing>,
     pub chase: Option<Chase>,
+    pub pack: Pack,
     pub walker: Option<WalkerId>,
     /// Whether its squad moves it just now.
     pub in_squad: bool,

@@ -4,6 +4,7 @@ use super::body::{Agent, Phase};
 use super::lay::{cast, is_layered};
 use super::routes::Purpose;
 use super::shared::Shared;
+use super::throng::Throng;
 use super::way::Mark;
 use super::{AgentEventKind, AgentId};
 use crate::context::Context;
@@ -14,10 +15,6 @@ use nav_core::{Budget, Cell, Grid, Pause, Point};
 /// it has grown by that much.
 const CATCHING_GAP: f64 = 0.15;
 const ESCAPE_GAP: f64 = 0.5;
-/// With a gap of up to this, it is in the throng round its target. If the target stays put and it
-/// gets no nearer for that many seconds, it has caught up too.
-const THRONG_GAP: f64 = 2.0;
-const THRONG_PATIENCE: f64 = 3.0;
 /// It aims anew after this share of the time that the way to the target takes, within these limits
 /// in seconds.
 const AIMING_SHARE: f64 = 0.125;
@@ -40,8 +37,7 @@ pub(super) struct Chase {
     aimed: (f64, Point),
     /// When it last asked for a whole route.
     planned_at: f64,
-    /// Since when it has been in the throng round a target at rest, and that one's post.
-    thronged: Option<(f64, Point)>,
+    throng: Throng,
 }
 
 impl Chase {
@@ -53,24 +49,12 @@ impl Chase {
             quarry: None,
             aimed: (never, Point::default()),
             planned_at: never,
-            thronged: None,
+            throng: Throng::default(),
         }
     }
 
     pub(super) fn is_like(&self, other: &Self) -> bool {
         (self.target, self.intercept) == (other.target, other.intercept)
-    }
-
-    /// For how long it has been close to the `post` of its target; none if it has only just come,
-    /// or the target has moved on.
-    fn time_in_throng(&mut self, post: Option<Point>, now: f64) -> Option<f64> {
-        match self.thronged.zip(post) {
-            Some(((since, old), post)) if post.distance(old) <= ESCAPE_GAP => Some(now - since),
-            _ => {
-                self.thronged = post.map(|post| (now, post));
-                None
-            }
-        }
     }
 }
 
@@ -83,6 +67,8 @@ pub(super) struct Sighting {
     velocity: Point,
     /// Where it rests, though others may have nudged it aside.
     post: Option<Point>,
+    /// How many chase it.
+    pack: u32,
     radius: f64,
     /// How far it is going, as the crow flies.
     range: f64,
@@ -91,13 +77,17 @@ pub(super) struct Sighting {
 }
 
 impl Agent {
-    pub(super) fn sighting(&self) -> Sighting {
+    /// Each of its chasers looks once in every step, of which this is number `step`.
+    pub(super) fn sighting(&mut self, step: u64) -> Sighting {
+        let pack = self.pack.count_in(step);
         let ahead = self.way.target().filter(|_| self.is_distant());
         let goal = self.goal.filter(|_| self.chase.is_none());
-        let home = self.home.filter(|_| !self.is_external());
-        let rests = self.phase == Phase::Resting || self.is_homing;
+        let rests = self.phase != Phase::Travelling || self.is_homing;
+        let home = self.home.filter(|_| rests && !self.is_external());
+        let stays = rests || self.options.speed == 0.0;
         Sighting {
-            post: rests.then(|| home.map_or(self.position, |home| home.centre())),
+            post: stays.then(|| home.map_or(self.position, |home| home.centre())),
+            pack,
             position: self.position,
             cell: ahead.map_or(self.cell, |mark| mark.cell),
             velocity: self.velocity,
@@ -117,8 +107,10 @@ impl Agent {
 
     /// Whether it chases, and has only a few steps left.
     pub(super) fn is_in_throng(&self) -> bool {
-        let reach = 2.0 * self.options.radius + THRONG_GAP + self.options.arrival_radius;
-        self.chase.is_some() && self.way.is_last && self.way.length_ahead(self.position) <= reach
+        let reach = 2.0 * self.options.radius + self.options.arrival_radius;
+        let is_near =
+            |chase: &Chase| self.way.length_ahead(self.position) <= reach + chase.throng.gap(false);
+        self.way.is_last && self.chase.as_ref().is_some_and(is_near)
     }
 
     /// Its straight run at the target may no longer be legal.
@@ -148,14 +140,22 @@ impl Agent {
         let slack = if self.phase == Phase::Resting { ESCAPE_GAP } else { 0.0 };
         let bodies = self.options.radius + target.radius;
         let gap = distance - bodies - self.options.arrival_radius;
-        let post = target.post.filter(|_| gap <= THRONG_GAP && self.walker.is_some());
-        let is_content = chase.time_in_throng(post, shared.now).is_some_and(|time| {
-            let has_tried = time > THRONG_PATIENCE + THRONG_GAP / self.options.speed;
-            self.phase == Phase::Resting || has_tried && self.is_in_throng()
-        });
+        let (is_resting, has_bay) = (self.phase == Phase::Resting, chase.throng.bay.is_some());
+        chase.throng.fit(target.pack, self.options.radius);
+        let is_close = gap <= chase.throng.gap(is_resting);
+        let is_in_throng = self.is_in_throng();
+        let post =
+            target.post.filter(|_| self.walker.is_some() && (is_close || is_in_throng || has_bay));
+        let Some(Chase { throng, .. }) = &mut self.chase else { return Ok(()) };
+        let has_tried = throng.wait(post, shared.now, self.options.speed);
+        let is_content = has_tried.is_some_and(|has_tried| is_resting || has_tried && is_in_throng);
+        if is_content && !is_close && !is_resting && self.crossing.is_none() {
+            throng.bay = self.goal;
+            self.drop_way(shared);
+        }
         if self.crossing.is_some() {
             return Ok(());
-        } else if is_content
+        } else if is_content && is_close
             || gap <= CATCHING_GAP + slack && self.can_touch(&target, context, budget)?
         {
             if self.phase != Phase::Resting {
@@ -209,6 +209,9 @@ impl Agent {
             } else if let Some(cell) = self.way_out_on_floor(target.cell, grid, budget)? {
                 // The target may stand where the chaser's profile can't.
                 aim = Mark::on(cell);
+            }
+            if self.chase.as_mut().is_some_and(|chase| chase.throng.keeps_from(aim.cell)) {
+                return Ok(());
             }
             let length = self.position.distance(aim.at);
             let limit = length * grid.min_cost().to_f64() * MAX_DIRECT_COST;

@@ -25,6 +25,7 @@ mod squads;
 mod stuck;
 mod temper;
 mod think;
+mod throng;
 mod walk;
 mod way;
 

@@ -67,7 +67,7 @@ impl Agents {
             let Some(mut agent) = agents.get_mut(id).filter(|it| !it.in_squad) else { continue };
             // Whoever meets an absent page stands still, and tries again in the next step.
             if let Some(chase) = agent.chase {
-                let target = agents.get(chase.target).map(Agent::sighting);
+                let target = agents.get_mut(chase.target).map(|it| it.sighting(shared.steps));
                 agent = &mut agents[id];
                 let _ = agent.pursue(target, shared, context, budget);
             }
@@ -85,7 +85,7 @@ impl Agents {
                 agent.follow_crowd(&motion, step.dt, shared);
             }
         }
-        shared.now += step.dt;
+        (shared.now, shared.steps) = (shared.now + step.dt, shared.steps + 1);
     }
 }
 

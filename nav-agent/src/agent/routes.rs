@@ -71,7 +71,7 @@ impl Agent {
         if self.is_homing {
             self.stop(shared);
         } else if self.phase == Phase::Travelling {
-            self.phase = Phase::CutOff;
+            (self.phase, self.home) = (Phase::CutOff, Some(self.cell));
             shared.tell(self.id, AgentEventKind::Unreachable);
         }
     }

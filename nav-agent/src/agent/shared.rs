@@ -16,6 +16,8 @@ use std::collections::VecDeque;
 pub(super) struct Shared {
     /// Seconds since the first update.
     pub now: f64,
+    /// The steps that they were cut into, those of no length too.
+    pub steps: u64,
     pub events: Vec<AgentEvent>,
     /// Those that each update moves. An agent at rest is in no list, and so costs nothing.
     pub active: Vec<AgentId>,

@@ -15,6 +15,8 @@ const PROGRESS_SHARE: f64 = 0.2;
 /// cells for that many times its patience, and the time that a walk across them takes.
 const MILLING_CELLS: f64 = 3.0;
 const MILLING_PATIENCE: f64 = 3.0;
+/// A throng takes this many times as long to give ground as one body does.
+const TRAFFIC_PATIENCE: f64 = 4.0;
 /// How far an agent goes without regard for others, where nothing else gets it past them.
 const SQUEEZE_RADII: f64 = 5.0;
 
@@ -43,7 +45,9 @@ impl Agent {
         let must_pass = self.phase == Phase::Travelling && !self.is_homing && !self.is_in_throng();
         let progress = &mut self.progress;
         progress.tried = 0.0;
-        progress.deadlocked += if must_pass && motion.is_deadlocked { dt } else { 0.0 };
+        if must_pass && motion.is_deadlocked {
+            progress.deadlocked += if motion.is_in_traffic { dt / TRAFFIC_PATIENCE } else { dt };
+        }
 
         let (place, time) = &mut progress.milling;
         if !must_pass || motion.is_in_traffic || self.position.distance(*place) > MILLING_CELLS {

@@ -2,13 +2,13 @@
 //! company, or under the game's physics, it only says where it wants to go.
 
 use super::body::{Agent, Phase};
-use super::lay::cast;
+use super::lay::{cast, segment_cost};
 use super::motion::{Step, rate_between};
 use super::shared::Shared;
 use super::way::{Mark, touches};
 use crate::context::Context;
 use crate::crowd::{self, Wish};
-use nav_core::{Budget, Pause, Point};
+use nav_core::{Budget, Grid, Pause, Point};
 use nav_stream::Reader;
 
 /// More marks are laid when fewer than this many cells or seconds of them are left.
@@ -47,9 +47,7 @@ impl Agent {
             return Ok(());
         }
         self.look_ahead(step, shared, context, budget);
-        let is_alone = shared.now < self.progress.squeezes_until
-            || self.walker.is_none_or(|id| shared.crowd.is_alone(id, step.dt));
-        if self.crossing.is_none() && (self.is_external() || !is_alone) {
+        if self.crossing.is_none() && self.must_steer(step, shared, context, budget)? {
             return self.steer(step, shared, context.graph(self.profile), budget);
         }
         if self.is_astray && self.crossing.is_none() {
@@ -64,6 +62,35 @@ impl Agent {
             self.refresh_walker(shared);
         }
         outcome
+    }
+
+    #[inline]
+    fn must_steer(
+        &self,
+        step: Step,
+        shared: &Shared,
+        context: &mut Context,
+        budget: &mut Budget,
+    ) -> Result<bool, Pause> {
+        let walker = self.walker.filter(|_| shared.now >= self.progress.squeezes_until);
+        Ok(self.is_external()
+            || walker.is_some_and(|id| !shared.crowd.is_alone(id, step.dt))
+            || walker.is_some()
+                && self.is_astray
+                && self.is_threading(context.graph(self.profile), budget)?)
+    }
+
+    /// Whether its way leads through the very corners of cells, as on a slope that is too steep to
+    /// climb straight. No ray from beside that line is clear, but the crowd slides a body through.
+    fn is_threading(&self, grid: &mut Reader, budget: &mut Budget) -> Result<bool, Pause> {
+        let Some(mark) = self.way.target().filter(|mark| mark.link.is_none()) else {
+            return Ok(false);
+        };
+        let (here, there) = (self.cell, mark.cell);
+        Ok(here.x.abs_diff(there.x) == here.y.abs_diff(there.y)
+            && !grid.tile(here.leaf())?.is_level()
+            && self.sees(mark, self.clearance(), grid, budget)?.is_none()
+            && segment_cost(grid, &Mark::on(here), mark, 0.0, budget)?.is_some())
     }
 
     /// Takes on what the crowd has made of its wish, or where others have shoved it.
@@ -237,7 +264,9 @@ impl Agent {
         if cell != self.cell || shared.now >= time + ORIENTING_PERIOD {
             // The crowd slides a body round corners, so a thin line of sight will do for it.
             let radius = if self.walker.is_some() { 0.0 } else { self.clearance() };
-            self.orient(radius, shared, grid, budget)?;
+            if !self.is_threading(grid, budget)? {
+                self.orient(radius, shared, grid, budget)?;
+            }
             self.oriented = (self.cell, shared.now);
         }
         self.pass_marks(dt, shared);

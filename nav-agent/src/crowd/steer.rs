@@ -154,7 +154,7 @@ impl Crowd {
             body.go_by(Claim::of(body), dt);
             self.steering.avoid(&turn, &self.bodies)
         };
-        let spot = turn.footing.slide(grid, disc.spot.within, velocity * dt);
+        let spot = turn.footing.slide(grid, disc, velocity * dt);
         self.bodies[slot].footing = Some((turn.footing, self.wall_changes));
         self.finish(slot, spot, dt)
     }

@@ -1,5 +1,6 @@
 //! Walls and floors, as told by the moves that cells allow. A cliff is a wall like any other.
 
+use super::bins::Disc;
 use super::orca::Limit;
 use super::vector::{Spot, Vector};
 use nav_core::{Cell, Dir, Grid, Moves, Pause};
@@ -99,14 +100,21 @@ impl Footing {
         at.layer == other.layer
     }
 
-    /// Moves a centre from `within` this cell by `shift`, along allowed moves only, sliding where
-    /// a wall is in the way. The footing follows it.
-    pub(super) fn slide(&mut self, grid: &mut dyn Grid, mut within: Vector, shift: Vector) -> Spot {
+    /// Moves a body in this cell by `shift`, which must obey its [`limits`](Self::limits). It takes
+    /// allowed moves only, and stops short of the walls of other cells. The footing follows it.
+    pub(super) fn slide(&mut self, grid: &mut dyn Grid, body: Disc, shift: Vector) -> Spot {
+        let mut within = body.spot.within;
         // No piece crosses more than one edge each way.
         let pieces = (shift.x.abs().max(shift.y.abs()) * 2.0) as u32 + 1;
         let piece = shift * (1.0 / pieces as f32);
         for _ in 0..pieces {
-            within += piece;
+            let mut share = 1f32;
+            if self.cell != body.spot.cell {
+                for wall in self.limits(within, body.radius, 1.0).filter(|it| !it.allows(piece)) {
+                    share = share.min(wall.speed / piece.dot(wall.normal));
+                }
+            }
+            within += piece * share;
             let beyond = |at: f32| i32::from(at >= 1.0) - i32::from(at < 0.0);
             if let Some(dir) = Dir::towards(beyond(within.x), beyond(within.y))
                 && let Some(dir) = self.cross(grid, dir, piece)

@@ -17,6 +17,10 @@ const RENEWAL: u64 = WINDOW / 2;
 const RANGE: u32 = (2 * WINDOW / STEP_BEATS) as u32 + 4;
 /// One call lets at most this many beats pass.
 const MAX_BEATS: f64 = 2.0 * WINDOW as f64;
+/// A parked member that has stood off its place for this many beats is recalled to it: for one
+/// window it may move others aside. That happens at most so often, so that every squad comes to rest.
+const RECALL_AFTER: u64 = 2 * STEP_BEATS;
+const MAX_RECALLS: u8 = 16;
 
 #[derive(Debug, Default)]
 pub(super) struct Member {
@@ -35,6 +39,16 @@ pub(super) struct Member {
     pub barred: u32,
     /// The beat at which it reserves anew.
     due: u64,
+    recall: Recall,
+}
+
+#[derive(Debug, Default)]
+struct Recall {
+    /// The beats for which it has stood off its place.
+    waited: u64,
+    /// The beat at which the one under way ends.
+    until: Option<u64>,
+    count: u8,
 }
 
 impl Member {
@@ -80,15 +94,18 @@ impl Squad {
     pub(crate) fn aim(&mut self, index: usize, target: Cell) {
         let member = &mut self.members[index];
         member.target = target;
-        if member.ticket.is_none() {
+        if member.ticket.is_none() || member.recall.until.is_some() {
             (member.ticket, member.due) = (Some(self.marshal.ticket()), 0);
+            member.recall = Recall::default();
         }
     }
 
     /// Has a member stay where it is. It makes way for all others, and comes back when it can.
     pub(crate) fn park(&mut self, index: usize) {
         let member = &mut self.members[index];
-        if let (Some(_), Some(cell)) = (member.ticket.take(), member.cell) {
+        if member.recall.until.is_none()
+            && let (Some(_), Some(cell)) = (member.ticket.take(), member.cell)
+        {
             member.reserved.clear();
             member.distances.start(cell, cell);
             member.target = cell;
@@ -113,6 +130,7 @@ impl Squad {
         let mut beats = (cells * STEP_BEATS as f64).min(MAX_BEATS);
         while beats > 0.0 {
             if self.phase == 0.0 {
+                (0..self.members.len()).for_each(|index| self.recall(index));
                 self.marshal.grant(grid, &mut self.members, self.now);
             }
             let part = beats.min(1.0 - self.phase);
@@ -151,6 +169,30 @@ impl Squad {
             member.distances.heap_bytes() + member.reserved.capacity() * size_of::<Leg>()
         };
         self.members.iter().map(|member| size_of::<Member>() + of(member)).sum()
+    }
+
+    /// Begins or ends the recall of a member, if the time has come.
+    fn recall(&mut self, index: usize) {
+        let member = &mut self.members[index];
+        let (target, recall) = (member.target, &mut member.recall);
+        let is_away = member.cell.is_some_and(|cell| cell != target);
+        if recall.until.take_if(|until| !is_away || *until <= self.now).is_some() {
+            member.ticket = None;
+            member.reserved.clear();
+        }
+        let is_stranded = is_away && member.ticket.is_none() && member.leg.is_none();
+        recall.waited = if is_stranded { recall.waited + 1 } else { 0 };
+        if recall.waited < RECALL_AFTER || recall.count == MAX_RECALLS {
+            return;
+        }
+        recall.waited = 0;
+        let has_it_too = |other: &Member| other.cell == Some(target) && other.target == target;
+        if !self.members.iter().any(has_it_too) {
+            let member = &mut self.members[index];
+            (member.ticket, member.due) = (Some(self.marshal.ticket()), 0);
+            member.recall.until = Some(self.now + WINDOW);
+            member.recall.count += 1;
+        }
     }
 
     fn renew(

@@ -117,6 +117,41 @@ fn a_wide_chaser_waits_outside_the_alley_of_its_target() {
 }
 
 #[test]
+fn wide_chasers_do_not_fight_over_the_mouth_of_an_alley() {
+    let (mut spec, mut cart) = (WorldSpec::default(), Profile::new("cart"));
+    let mut options = AgentOptions::with_speed(3.0);
+    (cart.body.radius, options.profile) = (1.5, Some("cart".into()));
+    spec.profiles.push(cart);
+    let mut scene = Scene::bake(&ground(Rect::new(0, 0, 19, 8)), &spec);
+    scene.block([12, 0, 19, 8]);
+    scene.clear([12, 4, 19, 4]);
+    let target = scene.nav.spawn(scene.at(18, 4), ghost(1.0)).unwrap();
+    let pack = [2, 6].map(|y| chaser(&mut scene, [2, y], options.clone(), target, true));
+    scene.run(30.0);
+    for status in pack.map(|agent| scene.status(agent)) {
+        assert_eq!((status.state, status.velocity), (AgentState::Waiting, Default::default()));
+    }
+    scene.clear([12, 0, 19, 8]);
+    pack.iter().for_each(|&agent| _ = scene.finish(agent, 0.1, 12.0));
+}
+
+#[test]
+fn a_pack_settles_round_a_target_that_stands_for_any_reason() {
+    for (speed, goal) in [(1.0, None), (1.0, Some([99, 99])), (0.0, Some([1, 1]))] {
+        let mut scene = Scene::open(40, 40);
+        let target = scene.nav.spawn(scene.at(20, 20), AgentOptions::with_speed(speed)).unwrap();
+        goal.inspect(|&[x, y]| scene.nav.send(target, scene.at(x, y)).unwrap());
+        let join = |x| chaser(&mut scene, [x, 38], AgentOptions::with_speed(3.0), target, true);
+        let pack = Vec::from_iter((0..40).map(join));
+        scene.run(40.0);
+        assert!(pack.iter().all(|&agent| scene.status(agent).state == AgentState::Arrived));
+        scene.events.clear();
+        scene.run(15.0);
+        assert!(scene.events.iter().all(|(agent, _)| *agent == target), "{:?}", scene.events);
+    }
+}
+
+#[test]
 fn repeating_the_order_changes_nothing() {
     let mut scene = Scene::open(40, 20);
     scene.block([20, 0, 20, 15]);

@@ -1,6 +1,6 @@
 //! Priorities, floors, sizes, and steps and starts that are out of the ordinary.
 
-use crate::stage::{Rooms, SPEED, Stage, ground};
+use crate::stage::{Rooms, SPEED, Stage, TICKS, ground};
 use nav_agent::{AgentOptions, AgentState};
 use nav_core::{Cell, Patch, Point, Rect, Surface, Terrain};
 
@@ -215,4 +215,41 @@ fn agents_avoid_each_other_where_a_ramp_changes_layer() {
         assert!(stage.time < 40.0);
     }
     assert_eq!(Vec::from_iter(stage.actors.iter().map(|actor| actor.layer)), [1, 0, 1, 0, 1, 0]);
+}
+
+#[test]
+fn everybody_climbs_hills_that_are_too_steep_to_climb_straight() {
+    let area = Rect::new(0, 0, 15, 15);
+    for (seed, dt) in (0..24).zip(TICKS.into_iter().cycle()) {
+        let (mut rng, mut cells) = (fastrand::Rng::with_seed(seed), Patch::new(area));
+        for cell in area.cells() {
+            let mut surface = Surface::of(Terrain::GROUND);
+            surface.height = Some(1.1 * cell.x as f32 + 0.25 * rng.f32());
+            cells.set(cell, surface);
+        }
+        let (mut stage, mut places) = (Stage::new(cells), Vec::from_iter(area.cells()));
+        rng.shuffle(&mut places);
+        stage.send_all(&places.as_chunks().0[..8], &AgentOptions::with_speed(SPEED));
+        stage.run(dt, 40.0);
+    }
+}
+
+#[test]
+fn fast_bodies_keep_their_radius_from_walls() {
+    let rooms = Rooms { width: 12, height: 13, wall: 1, door: 5..8 };
+    for speed in [8.0, 20.0, 70.0] {
+        let mut stage = Stage::new(rooms.cells());
+        let trips = Vec::from_iter((0..13).map(|y| rooms.facing(9, y)));
+        stage.send_all(&trips, &AgentOptions::with_speed(speed));
+        for _ in 0..100 {
+            stage.tick(0.1);
+            for at in stage.positions() {
+                let nearest = |y: f64| Point::new(at.x.clamp(12.0, 13.0), y);
+                let jambs = [at.y.min(5.0), at.y.max(8.0)].map(|y| at.distance(nearest(y)));
+                let edges = [at.x, at.y, 25.0 - at.x, 13.0 - at.y];
+                assert!(jambs.iter().chain(&edges).all(|&gap| gap > 0.399), "{at:?} at {speed}");
+            }
+        }
+        stage.run(0.1, 20.0);
+    }
 }

@@ -129,3 +129,15 @@ fn opposed_agents_swap_without_overlap_the_same_way_each_time() {
     };
     TICKS.into_iter().for_each(|dt| assert_eq!(run(dt), run(dt)));
 }
+
+#[test]
+fn queues_at_a_door_of_one_cell_do_not_squeeze_through_each_other() {
+    let rooms = Rooms { width: 15, height: 15, wall: 1, door: 7..8 };
+    let mut stage = Stage::new(rooms.cells());
+    for place in 0..20 {
+        let [left, right] = rooms.facing(9 + place / 10 * 2, 2 + place % 10);
+        stage.send_all(&[[left, right], [right, left]], &AgentOptions::with_speed(SPEED));
+    }
+    stage.run(0.1, 150.0);
+    assert!(stage.overlap <= 0.25, "{}", stage.overlap);
+}

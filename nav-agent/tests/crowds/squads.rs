@@ -39,6 +39,20 @@ fn marches(cells: Patch, trips: &[[Cell; 2]], dt: f64, limit: f64) {
 }
 
 #[test]
+fn members_that_have_moved_each_other_aside_end_on_their_own_goals() {
+    let mut rng = fastrand::Rng::with_seed(4);
+    for side in [2, 3, 4, 5].repeat(3) {
+        let starts = Vec::from_iter(Rect::sized(Cell::new(1, 1), side, side).cells());
+        let mut goals = Vec::from_iter(starts.iter().map(|start| start.offset(9, 0)));
+        rng.shuffle(&mut goals);
+        let mut stage = Stage::new(ground(Rect::new(0, 0, 15, 7), |_| true));
+        starts.iter().zip(&goals).for_each(|(&from, &to)| _ = stage.send(from, to, member()));
+        stage.pass(0.1, 60.0);
+        assert_eq!(stage.positions(), Vec::from_iter(goals.iter().map(|goal| goal.centre())));
+    }
+}
+
+#[test]
 fn a_hundred_cross_the_warehouse_without_a_conflict() {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../shared/data/movingai");
     if !folder.exists() {
