@@ -113,13 +113,17 @@ fn a_terrain_property_opens_no_wall() {
 }
 
 #[test]
-fn a_tile_object_has_the_class_of_its_tile() {
+fn the_class_of_an_object_goes_before_what_its_tile_says() {
     let objects = "<objectgroup name='Things'><object x='0' y='16' width='16' height='16' gid='1'/>
         <object type='rug' x='16' y='16' width='16' height='16' gid='1'/></objectgroup>";
     let folder = with_map(&map([2, 1], objects));
     folder
         .write("sets/t.tsx", TILESET.replace("</tileset>", "<tile id='0' type='wall'/></tileset>"));
     assert_eq!(folder.open("a.tmx").rows(), ["@."]);
+    folder.write("sets/t.tsx", TILESET.replace("\"true\"", "\"false\""));
+    folder
+        .write("a.tmx", map([2, 1], &objects.replace("rug", "wall").replace("gid='1'", "gid='2'")));
+    assert_eq!(folder.open("a.tmx").rows(), [".@"]);
 }
 
 #[test]

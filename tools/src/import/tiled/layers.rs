@@ -149,25 +149,20 @@ impl Painter<'_> {
         tile: Option<&Tile>,
         layer: Inherited,
     ) -> Result<Strokes> {
-        let mut said = Said::default();
-        let own = object.map(|object| &object.properties);
-        for properties in own.into_iter().chain(tile.map(|tile| &tile.properties)) {
-            if said.collides.is_none() {
-                let Said { collides, terrain } = self.by_properties(properties)?;
-                said = Said { collides, terrain: said.terrain.or(terrain) };
-            }
-        }
-        let class = object.map(|object| match tile {
-            Some(tile) if object.user_type.is_empty() => &tile.user_type,
-            _ => &object.user_type,
-        });
+        // An entry in `layers` overrules a class, and a tile's counts only for an object without one.
         let is_overruled = matches!(layer.stroke, Some((_, Over::Everything)));
-        if let Some(class) = class.filter(|class| names_collision(class))
-            && said.collides.is_none()
-            && !is_overruled
-        {
-            self.blame(format!("objects of the class {class:?}"));
-            said.collides = Some(true);
+        let hands_down = object.is_some_and(|object| object.user_type.is_empty());
+        let own = object.map(|object| (&object.properties, object.user_type.as_str()));
+        let inherited =
+            tile.map(|tile| (&tile.properties, if hands_down { &*tile.user_type } else { "" }));
+        let mut said = Said::default();
+        for (properties, class) in own.into_iter().chain(inherited) {
+            let Said { collides, terrain } = self.by_properties(properties)?;
+            said = Said { collides: said.collides.or(collides), terrain: said.terrain.or(terrain) };
+            if said.collides.is_none() && !is_overruled && names_collision(class) {
+                self.blame(format!("objects of the class {class:?}"));
+                said.collides = Some(true);
+            }
         }
         let whole = match (layer.stroke, said.collides) {
             (Some((Ink::BLOCKED, _)), _) | (_, Some(true)) => Some(BLOCKS),
