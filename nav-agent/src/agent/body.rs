@@ -6,12 +6,14 @@ use super::routes::Ask;
 use super::shared::Shared;
 use super::stuck::Progress;
 use super::temper::Temper;
-use super::throng::Pack;
+use super::throng::{Pack, Throng};
 use super::way::Way;
 use super::{AgentEventKind, AgentId, AgentOptions, AgentState, AgentStatus, Motion};
+use crate::cache_hint::{warm, warm_start};
 use crate::crowd::{Walker, WalkerId};
 use nav_core::{Cell, DStar, Point};
 use nav_stream::ProfileId;
+use std::mem::offset_of;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) enum Phase {
@@ -36,65 +38,79 @@ pub(super) struct Needs {
     pub extend: bool,
 }
 
+/// Thousands of these don't fit a cache, so the fields are in order of use: first those that every
+/// pass over the agents reads, then those of a step, and last the rare ones.
 #[derive(Debug, Default)]
+#[repr(C, align(64))]
 pub(super) struct Agent {
-    pub id: AgentId,
-    pub options: AgentOptions,
-    pub profile: ProfileId,
-
     pub position: Point,
+    /// Where it stood when the update began.
+    pub origin: Point,
+    pub velocity: Point,
+    pub desired_velocity: Point,
+    /// While it is distant, the time that its position is for.
+    pub distant_since: Option<f64>,
+    pub chase: Option<Box<Chase>>,
+    pub walker: Option<WalkerId>,
     /// The cell that it plans from: the one under it, unless it is distant or physics has moved it
     /// onto a blocked one. Then this is a passable one near by.
     pub cell: Cell,
-    /// Where it stood when the update began.
-    pub origin: Point,
     /// While it is distant, the layer of `position`, which `cell` may lag behind.
     pub origin_layer: u8,
-    /// Its origin in the last update in which it passed a mark.
-    pub turned_at: Point,
-    pub velocity: Point,
-    pub desired_velocity: Point,
-    /// The speed that it has accelerated to.
-    pub pace: f64,
-    /// What pushes have asked for since the last update.
-    pub shove: Point,
-
+    pub profile: ProfileId,
     pub phase: Phase,
-    pub goal: Option<Cell>,
-    pub way: Way,
     /// Whether it has left the line to its next mark, so that it can't walk there unchecked.
     pub is_astray: bool,
-    /// The cell and time of its last look for its marks while astray.
-    pub oriented: (Cell, f64),
-    pub crossing: Option<Crossing>,
-    pub chase: Option<Chase>,
-    pub pack: Pack,
-    pub walker: Option<WalkerId>,
     /// Whether its squad moves it just now.
     pub in_squad: bool,
-    /// The number of the group order whose places it waits for.
-    pub muster: Option<u64>,
-    /// Where it came to rest. If a crowd sweeps it far from there, it finds its way back, once.
-    pub home: Option<Cell>,
-    /// Whether it is doing so. To the game it is still at rest.
+    /// Whether it is finding its way back to `home`. To the game it is still at rest.
     pub is_homing: bool,
-    /// While it is distant, the time that its position is for.
-    pub distant_since: Option<f64>,
-
     pub needs: Needs,
-    pub ask: Option<Ask>,
-    /// Lasts from the first change near its leg until the leg is extended or replaced.
-    pub window: Option<Box<DStar>>,
-    pub temper: Temper,
-    pub progress: Progress,
-
     /// Whether it is in the lists of [`Shared`] with these names.
     pub in_active: bool,
     pub in_distant: bool,
     pub in_thinking: bool,
+
+    pub id: AgentId,
+    pub options: AgentOptions,
+    /// The speed that it has accelerated to.
+    pub pace: f64,
+    /// What pushes have asked for since the last update.
+    pub shove: Point,
+    /// Its origin in the last update in which it passed a mark.
+    pub turned_at: Point,
+    /// The cell and time of its last look for its marks while astray.
+    pub oriented: (Cell, f64),
+    pub goal: Option<Cell>,
+    pub crossing: Option<Crossing>,
+    pub progress: Progress,
+    pub way: Way,
+
+    pub pack: Pack,
+    /// The number of the group order whose places it waits for.
+    pub muster: Option<u64>,
+    /// Where it came to rest. If a crowd sweeps it far from there, it finds its way back, once.
+    pub home: Option<Cell>,
+    pub ask: Option<Ask>,
+    /// Lasts from the first change near its leg until the leg is extended or replaced.
+    pub window: Option<Box<DStar>>,
+    pub temper: Temper,
 }
 
 impl Agent {
+    /// Asks for the memory that moving it or ending its update reads.
+    #[inline]
+    pub(super) fn warm_motion(&self) {
+        warm_start(self, offset_of!(Self, id));
+        warm(&self.options.motion);
+    }
+
+    /// Asks for the memory that a step reads.
+    #[inline]
+    pub(super) fn warm_step(&self) {
+        warm_start(self, offset_of!(Self, way.scale));
+    }
+
     pub(super) fn status(&self) -> AgentStatus {
         let is_under_way = match &self.crossing {
             Some(crossing) => !crossing.waits(),
@@ -171,6 +187,7 @@ impl Agent {
     pub(super) fn jump(&mut self, position: Point, cell: Cell, shared: &mut Shared) {
         (self.position, self.origin, self.cell) = (position, position, cell);
         (self.origin_layer, self.is_astray) = (cell.layer, true);
+        self.chase.iter_mut().for_each(|chase| chase.throng = Throng::default());
         self.refresh_walker(shared);
     }
 

@@ -4,7 +4,7 @@ use super::body::{Agent, Phase};
 use super::lay::{cast, is_layered};
 use super::routes::Purpose;
 use super::shared::Shared;
-use super::throng::Throng;
+use super::throng::{Post, Throng};
 use super::way::Mark;
 use super::{AgentEventKind, AgentId};
 use crate::context::Context;
@@ -27,7 +27,7 @@ const MAX_DIRECT_COST: f64 = 1.1;
 const MAX_RETARGET: u32 = 8;
 const REFRESH_PERIOD: f64 = 5.0;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub(super) struct Chase {
     pub target: AgentId,
     intercept: bool,
@@ -37,7 +37,7 @@ pub(super) struct Chase {
     aimed: (f64, Point),
     /// When it last asked for a whole route.
     planned_at: f64,
-    throng: Throng,
+    pub throng: Throng,
 }
 
 impl Chase {
@@ -65,8 +65,8 @@ pub(super) struct Sighting {
     /// A passable cell at or near `position`.
     cell: Cell,
     velocity: Point,
-    /// Where it rests, though others may have nudged it aside.
-    post: Option<Point>,
+    /// None while it is on its way.
+    post: Option<Post>,
     /// How many chase it.
     pack: u32,
     radius: f64,
@@ -86,7 +86,10 @@ impl Agent {
         let home = self.home.filter(|_| rests && !self.is_external());
         let stays = rests || self.options.speed == 0.0;
         Sighting {
-            post: stays.then(|| home.map_or(self.position, |home| home.centre())),
+            post: stays.then(|| Post {
+                at: home.map_or(self.position, |home| home.centre()),
+                layer: home.unwrap_or(self.cell).layer,
+            }),
             pack,
             position: self.position,
             cell: ahead.map_or(self.cell, |mark| mark.cell),
@@ -107,10 +110,11 @@ impl Agent {
 
     /// Whether it chases, and has only a few steps left.
     pub(super) fn is_in_throng(&self) -> bool {
-        let reach = 2.0 * self.options.radius + self.options.arrival_radius;
-        let is_near =
-            |chase: &Chase| self.way.length_ahead(self.position) <= reach + chase.throng.gap(false);
-        self.way.is_last && self.chase.as_ref().is_some_and(is_near)
+        self.chase.as_ref().is_some_and(|chase| {
+            let bodies = 2.0 * self.options.radius + self.options.arrival_radius;
+            self.way.is_last
+                && self.way.length_ahead(self.position) <= bodies + chase.throng.gap(false)
+        })
     }
 
     /// Its straight run at the target may no longer be legal.
@@ -140,22 +144,9 @@ impl Agent {
         let slack = if self.phase == Phase::Resting { ESCAPE_GAP } else { 0.0 };
         let bodies = self.options.radius + target.radius;
         let gap = distance - bodies - self.options.arrival_radius;
-        let (is_resting, has_bay) = (self.phase == Phase::Resting, chase.throng.bay.is_some());
-        chase.throng.fit(target.pack, self.options.radius);
-        let is_close = gap <= chase.throng.gap(is_resting);
-        let is_in_throng = self.is_in_throng();
-        let post =
-            target.post.filter(|_| self.walker.is_some() && (is_close || is_in_throng || has_bay));
-        let Some(Chase { throng, .. }) = &mut self.chase else { return Ok(()) };
-        let has_tried = throng.wait(post, shared.now, self.options.speed);
-        let is_content = has_tried.is_some_and(|has_tried| is_resting || has_tried && is_in_throng);
-        if is_content && !is_close && !is_resting && self.crossing.is_none() {
-            throng.bay = self.goal;
-            self.drop_way(shared);
-        }
         if self.crossing.is_some() {
             return Ok(());
-        } else if is_content && is_close
+        } else if self.settle_in_throng(&target, gap, shared)
             || gap <= CATCHING_GAP + slack && self.can_touch(&target, context, budget)?
         {
             if self.phase != Phase::Resting {
@@ -176,6 +167,29 @@ impl Agent {
             self.chase.iter_mut().for_each(|chase| chase.aimed = (shared.now, target.velocity));
         }
         Ok(())
+    }
+
+    /// Whether others keep it from a target that is `gap` away, and it has caught up as far as it
+    /// can. If they keep it from the nearest cell to one that it can't reach, it stands at bay.
+    fn settle_in_throng(&mut self, target: &Sighting, gap: f64, shared: &mut Shared) -> bool {
+        let (is_resting, is_in_throng) = (self.phase == Phase::Resting, self.is_in_throng());
+        let Some(Chase { throng, .. }) = self.chase.as_deref_mut() else { return false };
+        throng.fit(target.pack, self.options.radius);
+        let is_close = gap <= throng.gap(is_resting);
+        let reach = 2.0 * self.options.radius + throng.gap(true);
+        let is_by_bay = throng.bay.is_some_and(|bay| self.position.distance(bay.centre()) <= reach);
+        let is_among = self.walker.is_some() && (is_close || is_in_throng || is_by_bay);
+        let post = target.post.filter(|_| is_among);
+        let Some(has_tried) = throng.wait(post, shared.now, self.options.speed) else {
+            return false;
+        };
+        if is_close {
+            return is_resting || has_tried && is_in_throng;
+        } else if has_tried && is_in_throng && self.velocity != Point::default() {
+            throng.bay = self.goal;
+            self.drop_way(shared);
+        }
+        false
     }
 
     fn can_touch(
@@ -234,7 +248,7 @@ impl Agent {
     fn meeting_point(&self, target: &Sighting) -> Point {
         let (at, v, speed) = (target.position, target.velocity, self.options.speed);
         let pace = v.distance(Point::default());
-        if pace == 0.0 || !self.chase.is_some_and(|chase| chase.intercept) {
+        if pace == 0.0 || !self.chase.as_ref().is_some_and(|chase| chase.intercept) {
             return at;
         }
         // The first root of |offset + v t| = speed × t, in the form that holds at equal speeds.

@@ -166,7 +166,7 @@ impl Agents {
     pub(crate) fn heap_bytes_of_part(&self, part: usize, parts: usize) -> usize {
         let own = |agent: &Agent| {
             let window = agent.window.as_ref().map_or(0, |it| size_of::<DStar>() + it.heap_bytes());
-            agent.way.heap_bytes() + window
+            agent.way.heap_bytes() + window + agent.chase.as_deref().map_or(0, size_of_val)
         };
         let common = match part {
             0 => {

@@ -3,7 +3,7 @@
 use super::body::{Agent, Phase};
 use super::distant::{FAR_MARGIN, PERIOD_UPDATES};
 use super::{AgentId, Agents};
-use crate::cache_hint::warm;
+use crate::cache_hint::{AHEAD, warm};
 use crate::context::Context;
 use crate::crowd::{Crowd, Grids};
 use nav_core::{Budget, Grid, Point};
@@ -38,23 +38,29 @@ impl Agents {
             self.step(Step { dt: dt / steps, update_dt: dt }, context, budget);
         }
         self.advance_distant(dt, context, budget);
-
-        let mut active = std::mem::take(&mut self.shared.active);
-        let mut turn = context.frame() as usize;
-        active.retain(|&id| {
-            turn += 1;
-            let Some(agent) = self.agents.get_mut(id) else { return false };
-            if (turn.is_multiple_of(PERIOD_UPDATES) || steps > 1.0)
-                && agent.is_out_of_range(context)
-            {
-                agent.become_distant(&mut self.shared);
-            }
-            agent.end_update(dt)
-        });
+        self.end_update(dt, steps > 1.0, context);
         let shared = &mut self.shared;
-        shared.active = active;
         shared.thinking.extend(shared.stalled.drain(..));
         shared.reviews.renew_allowance(dt);
+    }
+
+    /// Keeps those active that the next update has to move. A few in each update may become distant,
+    /// or all after one that `was_long`.
+    fn end_update(&mut self, dt: f64, was_long: bool, context: &Context) {
+        let (mut active, mut kept) = (std::mem::take(&mut self.shared.active), 0);
+        for index in 0..active.len() {
+            let later = active.get(index + AHEAD).and_then(|&id| self.agents.get(id));
+            later.inspect(|agent| agent.warm_motion());
+            let Some(agent) = self.agents.get_mut(active[index]) else { continue };
+            let turn = context.frame() as usize + index + 1;
+            if (turn.is_multiple_of(PERIOD_UPDATES) || was_long) && agent.is_out_of_range(context) {
+                agent.become_distant(&mut self.shared);
+            }
+            active[kept] = active[index];
+            kept += usize::from(agent.end_update(dt));
+        }
+        active.truncate(kept);
+        self.shared.active = active;
     }
 
     fn step(&mut self, step: Step, context: &mut Context, budget: &mut Budget) {
@@ -66,8 +72,8 @@ impl Agents {
             let id = shared.active[index];
             let Some(mut agent) = agents.get_mut(id).filter(|it| !it.in_squad) else { continue };
             // Whoever meets an absent page stands still, and tries again in the next step.
-            if let Some(chase) = agent.chase {
-                let target = agents.get_mut(chase.target).map(|it| it.sighting(shared.steps));
+            if let Some(target) = agent.chase.as_ref().map(|chase| chase.target) {
+                let target = agents.get_mut(target).map(|it| it.sighting(shared.steps));
                 agent = &mut agents[id];
                 let _ = agent.pursue(target, shared, context, budget);
             }
@@ -80,6 +86,10 @@ impl Agents {
         shared.crowd.step(step.dt, context);
         budget.spend(CROWD_WORK * shared.crowd.motions().len() as u64);
         for index in 0..shared.crowd.motions().len() {
+            let later = shared.crowd.motions().get(index + AHEAD);
+            later
+                .and_then(|it| agents.get(*shared.walkers.get(it.id)?))
+                .inspect(|it| it.warm_motion());
             let motion = shared.crowd.motions()[index];
             if let Some(agent) = shared.walkers.get(motion.id).and_then(|&id| agents.get_mut(id)) {
                 agent.follow_crowd(&motion, step.dt, shared);
@@ -137,8 +147,7 @@ impl Agent {
 }
 
 /// Asks for the memory of the agents whose turns come next, where `in_line` names the one that is
-/// so many turns away. It does so in batches, since only requests that follow each other closely
-/// are served at the same time.
+/// so many turns away: first for an agent itself, and once that has come, for what it points to.
 #[inline]
 pub(super) fn warm_ahead<'a>(
     turn: usize,
@@ -146,13 +155,12 @@ pub(super) fn warm_ahead<'a>(
     crowd: &Crowd,
     in_line: impl Fn(usize) -> Option<&'a AgentId>,
 ) {
-    const BATCH: usize = 32;
-    if !turn.is_multiple_of(BATCH) {
-        return;
-    }
-    let batch = || (0..BATCH).filter_map(|ahead| agents.get(*in_line(ahead)?));
-    batch().for_each(warm);
-    for Agent { way, walker, .. } in batch() {
+    let due = |last: usize| {
+        let first = if turn == 0 { 0 } else { last };
+        (first..last + 1).filter_map(|ahead| agents.get(*in_line(ahead)?))
+    };
+    due(2 * AHEAD).for_each(Agent::warm_step);
+    for Agent { way, walker, .. } in due(AHEAD) {
         way.marks.iter().skip(way.next.saturating_sub(1)).take(2).for_each(warm);
         walker.iter().for_each(|&id| crowd.warm_body(id));
     }

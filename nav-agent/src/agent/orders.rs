@@ -107,9 +107,9 @@ impl Agent {
     }
 
     fn hunt(&mut self, chase: Chase, shared: &mut Shared) {
-        if self.chase.is_none_or(|old| !old.is_like(&chase)) {
+        if self.chase.as_ref().is_none_or(|old| !old.is_like(&chase)) {
             self.stop(shared);
-            (self.phase, self.chase) = (Phase::Travelling, Some(chase));
+            (self.phase, self.chase) = (Phase::Travelling, Some(Box::new(chase)));
             self.activate(shared);
         }
     }

@@ -51,6 +51,7 @@ impl Shared {
         let lists = [&self.active, &self.stalled, &self.unsure].map(Vec::capacity);
         let queues = [&self.distant, &self.thinking, &self.wishing].map(VecDeque::capacity);
         lists.iter().chain(&queues).sum::<usize>() * size_of::<AgentId>()
+            + (self.simulated.capacity() + 2 * self.walkers.capacity()) * size_of::<AgentId>()
             + self.events.capacity() * size_of::<AgentEvent>()
             + self.crowd.heap_bytes()
             + self.tools.heap_bytes()

@@ -12,6 +12,13 @@ const PATIENCE: f64 = 3.0;
 /// The target has moved on when it is this far from its post.
 const POST_SLACK: f64 = 0.5;
 
+/// Where a target stands, though others may have nudged it aside.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Post {
+    pub at: Point,
+    pub layer: u8,
+}
+
 /// Counts an agent's chasers as they look at it.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Pack {
@@ -37,7 +44,7 @@ pub(super) struct Throng {
     /// The room that the rest of the pack takes.
     spread: f64,
     /// Since when it has been in the throng, and the target's post then.
-    joined: Option<(f64, Point)>,
+    joined: Option<(f64, Post)>,
     /// The cell that it has given up getting to: the nearest to a target that it can't reach.
     pub bay: Option<Cell>,
 }
@@ -55,9 +62,11 @@ impl Throng {
 
     /// Takes note that it is in the throng round `post`, if there is one, and tells whether it has
     /// tried long enough. None if it has only just come, or the target has moved on.
-    pub(super) fn wait(&mut self, post: Option<Point>, now: f64, speed: f64) -> Option<bool> {
+    pub(super) fn wait(&mut self, post: Option<Post>, now: f64, speed: f64) -> Option<bool> {
         match self.joined.zip(post) {
-            Some(((since, old), post)) if post.distance(old) <= POST_SLACK => {
+            Some(((since, old), post))
+                if post.at.distance(old.at) <= POST_SLACK && post.layer == old.layer =>
+            {
                 Some(now - since > PATIENCE + self.gap(false) / speed)
             }
             _ => {

@@ -151,8 +151,8 @@ impl Agent {
     ) {
         let (way, speed) = (&self.way, self.options.speed);
         let wanted = (speed * LOOKAHEAD_SECONDS).clamp(LOOKAHEAD_CELLS, 4.0 * LOOKAHEAD_CELLS);
-        let has_more = !way.is_last && way.revision.is_some() && way.route.status().has_route();
-        if !has_more || way.length_ahead(self.position) >= wanted {
+        let runs_out = !way.is_last && way.length_ahead(self.position) < wanted;
+        if !(runs_out && way.revision.is_some() && way.route.status().has_route()) {
             return;
         }
         self.needs.extend = true;
@@ -281,7 +281,7 @@ impl Agent {
         self.desired_velocity = rate_between(self.position, mark.at, time);
         if let Some(id) = self.walker {
             let goal = self.goal.filter(|_| self.chase.is_none()).map(|goal| goal.centre());
-            let quarry = self.chase.and_then(|chase| chase.quarry);
+            let quarry = self.chase.as_ref().and_then(|chase| chase.quarry);
             let passage = self.way.passage(self.position);
             shared.crowd.steer(id, Wish { velocity: self.desired_velocity, goal, passage, quarry });
         }

@@ -32,7 +32,9 @@ impl Mark {
     }
 }
 
+/// Each step reads the fields before `scale`.
 #[derive(Debug, Default)]
+#[repr(C)]
 pub(super) struct Way {
     /// The first lies behind the agent, or under it.
     pub marks: Vec<Mark>,
@@ -40,18 +42,19 @@ pub(super) struct Way {
     pub next: usize,
     /// The marks before this one are known to be legal in the world as it is now.
     pub safe: usize,
-    /// Whether a commit may have cut the route since it was planned.
-    pub is_doubted: bool,
-    /// Holds all marks.
-    pub bounds: Rect,
-    /// Whether the last mark is the goal.
-    pub is_last: bool,
-    /// Empty where the marks were not made from cells: in a direct pursuit, and far from anchors.
-    pub leg: Path,
-    /// What a unit of the marks' cost is worth in the cost of cells, which smoothing undercuts.
-    pub scale: f64,
     /// The estimated cost from the last mark to the goal.
     pub beyond: f64,
+    /// Whether the last mark is the goal.
+    pub is_last: bool,
+    /// Whether a commit may have cut the route since it was planned.
+    pub is_doubted: bool,
+
+    /// What a unit of the marks' cost is worth in the cost of cells, which smoothing undercuts.
+    pub scale: f64,
+    /// Holds all marks.
+    pub bounds: Rect,
+    /// Empty where the marks were not made from cells: in a direct pursuit, and far from anchors.
+    pub leg: Path,
     /// Its path begins where the leg ends.
     pub route: Route,
     /// The cost of what has been moved from the route to the leg.

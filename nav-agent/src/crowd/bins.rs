@@ -166,9 +166,14 @@ impl Bins {
         warm(&self.entries[slot]);
     }
 
-    pub(super) fn warm_buckets(&self, searches: usize) {
-        /// A search reads about three cache lines of them.
+    /// Asks for each table that so many `searches` would read most of.
+    pub(super) fn warm_tables(&self, searches: usize) {
+        /// A search reads about three cache lines of buckets, and two of entries.
         const BUCKETS_PER_SEARCH: usize = 48;
+        const ENTRIES_PER_SEARCH: usize = 4;
+        if self.entries.len() <= searches * ENTRIES_PER_SEARCH {
+            warm(&self.entries[..]);
+        }
         let is_worth = |table: &&Table| table.heads.len() <= searches * BUCKETS_PER_SEARCH;
         self.tables.iter().filter(is_worth).for_each(|table| warm(&table.heads[..]));
     }

@@ -61,6 +61,11 @@ pub(super) struct Body {
     /// The direction of `wish`.
     pub facing: Vector,
 
+    pub grid: u8,
+    pub order: Order,
+    /// Whether it is on the crowd's list of the awake.
+    pub is_awake: bool,
+    pub has_company: bool,
     /// Its goal, or the place that it rests at.
     pub home: Option<Point>,
     /// The goal that it counts as crowding round.
@@ -91,12 +96,9 @@ pub(super) struct Body {
 
     /// How often it has been driven off its goal.
     pub retreats: u8,
-    pub grid: u8,
-    pub order: Order,
-    /// Whether it is on the crowd's list of the awake.
-    pub is_awake: bool,
-    pub has_company: bool,
 }
+
+const _: () = assert!(size_of::<Body>() == 3 * 64, "a fourth cache line slows large crowds");
 
 impl Body {
     pub(super) fn new(id: WalkerId, walker: &Walker) -> Self {

@@ -17,7 +17,7 @@ mod steer;
 mod vector;
 mod walls;
 
-use crate::cache_hint::warm;
+use crate::cache_hint::{AHEAD, warm};
 use bins::{Bins, Disc};
 use body::{Body, Order, Role};
 use claim::{Rank, Standing};
@@ -148,7 +148,7 @@ impl Crowd {
 
     /// Asks for the memory that all walkers share, if so many `walkers` would use most of it.
     pub(crate) fn warm_shared(&self, walkers: usize) {
-        self.bins.warm_buckets(walkers);
+        self.bins.warm_tables(walkers);
     }
 
     /// Whether the walker can go where it likes for `dt` seconds, without a thought for others.
@@ -206,9 +206,12 @@ impl Crowd {
     pub(crate) fn step(&mut self, dt: f64, grids: &mut impl Grids) {
         const SHORTEST: f64 = 1e-6;
         self.motions.clear();
+        self.bins.warm_tables(self.awake.len());
         // The list grows on the way, as walkers wake those that they nudge.
         let (mut next, mut kept) = (0, 0);
         while let Some(&slot) = self.awake.get(next) {
+            self.awake.get(next + AHEAD).inspect(|&&later| warm(&self.bodies[later]));
+            self.motions.spare_capacity_mut().get(AHEAD).inspect(|room| warm(*room));
             let grid = grids.grid(self.bodies[slot].grid.into());
             if dt < SHORTEST || self.step_body(slot, dt as f32, grid) {
                 self.awake.swap(kept, next);

@@ -7,6 +7,7 @@ use super::orca::{Encounter, Limit, Solver};
 use super::vector::{Spot, Vector};
 use super::walls::Footing;
 use super::{Crowd, Motion};
+use crate::cache_hint::warm;
 use nav_core::Grid;
 use std::ops::ControlFlow;
 
@@ -176,12 +177,13 @@ impl Crowd {
 
     /// Lists the bodies in sight on the walker's floor, and tells whether it overlaps any.
     pub(super) fn look(&mut self, turn: &Turn, grid: &mut dyn Grid) -> bool {
-        let (body, neighbours) = (&mut self.bodies[turn.slot], &mut self.steering.neighbours);
+        let (body, neighbours) = (&self.bodies[turn.slot], &mut self.steering.neighbours);
         let [least, most] = sight_range(body.max_speed, turn.disc.radius, turn.dt);
         let sight = body.sight.clamp(least, most);
         let (mut tangled, mut overlaps) = (0, false);
         let _ = self.bins.near(turn.slot, sight, |slot, disc, offset| {
             if turn.footing.shares_floor(grid, disc.spot.cell) {
+                warm(&self.bodies[slot].role);
                 let distance = offset.length();
                 let normal = match distance > 1e-4 {
                     true => offset * (1.0 / distance),
@@ -197,6 +199,7 @@ impl Crowd {
             }
             if tangled < MAX_TANGLED { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         });
+        let body = &mut self.bodies[turn.slot];
         body.sight = sight * if neighbours.len() > COMPANY { 0.9 } else { 1.05 };
         body.has_company = !neighbours.is_empty();
         overlaps

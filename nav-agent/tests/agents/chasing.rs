@@ -2,8 +2,8 @@
 
 use crate::scene::{Scene, ghost, ground};
 use nav_agent::{AgentCommand, AgentEventKind, AgentId, AgentOptions, AgentState};
-use nav_core::Rect;
-use nav_stream::{Profile, WorldSpec};
+use nav_core::{Cell, Rect};
+use nav_stream::{Link, Profile, WorldSpec};
 
 pub(crate) fn chaser(
     scene: &mut Scene,
@@ -131,8 +131,13 @@ fn wide_chasers_do_not_fight_over_the_mouth_of_an_alley() {
     for status in pack.map(|agent| scene.status(agent)) {
         assert_eq!((status.state, status.velocity), (AgentState::Waiting, Default::default()));
     }
+    scene.order(AgentCommand::Remove(pack[1]));
+    scene.order(AgentCommand::Teleport { agent: pack[0], to: scene.at(2, 2) });
+    scene.excused.insert(pack[0]);
+    scene.run(10.0);
+    assert_eq!(scene.status(pack[0]).position.cell(), scene.at(10, 4));
     scene.clear([12, 0, 19, 8]);
-    pack.iter().for_each(|&agent| _ = scene.finish(agent, 0.1, 12.0));
+    scene.finish(pack[0], 0.1, 12.0);
 }
 
 #[test]
@@ -149,6 +154,20 @@ fn a_pack_settles_round_a_target_that_stands_for_any_reason() {
         scene.run(15.0);
         assert!(scene.events.iter().all(|(agent, _)| *agent == target), "{:?}", scene.events);
     }
+}
+
+#[test]
+fn a_chaser_follows_a_target_that_appears_on_the_floor_above() {
+    let (mut spec, options) = (WorldSpec::default(), AgentOptions::with_speed(5.0));
+    spec.links.push(Link::new(Cell::new(2, 2), Cell::new(2, 2).on(1), 1.0));
+    let mut scene = Scene::floors(&spec);
+    let target = scene.nav.spawn(scene.at(20, 8), options.clone()).unwrap();
+    let agent = chaser(&mut scene, [15, 8], options, target, true);
+    scene.run(10.0);
+    scene.order(AgentCommand::Teleport { agent: target, to: scene.at(20, 8).on(1) });
+    scene.run(15.0);
+    let status = scene.status(agent);
+    assert_eq!((status.state, status.layer), (AgentState::Arrived, 1));
 }
 
 #[test]
