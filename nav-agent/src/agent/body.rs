@@ -4,7 +4,7 @@ use super::chase::Chase;
 use super::link::Crossing;
 use super::routes::Ask;
 use super::shared::Shared;
-use super::stuck::Progress;
+use super::stuck::{Progress, Tug};
 use super::temper::Temper;
 use super::throng::{Pack, Throng};
 use super::way::Way;
@@ -87,6 +87,7 @@ pub(super) struct Agent {
     pub way: Way,
 
     pub pack: Pack,
+    pub tug: Tug,
     /// The number of the group order whose places it waits for.
     pub muster: Option<u64>,
     /// Where it came to rest. If a crowd sweeps it far from there, it finds its way back, once.

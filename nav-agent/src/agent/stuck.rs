@@ -5,7 +5,7 @@ use super::body::{Agent, Phase};
 use super::shared::Shared;
 use super::{AgentEventKind, Motion};
 use crate::crowd;
-use nav_core::{Point, Rect};
+use nav_core::{Cell, Point, Rect};
 
 /// Seconds for which a spot is shunned.
 const SHUNNING_TIME: f64 = 15.0;
@@ -17,6 +17,9 @@ const MILLING_CELLS: f64 = 3.0;
 const MILLING_PATIENCE: f64 = 3.0;
 /// A throng takes this many times as long to give ground as one body does.
 const TRAFFIC_PATIENCE: f64 = 4.0;
+/// In a narrow passage, two files may drive each other to and fro. One that gets no nearer to its
+/// goal for this many times its patience squeezes past.
+const TUG_PATIENCE: f64 = 8.0;
 /// How far an agent goes without regard for others, where nothing else gets it past them.
 const SQUEEZE_RADII: f64 = 5.0;
 
@@ -37,12 +40,24 @@ pub(super) struct Progress {
     pub shunned: Option<(Rect, f64)>,
 }
 
+/// How an agent fares in narrow passages.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Tug {
+    goal: Option<Cell>,
+    /// The least that has remained of its way there, and for how long it has been hindered since.
+    least: f64,
+    time: f64,
+}
+
 impl Agent {
     /// Others were in its way for `dt` seconds. While the jam moves, that is no reason to look for
     /// another.
-    pub(super) fn note_hindrance(&mut self, motion: &crowd::Motion, dt: f64) {
+    pub(super) fn note_hindrance(&mut self, motion: &crowd::Motion, dt: f64, now: f64) {
         // A chaser in the throng round its target has nowhere to go, and home can wait.
         let must_pass = self.phase == Phase::Travelling && !self.is_homing && !self.is_in_throng();
+        if must_pass && motion.is_in_file && !self.is_external() {
+            self.note_tug(dt, now);
+        }
         let progress = &mut self.progress;
         progress.tried = 0.0;
         if must_pass && motion.is_deadlocked {
@@ -54,6 +69,24 @@ impl Agent {
             (*place, *time) = (self.position, 0.0);
         }
         *time += dt;
+    }
+
+    fn note_tug(&mut self, dt: f64, now: f64) {
+        let (remaining, patience) = (self.way.remaining(self.position), self.options.stuck_after);
+        if self.tug.goal != self.goal || remaining < self.tug.least - 1.0 {
+            self.tug = Tug { goal: self.goal, least: remaining, time: 0.0 };
+        }
+        self.tug.time += dt;
+        if self.tug.time > TUG_PATIENCE * patience + 2.0 * MILLING_CELLS / self.options.speed {
+            // If that doesn't get it through, the next try comes sooner.
+            self.tug.time -= patience;
+            self.squeeze(now);
+        }
+    }
+
+    fn squeeze(&mut self, now: f64) {
+        let length = SQUEEZE_RADII * self.options.radius;
+        self.progress.squeezes_until = now + length / self.options.speed;
     }
 
     /// Takes note that it has tried to get to `aim` for `dt` seconds.
@@ -77,9 +110,7 @@ impl Agent {
         let is_deadlocked = std::mem::take(&mut progress.deadlocked) > patience || is_milling;
         if is_deadlocked && near.is_some() && self.options.motion == Motion::Simulated {
             // Shunning has found no way round.
-            let length = SQUEEZE_RADII * self.options.radius;
-            progress.squeezes_until = shared.now + length / self.options.speed;
-            return;
+            return self.squeeze(shared.now);
         }
         let area = near.map_or(before.into(), |(old, _)| old.union(before.into()));
         let until = shared.now + SHUNNING_TIME;

@@ -96,7 +96,7 @@ impl Agent {
     /// Takes on what the crowd has made of its wish, or where others have shoved it.
     pub(super) fn follow_crowd(&mut self, motion: &crowd::Motion, dt: f64, shared: &mut Shared) {
         if motion.hindered {
-            self.note_hindrance(motion, dt);
+            self.note_hindrance(motion, dt, shared.now);
         }
         if !self.is_external() {
             (self.position, self.cell) = (motion.at, motion.at.cell().on(motion.layer));

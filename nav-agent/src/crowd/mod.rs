@@ -72,6 +72,8 @@ pub(crate) struct Motion {
     pub is_deadlocked: bool,
     /// It is hindered, but several in sight are on their way too, so it may just be queueing.
     pub is_in_traffic: bool,
+    /// It is hindered between two walls, where nobody can pass it.
+    pub is_in_file: bool,
     /// Others have taken its goal, and it is as near as it will get.
     pub settled: bool,
     /// It was swept away while at rest, and can't get back in a straight line.

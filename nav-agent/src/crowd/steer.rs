@@ -222,6 +222,7 @@ impl Crowd {
             hindered,
             is_deadlocked: body.claim.is_deadlocked(),
             is_in_traffic: hindered && walking.nth(1).is_some(),
+            is_in_file: hindered && body.footing.is_some_and(|(footing, _)| footing.is_narrow()),
             settled: false,
             is_lost: false,
         }

@@ -57,6 +57,12 @@ impl Footing {
         })
     }
 
+    /// Whether the cell has no way out on two opposite sides.
+    pub(super) fn is_narrow(&self) -> bool {
+        let is_shut = |dir: Dir| self.moves.layer(dir).is_none();
+        [Dir::East, Dir::South].into_iter().any(|dir| is_shut(dir) && is_shut(dir.reversed()))
+    }
+
     /// The direction away from the walls that touch the cell; zero if there is none.
     pub(super) fn inward(&self) -> Vector {
         let walls = Dir::ALL.into_iter().filter(|&dir| self.walls >> dir as u8 & 1 != 0);

@@ -141,3 +141,19 @@ fn queues_at_a_door_of_one_cell_do_not_squeeze_through_each_other() {
     stage.run(0.1, 150.0);
     assert!(stage.overlap <= 0.25, "{}", stage.overlap);
 }
+
+#[test]
+fn files_in_a_dead_end_do_not_drive_each_other_to_and_fro_for_ever() {
+    for (mut rng, dt) in seeds(24) {
+        let mut stage = Stage::new(ground(Rect::new(0, 0, 29, 6), |at| at.x < 6 || at.y == 3));
+        let [starts, goals] = [(); 2].map(|()| {
+            let mut places = Vec::from_iter(Rect::new(0, 3, 29, 3).cells());
+            rng.shuffle(&mut places);
+            places
+        });
+        for (from, to) in starts.into_iter().zip(goals).take(6) {
+            stage.send(from, to, AgentOptions::with_speed(SPEED));
+        }
+        stage.run(dt, 200.0);
+    }
+}
