@@ -64,9 +64,9 @@ impl Survey {
             );
             return Ok(sheet.lattice);
         };
-        for axis in 0..2 {
-            let mirrored = i64::from(first.size[axis]) - i64::from(sheet.size[axis]) - offset[axis];
-            let start = if self.flip[axis] { mirrored } else { offset[axis] };
+        for (axis, offset) in offset.into_iter().enumerate() {
+            let mirrored = i64::from(first.size[axis]) - i64::from(sheet.size[axis]) - offset;
+            let start = if self.flip[axis] { mirrored } else { offset };
             sheet.lattice[axis] = Lattice { first: start, ..first.lattice[axis] };
         }
         ensure!(
