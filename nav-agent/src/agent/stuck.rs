@@ -77,11 +77,16 @@ impl Agent {
             self.tug = Tug { goal: self.goal, least: remaining, time: 0.0 };
         }
         self.tug.time += dt;
-        if self.tug.time > TUG_PATIENCE * patience + 2.0 * MILLING_CELLS / self.options.speed {
+        if self.tug.time > self.allowance(TUG_PATIENCE) {
             // If that doesn't get it through, the next try comes sooner.
             self.tug.time -= patience;
             self.squeeze(now);
         }
+    }
+
+    /// So many `times` its patience, and the time that a walk across the spot takes.
+    fn allowance(&self, times: f64) -> f64 {
+        times * self.options.stuck_after + 2.0 * MILLING_CELLS / self.options.speed
     }
 
     fn squeeze(&mut self, now: f64) {
@@ -91,6 +96,7 @@ impl Agent {
 
     /// Takes note that it has tried to get to `aim` for `dt` seconds.
     pub(super) fn watch_progress(&mut self, aim: Point, dt: f64, shared: &mut Shared) {
+        let is_milling = self.progress.milling.1 > self.allowance(MILLING_PATIENCE);
         let (progress, patience) = (&mut self.progress, self.options.stuck_after);
         progress.tried += dt;
         if self.position.distance(progress.place)
@@ -98,8 +104,6 @@ impl Agent {
         {
             (progress.place, progress.tried, progress.deadlocked) = (self.position, 0.0, 0.0);
         }
-        let across = 2.0 * MILLING_CELLS / self.options.speed;
-        let is_milling = progress.milling.1 > MILLING_PATIENCE * patience + across;
         if progress.tried.max(progress.deadlocked) <= patience && !is_milling {
             return;
         }

@@ -208,7 +208,7 @@ impl Crowd {
     pub(crate) fn step(&mut self, dt: f64, grids: &mut impl Grids) {
         const SHORTEST: f64 = 1e-6;
         self.motions.clear();
-        self.bins.warm_tables(self.awake.len());
+        self.warm_shared(self.awake.len());
         // The list grows on the way, as walkers wake those that they nudge.
         let (mut next, mut kept) = (0, 0);
         while let Some(&slot) = self.awake.get(next) {

@@ -97,13 +97,17 @@ fn long_steps_and_mutual_chases_end_in_a_catch() {
     }
 }
 
-#[test]
-fn a_wide_chaser_waits_outside_the_alley_of_its_target() {
-    let (mut spec, mut cart, mut options) =
-        (WorldSpec::default(), Profile::new("cart"), ghost(5.0));
+/// Open ground with a profile that needs a gap of three cells, and `options` with that profile.
+fn with_carts(area: Rect, mut options: AgentOptions) -> (Scene, AgentOptions) {
+    let (mut spec, mut cart) = (WorldSpec::default(), Profile::new("cart"));
     (cart.body.radius, options.profile) = (1.5, Some("cart".into()));
     spec.profiles.push(cart);
-    let mut scene = Scene::bake(&ground(Rect::new(0, 0, 39, 19)), &spec);
+    (Scene::bake(&ground(area), &spec), options)
+}
+
+#[test]
+fn a_wide_chaser_waits_outside_the_alley_of_its_target() {
+    let (mut scene, options) = with_carts(Rect::new(0, 0, 39, 19), ghost(5.0));
     scene.block([30, 0, 39, 19]);
     scene.clear([30, 10, 39, 10]);
     let target = scene.nav.spawn(scene.at(36, 10), ghost(5.0)).unwrap();
@@ -118,11 +122,7 @@ fn a_wide_chaser_waits_outside_the_alley_of_its_target() {
 
 #[test]
 fn wide_chasers_do_not_fight_over_the_mouth_of_an_alley() {
-    let (mut spec, mut cart) = (WorldSpec::default(), Profile::new("cart"));
-    let mut options = AgentOptions::with_speed(3.0);
-    (cart.body.radius, options.profile) = (1.5, Some("cart".into()));
-    spec.profiles.push(cart);
-    let mut scene = Scene::bake(&ground(Rect::new(0, 0, 19, 8)), &spec);
+    let (mut scene, options) = with_carts(Rect::new(0, 0, 19, 8), AgentOptions::with_speed(3.0));
     scene.block([12, 0, 19, 8]);
     scene.clear([12, 4, 19, 4]);
     let target = scene.nav.spawn(scene.at(18, 4), ghost(1.0)).unwrap();
