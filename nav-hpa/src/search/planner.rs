@@ -71,6 +71,7 @@ pub struct Planner {
 enum Task {
     #[default]
     Route,
+    Hops,
     Reachable,
     Nearest,
     Extend,
@@ -111,6 +112,14 @@ impl Planner {
         self.targets.clear();
         self.has_searched_cells = false;
         self.coarse.start(from, &[], weight);
+    }
+
+    /// Sets out like [`start`](Self::start), but reads no cells between the two ends. The answer is
+    /// the whole route as [`hops`](Route::hops) through leaves, and `options.mode` is ignored.
+    #[doc(hidden)]
+    pub fn start_hops(&mut self, from: Cell, goals: &[Cell], options: RouteOptions) {
+        self.start(from, goals, RouteOptions { mode: Mode::Full, ..options });
+        self.task = Task::Hops;
     }
 
     /// Sets out to tell only whether there is a route. Labels settle that without a search, unless
@@ -227,7 +236,7 @@ impl Planner {
             _ if outside(&self.from) || no_goal && !self.options.partial => {
                 Stage::Done(Status::OutOfBounds)
             }
-            [goal] if self.from.steps_to(goal) <= NEAR && !no_goal => {
+            [goal] if self.from.steps_to(goal) <= NEAR && !no_goal && self.task != Task::Hops => {
                 self.beeline.start(self.from, goal);
                 self.estimate.aim(&self.goals, graph.min_cost(), graph.shortcuts());
                 Stage::NearBeeline
@@ -300,6 +309,9 @@ impl Planner {
     }
 
     fn choose_search(&mut self, graph: &mut dyn Graph, route: &mut Route) -> Result<Stage, Pause> {
+        if self.task == Task::Hops {
+            return Ok(self.start_coarse(graph));
+        }
         if let [only] = self.targets[..]
             && self.is_sure()
             && self.task != Task::Route
@@ -401,6 +413,10 @@ impl Planner {
         self.coarse.trace(&mut route.hops);
         let Some(last) = route.hops.last() else { return Ok(self.give_up(Status::Unreachable)) };
         route.goal = last.to;
+        if self.task == Task::Hops {
+            self.refiner.start_hops(self.options.weight);
+            return Ok(Stage::Refine);
+        }
         if self.task != Task::Route {
             route.hops.clear();
             return Ok(Stage::Done(self.success));

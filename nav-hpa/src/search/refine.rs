@@ -36,6 +36,8 @@ impl From<Pause> for Halt {
 pub(super) struct Refiner {
     steps_left: u64,
     weight: f32,
+    /// If refinement stops at leaves' hops: how many of those are final.
+    final_hops: Option<usize>,
     /// The hops that `coarse` is searching for a finer way through.
     corridor: Option<Range<usize>>,
     coarse: Coarse,
@@ -48,6 +50,13 @@ pub(super) struct Refiner {
 impl Refiner {
     pub(super) fn start(&mut self, steps: u64, weight: f32) {
         (self.steps_left, self.weight, self.corridor) = (steps, weight, None);
+        self.final_hops = None;
+    }
+
+    /// Sets out to refine a whole route, but only as far as hops through leaves.
+    pub(super) fn start_hops(&mut self, weight: f32) {
+        self.start(u64::MAX, weight);
+        self.final_hops = Some(0);
     }
 
     pub(super) fn step(
@@ -56,20 +65,27 @@ impl Refiner {
         budget: &mut Budget,
         route: &mut Route,
     ) -> Result<(), Halt> {
-        while self.steps_left > 0 && !route.is_complete() {
+        while self.steps_left > 0 && self.final_hops.unwrap_or(0) < route.hops.len() {
             if let Some(corridor) = self.corridor.clone() {
                 self.search_corridor(graph, budget, route, corridor)?;
                 continue;
             }
             budget.check()?;
             let before = route.path.steps();
-            match next_corridor(&route.hops) {
-                Some((level, corridor)) => self.open_corridor(graph, route, level, corridor),
-                None => self.refine_leaves(graph, budget, route)?,
+            let first = self.final_hops.unwrap_or(0);
+            match (next_corridor(&route.hops[first..]), &mut self.final_hops) {
+                (Some((level, Range { start, end })), _) => {
+                    self.open_corridor(graph, route, level, first + start..first + end);
+                }
+                (None, Some(count)) => *count += SKIP,
+                (None, None) => self.refine_leaves(graph, budget, route)?,
             }
             self.steps_left = self.steps_left.saturating_sub(route.path.steps() - before);
         }
-        let drafted = route.tail.cost(graph)?.ok_or(Halt::Stale)?;
+        let drafted = match self.final_hops {
+            Some(_) => Cost::ZERO,
+            None => route.tail.cost(graph)?.ok_or(Halt::Stale)?,
+        };
         route.remaining_cost =
             route.hops.iter().fold(drafted.to_f64(), |sum, hop| sum + f64::from(hop.cost));
         Ok(())

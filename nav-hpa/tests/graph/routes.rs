@@ -75,6 +75,29 @@ fn routes_are_legal_short_and_never_missed() {
     assert!(mean < 0.01 && tail < 0.05);
 }
 
+#[test]
+fn hops_lead_through_leaves_from_end_to_end() {
+    for_each_world(|rng, graph, from, best| {
+        let (mut planner, mut route) = (Planner::default(), Route::default());
+        let near = Rect::from(from).grown(8).intersection(graph.bounds()).unwrap();
+        for round in 0..40 {
+            let to = random_cell(rng, if round < 10 { near } else { graph.bounds() });
+            planner.start_hops(from, &[to], RouteOptions::default());
+            let status = finish(&mut planner, graph, &mut route);
+            assert_eq!(status == Status::Found, best.contains_key(&to), "{from} to {to}");
+            let Some(optimum) = best.get(&to) else { continue };
+            let mut at = from;
+            for hop in route.hops() {
+                assert_eq!((hop.cluster.level, hop.from, hop.to.leaf()), (0, at, at.leaf()));
+                at = hop.next;
+            }
+            let sum: f64 = route.hops().iter().map(|hop| f64::from(hop.cost)).sum();
+            assert_eq!((at, route.goal(), route.cost()), (to, to, sum));
+            assert!(!route.hops().is_empty() && sum >= optimum.to_f64() * 0.999);
+        }
+    });
+}
+
 /// The link lies in a dead end that the levels above leave out, beyond a border of every level.
 #[test]
 fn a_one_way_link_in_a_pocket_is_not_taken_backwards() {
