@@ -12,6 +12,7 @@ use crate::format::codec::{self, Fault, Kind};
 use crate::{Error, ProfileId, Reader, World};
 use contents::Contents;
 use nav_core::{Patch, Pause, Terrain};
+use std::io::Write;
 use std::path::Path;
 
 /// The largest save, in bytes: 128 MiB.
@@ -39,7 +40,7 @@ impl World {
     /// If the file can't be written, or would be larger than [`MAX_SAVE_BYTES`].
     pub fn save_changes(&self, path: impl AsRef<Path>, extra: &[u8]) -> Result<(), Error> {
         let (path, bytes) = (path.as_ref(), self.changes_to_bytes(extra)?);
-        file::replace(&mut file::SystemDisk, path, &bytes).map_err(|cause| Error::io(path, cause))
+        file::replace(path, |file| file.write_all(&bytes)).map_err(|cause| Error::io(path, cause))
     }
 
     /// What [`save_changes`](Self::save_changes) would write, for a game's own save system.

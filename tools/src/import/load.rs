@@ -7,6 +7,7 @@ use super::height::{self, HeightData};
 use super::image::Image;
 use super::mesh::{self, Mesh};
 use super::raster::{Raster, Store};
+use super::ros::{self, MapFrame};
 use super::{map, mask, parallel, text, tiled};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -26,15 +27,19 @@ pub(super) struct LoadedFile {
     /// Its column and row in a set of tiles.
     pub(super) tile: Option<[i32; 2]>,
     pub(super) content: Content,
+    pub(super) frame: Option<MapFrame>,
     pub(super) notes: Vec<String>,
 }
 
 /// What an importer is given, and the notes that it leaves for the user.
 pub(super) struct Job<'a> {
     pub(super) path: &'a Path,
+    pub(super) world: &'a WorldConfig,
     pub(super) config: &'a SourceConfig,
     pub(super) store: &'a Store,
     pub(super) threads: usize,
+    /// Set by a file that says where it lies.
+    pub(super) frame: Option<MapFrame>,
     pub(super) notes: Vec<String>,
 }
 
@@ -49,14 +54,15 @@ pub(super) fn load_all(world: &WorldConfig, threads: usize) -> Result<Vec<Loaded
     let load = |index: usize| {
         let (source, tile, ref path) = files[index];
         let config = &world.source[source];
-        let mut job = Job { path, config, store: &store, threads, notes: Vec::new() };
-        let content = load_file(world, &mut job).map_err(|error| error.in_file(path))?;
-        Ok(LoadedFile { source, tile, content, notes: job.notes })
+        let mut job =
+            Job { path, world, config, store: &store, threads, frame: None, notes: Vec::new() };
+        let content = load_file(&mut job).map_err(|error| error.in_file(path))?;
+        Ok(LoadedFile { source, tile, content, frame: job.frame, notes: job.notes })
     };
     parallel::map(files.len(), threads, load).into_iter().collect()
 }
 
-fn load_file(world: &WorldConfig, job: &mut Job) -> Result<Content> {
+fn load_file(job: &mut Job) -> Result<Content> {
     text::open_file(job.path)?;
     let kind = kind_of(job)?;
     for key in &job.config.given {
@@ -68,7 +74,7 @@ fn load_file(world: &WorldConfig, job: &mut Job) -> Result<Content> {
                 "`{name}` doesn't apply to {file}, whose kind is \"{}\"; it is for kind = \"{kinds}\"",
                 kind.name()
             );
-            return Err(world.blame(error, key.span().start));
+            return Err(job.world.blame(error, key.span().start));
         }
     }
     Ok(match kind {
@@ -78,6 +84,9 @@ fn load_file(world: &WorldConfig, job: &mut Job) -> Result<Content> {
             Content::Flat(map)
         }
         Kind::Heightmap => Content::Heights(height::load(job)?),
+        Kind::Occupancy if ["yaml", "yml"].contains(&&*text::ending(job.path)) => {
+            Content::Flat(ros::load(job)?)
+        }
         Kind::Occupancy => Content::Flat(mask::load_occupancy(job)?),
         Kind::Terrain => Content::Flat(mask::load_terrain(job)?),
         Kind::Cost => Content::Costs(mask::load_costs(job)?),
@@ -92,22 +101,23 @@ fn kind_of(job: &mut Job) -> Result<Kind> {
     }
     Ok(match text::ending(job.path).as_str() {
         "map" => Kind::Map,
-        "raw" | "r16" | "r32" | "tif" | "tiff" => Kind::Heightmap,
+        "raw" | "r8" | "r16" | "r32" | "tif" | "tiff" | "exr" => Kind::Heightmap,
         "png" if Image::open(job.path)?.largest > 255 => {
             job.notes.push("assumed kind = \"heightmap\", as for any 16-bit PNG".into());
             Kind::Heightmap
         }
-        "png" | "pgm" => {
-            job.notes.push("assumed kind = \"occupancy\", as for any PGM or 8-bit PNG".into());
+        "png" | "pgm" | "ppm" | "bmp" | "tga" => {
+            job.notes
+                .push("assumed kind = \"occupancy\", as for any image but a 16-bit PNG".into());
             Kind::Occupancy
         }
-        "tmx" => Kind::Tiled,
+        "yaml" | "yml" => Kind::Occupancy,
+        "tmx" | "tmj" | "json" => Kind::Tiled,
         "obj" | "gltf" | "glb" => Kind::Mesh,
-        "tmj" => return Err(fault!("Tiled's JSON format isn't read; save the map as .tmx")),
         _ => {
             return Err(fault!(
-                "the file's ending doesn't tell its kind; use .toml, .map, .png, .pgm, .raw, .r16, \
-                 .r32, .tif, .tmx, .obj, .gltf or .glb, or set `kind` in a world.toml"
+                "the file's ending doesn't tell its kind; use .toml, .map, .png, .pgm, .yaml, .raw, \
+                 .r16, .tif, .exr, .tmx, .tmj, .obj, .gltf or .glb, or set `kind` in a world.toml"
             ));
         }
     })

@@ -51,7 +51,8 @@ pub(crate) fn parse_map_row(line: &[u8], width: usize) -> Result<Vec<Terrain>, R
 
 pub(super) fn load(path: &Path, threads: usize) -> Result<FlatData> {
     let mut backing = Backing::named(path)?;
-    if text::is_utf16(Cursor::new(&backing, 0)?.peek(2)?) {
+    // UTF-16 can't be scanned in place.
+    if Cursor::new(&backing, 0)?.peek(4)?.contains(&0) {
         backing = Backing::Memory(text::read_text(path)?.into());
     }
     let (dimensions, start) = read_header(&backing)?;
@@ -71,7 +72,7 @@ pub(super) fn load(path: &Path, threads: usize) -> Result<FlatData> {
 fn read_header(backing: &Backing) -> Result<(Dimensions, u64)> {
     let mut cursor = Cursor::new(backing, 0)?;
     let bytes = cursor.peek(LONGEST_HEADER)?;
-    let bom = if bytes.starts_with(text::UTF8_BOM) { text::UTF8_BOM.len() } else { 0 };
+    let bom = encoding_rs::Encoding::for_bom(bytes).map_or(0, |(_, len)| len);
     let (mut start, mut width, mut height) = (bom, None, None);
     for line in bytes[bom..].split(|byte| b"\r\n".contains(byte)) {
         let place = Place::START.after(&bytes[bom..start]);

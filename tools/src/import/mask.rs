@@ -8,6 +8,7 @@ use super::load::Job;
 use super::mesh::Solids;
 use super::raster::{Raster, window};
 use super::stack::{Digest, Source};
+use super::text;
 use nav_core::{Cell, Patch, Rect, Terrain};
 
 /// The highest factor that a cell's surcharge can hold.
@@ -23,6 +24,13 @@ pub(super) fn surcharge(factor: f64) -> Result<u16> {
          with a cost below 1"
     );
     Ok(((factor - 1.0) * 100.0).round() as u16)
+}
+
+/// Gives the pixels of a mask their size in metres.
+pub(super) fn spaced(mut data: FlatData, spacing: Option<[f64; 2]>) -> FlatData {
+    let walls = data.legend.iter().filter(|(_, name)| name == "blocked").map(|&(class, _)| class);
+    data.raster = data.raster.spaced(spacing, walls.collect());
+    data
 }
 
 /// An image with the way to read its pixels as values from 0 to 255.
@@ -80,6 +88,13 @@ pub(super) fn load_occupancy(job: &mut Job) -> Result<FlatData> {
             "assumed threshold = 128: darker pixels are blocked, and `grey` isn't set apart".into(),
         );
     }
+    if let Some(yaml) = text::sidecar(job.path, &["yaml", "yml"]).filter(|_| config.grey.is_none())
+    {
+        let yaml = yaml.file_name().unwrap_or_default().display();
+        job.notes.push(format!(
+            "if this is a ROS map, bake {yaml} instead, which has its scale and thresholds"
+        ));
+    }
     if has_holes && config.transparent.is_none() {
         job.notes.push(
             "assumed transparent = \"keep\": such pixels stay as they were, or blocked".into(),
@@ -93,7 +108,8 @@ pub(super) fn load_occupancy(job: &mut Job) -> Result<FlatData> {
     ];
     let advice = "in an occupancy mask, dark and transparent pixels aren't walkable: set `threshold`, \
                   `dark` or `transparent`, or kind = \"heightmap\" if the image holds heights";
-    Ok(FlatData::new(raster, legend.map(|(class, name)| (class, name.to_owned())), advice))
+    let data = FlatData::new(raster, legend.map(|(class, name)| (class, name.to_owned())), advice);
+    Ok(spaced(data, config.spacing.map(List::numbers)))
 }
 
 pub(super) fn load_terrain(job: &mut Job) -> Result<FlatData> {
@@ -120,7 +136,8 @@ pub(super) fn load_terrain(job: &mut Job) -> Result<FlatData> {
     let special = [(OTHER, &config.other), (TRANSPARENT, &config.transparent)];
     let special = special.into_iter().filter_map(|(class, name)| Some((class, name.clone()?)));
     let legend = (0..OTHER).zip(config.colors.values().cloned()).chain(special);
-    Ok(FlatData::new(raster, legend, "a terrain mask paints only what `colors` and `other` name"))
+    let advice = "a terrain mask paints only what `colors` and `other` name";
+    Ok(spaced(FlatData::new(raster, legend, advice), config.spacing.map(List::numbers)))
 }
 
 /// A surcharge for each pixel, in two bytes.
@@ -136,9 +153,10 @@ pub(super) fn load_costs(job: &mut Job) -> Result<Raster> {
     let percents =
         (0..=u8::MAX).map(|shade| surcharge(factor(shade))).collect::<Result<Vec<_>>>()?;
     let (image, shades) = Shades::open(job)?;
-    image.convert(job, |pixel| {
+    let raster = image.convert(job, |pixel| {
         Ok(shades.of(pixel).map_or(0, |shade| percents[usize::from(shade)]).to_le_bytes())
-    })
+    })?;
+    Ok(raster.spaced(job.config.spacing.map(List::numbers), Vec::new()))
 }
 
 /// Raises the cost of the cells beneath it on one layer, and opens none of them.

@@ -31,10 +31,12 @@ mod mesh;
 mod names;
 mod parallel;
 mod raster;
+mod ros;
 mod stack;
 mod text;
 mod tiled;
 mod volume;
+mod xml;
 
 pub use error::ImportError;
 pub(crate) use map::parse_map_row;
@@ -83,8 +85,9 @@ pub fn open_with(path: impl AsRef<Path>, options: &ImportOptions) -> Result<Leve
     let path = path.as_ref();
     let cores = NonZeroUsize::new(options.threads).or(std::thread::available_parallelism().ok());
     let open = || {
-        let config = WorldConfig::read(path)?;
-        let files = load::load_all(&config, cores.map_or(1, usize::from))?;
+        let mut config = WorldConfig::read(path)?;
+        let mut files = load::load_all(&config, cores.map_or(1, usize::from))?;
+        ros::adopt_frame(&mut config, &mut files);
         assemble::assemble(&config, files)
     };
     open().map_err(|error: ImportError| error.in_file(path))

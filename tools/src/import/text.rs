@@ -1,22 +1,26 @@
 //! Text and paths as people and their editors write them.
 
-use super::error::{ImportError, Result, ensure, fault};
+use super::error::{ImportError, Place, Result, ensure, fault};
+use std::borrow::Cow;
 use std::ffi::OsStr;
 use std::fs::File;
 use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};
+use toml::Spanned;
+use toml::de::{DeTable, DeValue};
 
-pub(super) const UTF8_BOM: &[u8] = b"\xEF\xBB\xBF";
+/// What to say of a name or a path that [`is_garbled`].
+pub(super) const NOT_UTF8: &str = "is not valid UTF-8; save the file as UTF-8";
 /// The most paths that are followed where names differ only in case.
 const MAX_TWINS: usize = 4;
 
-/// Reads a text file in UTF-8, UTF-16 or Latin-1, without its byte order mark and with `\n` at
-/// the end of its lines, however they ended in the file.
+/// Reads a text file, as [`decode`] does.
 ///
 /// # Errors
 /// If the file can't be read.
 pub(crate) fn read_text(path: impl AsRef<Path>) -> Result<String, ImportError> {
-    read_bytes(path.as_ref()).map(decode)
+    let path = path.as_ref();
+    decode(&read_bytes(path)?).map(Cow::into_owned).map_err(|error| error.in_file(path))
 }
 
 pub(super) fn read_bytes(path: &Path) -> Result<Vec<u8>> {
@@ -54,6 +58,9 @@ pub(super) fn explain(path: &Path, error: io::Error) -> ImportError {
 }
 
 fn hint_for_missing(path: &Path) -> String {
+    if path.to_str().is_some_and(is_garbled) {
+        return "; its name is not valid UTF-8, so save the file that names it as UTF-8".into();
+    }
     let is_drive = |name: &OsStr| matches!(name.as_encoded_bytes(), [_, b':']);
     if let Some(drive) = path.iter().find(|&name| !cfg!(windows) && is_drive(name)) {
         let drive = drive.display();
@@ -108,28 +115,58 @@ pub(super) fn resolve(owner: &Path, written: &str) -> PathBuf {
     in_its_case(&owner.parent().unwrap_or(Path::new("")).join(written))
 }
 
+/// The first file beside `path` that has one of `endings`, in place of its ending or after it.
+pub(super) fn sidecar(path: &Path, endings: &[&str]) -> Option<PathBuf> {
+    let endings = endings.iter().flat_map(|&ending| [ending.to_owned(), ending.to_uppercase()]);
+    let mut names = endings
+        .flat_map(|ending| [path.with_extension(&ending), path.with_added_extension(&ending)]);
+    names.find(|name| name != path && name.is_file())
+}
+
 /// The file's ending in lower case, without the dot.
 pub(super) fn ending(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase()
 }
 
-pub(super) fn is_utf16(bytes: &[u8]) -> bool {
-    matches!(bytes, [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..])
+/// Text in UTF-8, or in UTF-16 with a byte order mark, with `\n` at the end of its lines. Invalid
+/// bytes become U+FFFD, so they do harm only where [`is_garbled`] is asked.
+pub(super) fn decode(bytes: &[u8]) -> Result<Cow<'_, str>> {
+    let (text, ..) = encoding_rs::UTF_8.decode(bytes);
+    ensure!(
+        !text.chars().take(4).any(|character| character == '\0'),
+        "this is binary, or UTF-16 without a byte order mark; save the file as UTF-8"
+    );
+    Ok(if text.contains('\r') {
+        text.replace("\r\n", "\n").replace('\r', "\n").into()
+    } else {
+        text
+    })
 }
 
-pub(super) fn decode(mut bytes: Vec<u8>) -> String {
-    let text = if is_utf16(&bytes) {
-        let unit = if bytes[0] == 0xFF { u16::from_le_bytes } else { u16::from_be_bytes };
-        let units: Vec<_> = bytes[2..].as_chunks().0.iter().map(|&pair| unit(pair)).collect();
-        String::from_utf16_lossy(&units)
-    } else {
-        if bytes.starts_with(UTF8_BOM) {
-            bytes.drain(..UTF8_BOM.len());
+pub(super) fn is_garbled(name: &str) -> bool {
+    name.contains(char::REPLACEMENT_CHARACTER)
+}
+
+/// Refuses a TOML file with invalid bytes in a key or a string.
+pub(super) fn check_toml_names(text: &str) -> Result<()> {
+    fn in_table(table: &DeTable) -> Option<usize> {
+        table.iter().find_map(|(key, value)| {
+            is_garbled(key.get_ref()).then(|| key.span().start).or_else(|| in_value(value))
+        })
+    }
+    fn in_value(value: &Spanned<DeValue>) -> Option<usize> {
+        match value.get_ref() {
+            DeValue::String(string) => is_garbled(string).then(|| value.span().start),
+            DeValue::Array(items) => items.iter().find_map(in_value),
+            DeValue::Table(table) => in_table(table),
+            _ => None,
         }
-        String::from_utf8(bytes)
-            .unwrap_or_else(|error| error.as_bytes().iter().copied().map(char::from).collect())
-    };
-    if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text }
+    }
+    let garbled = is_garbled(text).then(|| in_table(DeTable::parse_recoverable(text).0.get_ref()));
+    match garbled.flatten() {
+        Some(offset) => Err(fault!("this name or path {NOT_UTF8}").at(Place::of(text, offset))),
+        None => Ok(()),
+    }
 }
 
 #[cfg(test)]
@@ -137,12 +174,13 @@ mod tests {
     use super::*;
 
     #[test]
-    fn every_encoding_gives_the_same_text() {
+    fn a_byte_order_mark_tells_the_encoding() {
         let utf16 = "\u{FEFF}é\r\nb".encode_utf16();
-        let little = utf16.clone().flat_map(u16::to_le_bytes).collect();
+        let little: Vec<_> = utf16.clone().flat_map(u16::to_le_bytes).collect();
         let big = utf16.flat_map(u16::to_be_bytes).collect();
-        for bytes in [little, big, "\u{FEFF}é\nb".into(), b"\xE9\rb".to_vec()] {
-            assert_eq!(decode(bytes), "é\nb");
+        assert!(decode(&little[2..]).unwrap_err().to_string().contains("save the file as UTF-8"));
+        for bytes in [little, big, "\u{FEFF}é\nb".into(), "é\rb".into()] {
+            assert_eq!(decode(&bytes).unwrap(), "é\nb");
         }
     }
 }

@@ -1,19 +1,21 @@
 //! Cuts a script into lines, in bounded memory and without waiting for more than one line.
 
 use anyhow::{Context, bail};
-use std::io::{self, BufRead, Read};
+use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
+use std::io::{self, BufRead, BufReader, Read};
 
 /// The longest line of a script, in bytes.
 pub const MAX_LINE_BYTES: usize = 16 << 20;
 
 pub(super) struct Lines<R> {
-    input: R,
+    input: BufReader<DecodeReaderBytes<R, Vec<u8>>>,
     bytes: Vec<u8>,
 }
 
 impl<R: BufRead> Lines<R> {
     pub(super) fn new(input: R) -> Self {
-        Self { input, bytes: Vec::new() }
+        let input = DecodeReaderBytesBuilder::new().utf8_passthru(true).build(input);
+        Self { input: BufReader::new(input), bytes: Vec::new() }
     }
 
     /// Moves to the next line; false at the end of the script.
@@ -36,7 +38,8 @@ impl<R: BufRead> Lines<R> {
         if self.bytes.iter().take(4).any(|&byte| byte == 0) {
             bail!("the line is UTF-16 or binary; save the script as UTF-8");
         }
-        let text = str::from_utf8(&self.bytes).context("the line is not UTF-8")?;
+        let text = str::from_utf8(&self.bytes)
+            .context("the line is not UTF-8; save the script as UTF-8")?;
         Ok(text.trim_start_matches('\u{feff}').trim())
     }
 }

@@ -175,3 +175,15 @@ fn a_level_with_nothing_walkable_says_why() {
     folder.write("a.map", map_text(&["@T"])).open("a.map").assert_unwalkable("only . G and S");
     folder.write("a.map", map_text(&["WW"])).open("a.map").assert_unwalkable("give water a cost");
 }
+
+#[test]
+fn invalid_bytes_matter_in_a_name_and_not_in_a_comment() {
+    let folder = Folder::new();
+    folder.write("a.map", map_text(&[".."]));
+    let comment = [b"# caf\xE9\n", source("a.map", "").as_bytes()].concat();
+    assert_eq!(folder.write("a.toml", &comment).open("a.toml").rows(), [".."]);
+    for name in [&b"[terrain]\n'caf\xE9' = 2"[..], b"[[source]]\npath = 'caf\xE9.map'"] {
+        folder.write("a.toml", [&comment, name].concat());
+        folder.refuses("a.toml", &["line 6", "save the file as UTF-8"]);
+    }
+}

@@ -1,7 +1,7 @@
 //! Files with random damage: each is read, or refused by name. None may panic.
 
-use crate::support::{Folder, grey_png, map_text, source};
-use crate::{gltf, heightmap, mesh, tiled};
+use crate::support::{Folder, fixture, grey_png, map_text, source};
+use crate::{geotiff, gltf, heightmap, mesh, ros, tiled, tiled_json};
 use nav_core::{Cell, Patch, Rect};
 use nav_stream::CellSource;
 
@@ -17,13 +17,20 @@ fn no_damage_makes_an_importer_panic() {
         ("a.pgm", b"P2 2 2 255 0 90 180 255".to_vec()),
         ("a.tif", heightmap::geotiff(2, 0.001, [10.0, 50.0])),
         ("a.tmx", tmx.into_bytes()),
+        ("a.tmj", tiled_json::document(serde_json::json!({ "source": "sets/t.tsx" })).into_bytes()),
+        ("a.yaml", ros::YAML.into()),
+        ("a.exr", heightmap::exr(&[("Y", [0.0, 1.0, 2.0, 3.0])], 2)),
         ("a.obj", mesh::block([0.0; 3], [2.0; 3]).into_bytes()),
         ("a.glb", gltf::glb()),
         ("a.toml", source("b.raw", keys).into_bytes()),
     ];
     let (folder, mut random) = (Folder::new(), fastrand::Rng::with_seed(5));
     folder.write("sets/t.tsx", tiled::TILESET).write("b.raw", [0; 18]);
-    for (name, whole) in samples {
+    folder.write("scan.pgm", ros::SCAN);
+    let written = gltf::COMPRESSED.into_iter().chain(geotiff::WRITTEN_BY_GDAL);
+    for (name, whole) in
+        samples.into_iter().chain(written.map(|name| (name, std::fs::read(fixture(name)).unwrap())))
+    {
         let mut accepted = 0;
         for _ in 0..500 {
             let mut bytes = whole.clone();

@@ -46,7 +46,7 @@ fn water_lies_level_below_its_height() {
     assert_eq!(level.cost_for("boat", Cell::new(0, 0), Cell::new(2, 0)), Some(4.0));
 }
 
-fn heights(level: &Imported) -> Vec<i32> {
+pub(crate) fn heights(level: &Imported) -> Vec<i32> {
     level.patch.rect().cells().flat_map(|cell| level.floors(cell.x, cell.y)).collect()
 }
 
@@ -187,4 +187,67 @@ fn impossible_files_are_refused_with_a_cure() {
         &["[0, 0]", "coloured", "`channel`"],
     );
     folder.refuses_world(&source("t{x}.raw", ""), &["no file"]);
+}
+
+#[test]
+fn a_raw_file_takes_its_form_from_its_ending_or_a_file_beside_it() {
+    let folder = Folder::new();
+    let envi = "ENVI\nsamples = 4\nlines   = 1\ndata type = 1\nbyte order = 0\n";
+    for (name, beside, text, width) in [
+        ("a.r8", "a.json", "{\"guid\": 5}", 2),
+        ("b.raw", "b.json", "{\"width\": 4, \"height\": 1, \"bbp\": 8}", 4),
+        ("c.raw", "c.hdr", envi, 4),
+    ] {
+        let level = folder.write(name, [0, 51, 102, 255]).write(beside, text).open(name);
+        assert_eq!(
+            (level.patch.rect().width(), heights(&level)),
+            (width, vec![0, 2000, 4000, 10_000])
+        );
+        level.assert_note("`origin` half a cell");
+    }
+}
+
+#[test]
+fn transparent_pixels_are_holes() {
+    let pixels = [[51, 51, 51, 255], [9, 0, 0, 0]].concat();
+    let folder = Folder::new();
+    folder.write("a.png", png(2, png::ColorType::Rgba, png::BitDepth::Eight, &pixels));
+    let level = folder.source("a.png", "kind = 'heightmap'");
+    assert_eq!((level.rows(), heights(&level)), (vec![".@".into()], vec![2000]));
+    assert_eq!(folder.source("a.png", "kind = 'heightmap'\nchannel = 'green'").rows(), [".."]);
+}
+
+/// Two rows of two samples in each channel, in a picture that is `width` wide.
+pub(crate) fn exr(channels: &[(&str, [f32; 4])], width: usize) -> Vec<u8> {
+    use exr::prelude::*;
+    let channel = |&(name, samples): &(&str, [f32; 4])| {
+        AnyChannel::new(name, FlatSamples::F32(samples.into()))
+    };
+    let channels = AnyChannels::sort(channels.iter().map(channel).collect());
+    let mut image = Image::from_encoded_channels((2, 2), Encoding::SMALL_LOSSLESS, channels);
+    image.attributes.display_window = IntegerBounds::new((2 - width as i32, 0), (width, 2));
+    let mut bytes = Cursor::new(Vec::new());
+    image.write().to_buffered(&mut bytes).unwrap();
+    bytes.into_inner()
+}
+
+#[test]
+fn an_exr_holds_metres_in_its_likeliest_channel() {
+    let (folder, land, other) = (Folder::new(), [-1.5, 0.0, 2.25, 300.0], [0.0, 0.5, 1.0, 1.0]);
+    for channels in [
+        &[("Y", land)][..],
+        &[("G", other), ("R", land)],
+        &[("View.Combined.R", land)],
+        &[("h", land)],
+    ] {
+        assert_eq!(
+            heights(&folder.write("a.exr", exr(channels, 2)).open("a.exr")),
+            [-150, 0, 225, 30_000]
+        );
+    }
+    folder.write("a.exr", exr(&[("R", land), ("A", other)], 3));
+    assert_eq!(folder.open("a.exr").rows(), ["@@.", "@.."]);
+    let ranged = folder.source("a.exr", "channel = 'alpha'\nheight_range = [0, 10]");
+    assert_eq!(heights(&ranged), [0, 500, 1000, 1000]);
+    folder.source("a.exr", "channel = 'alpha'").assert_note("from 0 to 1");
 }

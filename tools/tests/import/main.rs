@@ -2,12 +2,16 @@
 
 mod config;
 mod damage;
+mod geotiff;
 mod gltf;
 mod heightmap;
 mod map;
 mod mask;
 mod mesh;
+mod obj;
 mod public_data;
 mod rebake;
+mod ros;
 mod support;
 mod tiled;
+mod tiled_json;

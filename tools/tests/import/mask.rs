@@ -36,6 +36,11 @@ fn every_kind_of_image_gives_the_same_occupancy() {
         ("adam7.png", crafted_png(interlaced, Grayscale, &[0, 255, 0, 0, 0, 127, 128])),
         ("binary.pgm", [b"P5\n# a comment\n2 2\n255\n", &grey[..]].concat()),
         ("crlf.pgm", [b"P5\r\n2 2\r\n255\r\n", &grey[..]].concat()),
+        ("colour.ppm", [b"P6 2 2 255\n", &grey.map(|g| [g; 3]).concat()[..]].concat()),
+        (
+            "upward.tga",
+            vec![0, 0, 3, 0, 0, 0, 0, 0, 0, 0, 0, 0, 2, 0, 2, 0, 8, 0, 127, 128, 255, 0],
+        ),
         ("plain.pgm", b"P2\n2 2\n1\n1 0\n0 1".to_vec()),
     ] {
         assert_eq!(folder.write(name, bytes).open(name).rows(), [".@", "@."], "{name}");
@@ -127,4 +132,35 @@ fn damaged_and_oversized_images_are_refused() {
     folder.write("a.pgm", "P5 3 3 255\nabc").refuses("a.pgm", &["fewer pixels"]);
     folder.write("a.pgm", "P2 1 1 9 10").refuses("a.pgm", &["above its largest"]);
     folder.write("a.pgm", "P5 99999999999999 1 255\n").refuses("a.pgm", &["limit"]);
+}
+
+#[test]
+fn spacing_gives_a_pixel_its_size() {
+    let folder = Folder::new();
+    folder.write("a.png", grey_png(3, &[255, 0, 255, 0, 255, 255]));
+    assert_eq!(folder.source("a.png", "spacing = [2, 1.5]").rows(), ["..@@..", "@@....", "@@...."]);
+    assert_eq!(folder.source("a.png", "spacing = [2, 1]\nflip_x = true").rows()[1], "....@@");
+    let costs = folder.source("a.png", "kind = 'cost'\ncost_range = [2, 1]\nspacing = [3, 3]");
+    assert_eq!([2, 3, 5, 6].map(|x| costs.at(x, 2).surcharge), [0, 100, 100, 0]);
+    let [wide, narrow] = ["[2, 2]", "[3, 2]"].map(|spacing| {
+        folder.source("a.png", &format!("spacing = {spacing}")).fingerprint(Rect::new(0, 0, 1, 1))
+    });
+    assert_ne!(wide, narrow);
+
+    folder
+        .write("t_0.png", grey_png(3, &[255, 0, 255]))
+        .write("t_1.png", grey_png(3, &[255, 255, 0]));
+    assert_eq!(folder.source("t_{x}.png", "spacing = [1.5, 1]").rows(), [".@@....@@"]);
+}
+
+#[test]
+fn a_wall_thinner_than_a_cell_still_blocks_it() {
+    let folder = Folder::new();
+    for wall in 0..8 {
+        let pixels: Vec<_> =
+            (0..32).map(|at| if at == 8 * (wall % 4) + wall { 0 } else { 255 }).collect();
+        let level =
+            folder.write("a.png", grey_png(8, &pixels)).source("a.png", "spacing = [0.25, 0.25]");
+        assert_eq!(level.rows(), [if wall < 4 { "@." } else { ".@" }]);
+    }
 }

@@ -51,6 +51,11 @@ impl Folder {
     }
 }
 
+/// A file that another program wrote for these tests.
+pub(crate) fn fixture(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/import/files").join(name)
+}
+
 pub(crate) fn source(name: &str, keys: &str) -> String {
     format!("[[source]]\npath = '{name}'\n{keys}\n")
 }

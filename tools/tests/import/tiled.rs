@@ -51,6 +51,8 @@ fn every_encoding_gives_the_same_cells() {
             STANDARD.encode(packed)
         )
     };
+    let zstd =
+        ruzstd::encoding::compress_to_vec(&bytes[..], ruzstd::encoding::CompressionLevel::Fastest);
     let level = flate2::Compression::default();
     for data in [
         "<data encoding='csv'>\n1,2,3,\n4,0\n</data>".into(),
@@ -58,7 +60,7 @@ fn every_encoding_gives_the_same_cells() {
         packed("", Box::new(&bytes[..])),
         packed("zlib", Box::new(flate2::read::ZlibEncoder::new(&bytes[..], level))),
         packed("gzip", Box::new(flate2::read::GzEncoder::new(&bytes[..], level))),
-        packed("zstd", Box::new(zstd::stream::read::Encoder::new(&bytes[..], 0).unwrap())),
+        packed("zstd", Box::new(&zstd[..])),
     ] {
         let layer = format!("<layer name='a' width='5' height='1'>{data}</layer>");
         assert_eq!(open([5, 1], &layer, "").rows(), [".@@S."], "{data}");
@@ -171,7 +173,7 @@ fn an_infinite_map_keeps_its_coordinates() {
 fn bad_maps_are_refused_with_a_cure() {
     let good = map([2, 1], &layer("Floor", [2, 1], "1,2"));
     for (from, to, words) in [
-        ("orthogonal", "isometric", ["line 2", "isometric", "orthogonal"]),
+        ("orthogonal", "hexagonal", ["line 2", "hexagonal", "orthogonal"]),
         ("t.tsx", "gone.tsx", ["a.tmx", "gone.tsx", "embed the tileset"]),
         ("1,2", "1", ["line 4", "\"Floor\"", "fewer"]),
         ("1,2", "1,2,3", ["line 4", "\"Floor\"", "more"]),
@@ -198,4 +200,87 @@ fn objects_take_their_shapes_from_templates() {
     assert_eq!(folder.open("a.tmx").rows(), [".@."]);
     folder.write("crate.tx", "<template><object template='crate.tx'/></template>");
     folder.refuses("a.tmx", &["crate.tx", "refers to itself"]);
+}
+
+#[test]
+fn a_layer_may_say_that_it_does_not_collide() {
+    let layers = layer("No Collision", [2, 1], "1,0") + &layer("Collision", [2, 1], "0,1");
+    assert_eq!(open([2, 1], &layers, "").rows(), [".@"]);
+    assert_eq!(
+        open([2, 1], &format!("<group name='Colliders'>{layers}</group>"), "").rows(),
+        [".@"]
+    );
+}
+
+#[test]
+fn classes_block_by_their_names_and_by_the_defaults_of_the_project() {
+    let tiles = "<tile id='4' type='Wall'/><tile id='5' class='Rock'/><tile id='6' type='Rock'>
+        <properties><property name='collides' type='bool' value='false'/></properties></tile></tileset>";
+    let folder = Folder::new();
+    folder.write("maps/sets/t.tsx", TILESET.replace("</tileset>", tiles));
+    folder.write("maps/a.tmx", map([3, 1], &layer("Floor", [3, 1], "5,6,7")));
+    let alone = folder.open("maps/a.tmx");
+    assert_eq!(alone.rows(), ["@.."]);
+    alone.assert_note("[\"Rock\"]");
+    let project = r#"{"propertyTypes": [
+        {"name": "Rock", "members": [{"name": "body", "type": "class", "propertyType": "Body", "value": {}}]},
+        {"name": "Body", "members": [{"name": "collides", "type": "bool", "value": true}]}]}"#;
+    assert_eq!(folder.write("game.tiled-project", project).open("maps/a.tmx").rows(), ["@@."]);
+}
+
+#[test]
+fn a_large_tile_blocks_the_cells_that_its_image_covers() {
+    for (size, offset, rows) in [
+        ([48, 32], [0, 0], [".@@@", ".@@@"]),
+        ([32, 16], [-16, -16], ["@@..", "...."]),
+        ([18, 20], [-1, 2], ["....", ".@.."]),
+    ] {
+        let tileset = format!(
+            "<tileset firstgid='9' tilewidth='{}' tileheight='{}'><tileoffset x='{}' y='{}'/></tileset>",
+            size[0], size[1], offset[0], offset[1]
+        );
+        let walls = layer("Walls", [4, 2], "0,0,0,0,0,9,0,0");
+        assert_eq!(open([4, 2], &(tileset + &walls), "").rows(), rows);
+    }
+}
+
+#[test]
+fn an_isometric_map_is_its_square_grid() {
+    let tall = |grid: &str, shape: &str| {
+        format!(
+            "<tileset firstgid='9' tilewidth='32' tileheight='48'>{grid}<tile id='0'><objectgroup>{shape}
+             </objectgroup></tile></tileset>{}",
+            layer("a", [3, 2], "0,0,0,0,9,0")
+        )
+    };
+    let walls = |object| {
+        format!(
+            "<tileset firstgid='9' tilewidth='32' tileheight='48'/><objectgroup name='Walls'>{object}</objectgroup>"
+        )
+    };
+    for content in [
+        layer("a", [3, 2], "1,1,1,1,2,1"),
+        layer("a", [3, 2], "1,2,1,1,1,1").replace("<layer", "<layer offsetx='-16' offsety='8'"),
+        tall("", "<object x='16' y='32'><polygon points='0,0 16,8 0,16 -16,8'/></object>"),
+        tall(
+            "<grid orientation='isometric' width='32' height='16'/>",
+            "<object width='16' height='16'/>",
+        ),
+        walls("<object x='16' y='16' width='16' height='16'/>"),
+        walls("<object x='32' y='32' gid='9'/>"),
+    ] {
+        let text = map([3, 2], &content)
+            .replace("orthogonal", "isometric")
+            .replace("tilewidth=\"16\"", "tilewidth=\"32\"");
+        assert_eq!(with_map(&text).open("a.tmx").rows(), ["...", ".@."], "{content}");
+    }
+}
+
+#[test]
+fn what_is_not_baked_is_not_refused() {
+    let unused = "<tileset firstgid='50' source=':/automap-tiles.tsx'/>
+        <tileset firstgid='60'><wangsets><wangset/></wangsets></tileset><imagelayer><image/></imagelayer>";
+    let layers = layer("Floor", [2, 1], "1,2") + &layer("Draft", [2, 1], "x");
+    let level = open([2, 1], &(unused.to_owned() + &layers), "layers = { Draft = 'ignore' }");
+    assert_eq!(level.rows(), [".@"]);
 }

@@ -73,17 +73,19 @@ impl Assembly {
                 self.end_scene();
             }
             match file.content {
-                Content::Flat(data) => {
+                Content::Flat(mut data) => {
                     let offset = [
                         offset[0] + i64::from(data.corner.x),
                         offset[1] + i64::from(data.corner.y),
                     ];
+                    let offset = data.raster.fit(offset, self.spec.cell_size)?;
                     let area = area_of(at, offset, data.raster.size())?;
                     let height = config.height.map(|height| height.0 as f32);
                     let named = |name: &str| terrain(&mut self.spec, name);
                     self.stack.push(Flat::new(data, area, at.layer, height, named)?);
                 }
-                Content::Costs(raster) => {
+                Content::Costs(mut raster) => {
+                    let offset = raster.fit(offset, self.spec.cell_size)?;
                     let area = area_of(at, offset, raster.size())?;
                     let lays_ground = !self.stack.overlaps(area.grown(-tiles.overlap()));
                     let shared =

@@ -49,7 +49,9 @@ impl TileSet {
             "`overlap` must be less than a tile's side"
         );
         ensure!(
-            overlap > 0 || config.spacing.is_none(),
+            overlap > 0
+                || config.spacing.is_none()
+                || !matches!(files[0].content, Content::Heights(_)),
             "tiles with a `spacing` need an `overlap` of 1 or more"
         );
         let mut set = Self { overlap, ..Self::default() };

@@ -58,8 +58,8 @@ impl Survey {
         let is_alike = config.flip() == self.flip && strides(&sheet) == strides(&first);
         let Some(offset) = sheet.geo.offset_from(&first.geo).filter(|_| is_alike) else {
             notes.push(
-                "warning: its pixels, `spacing` or flips differ from the first GeoTIFF's, so it \
-                 can't be placed by its georeference and lies at [0, 0]; give it an `at`"
+                "warning: its pixels, coordinate system, `spacing` or flips differ from the first \
+                 GeoTIFF's, so it can't be placed by its georeference and lies at [0, 0]; give it an `at`"
                     .into(),
             );
             return Ok(sheet.lattice);

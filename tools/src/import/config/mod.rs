@@ -3,7 +3,7 @@
 mod source;
 mod values;
 
-pub(super) use source::{ByteOrder, Channel, Kind, SourceConfig};
+pub(super) use source::{ByteOrder, Channel, Geometry, Kind, SourceConfig};
 pub(super) use values::{Axis, CellValue, Color, List, Number};
 
 use super::error::{ImportError, Place, Result, ensure, fault};
@@ -119,6 +119,7 @@ impl WorldConfig {
             return Ok(Self { source, path: path.to_owned(), ..Self::default() });
         }
         let text = forward_slashes(&text::read_text(path)?);
+        text::check_toml_names(&text)?;
         let mut config: Self = parse(&text)?;
         ensure!(!config.source.is_empty(), "there is no source; add `[[source]]` with a `path`");
         for (source, keys) in config.source.iter_mut().zip(parse::<GivenKeys>(&text)?.source) {

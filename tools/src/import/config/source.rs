@@ -31,7 +31,8 @@ impl Kind {
             "height" => &[Map, Occupancy, Terrain, Tiled],
             "channel" => &[Heightmap, Occupancy, Cost],
             "terrain" => &[Heightmap, Mesh],
-            "height_range" | "water_level" | "no_data" | "spacing" | "size" | "bits"
+            "spacing" => &[Heightmap, Occupancy, Cost, Terrain],
+            "height_range" | "height_scale" | "water_level" | "no_data" | "size" | "bits"
             | "byte_order" => &[Heightmap],
             "threshold" | "dark" | "light" | "grey" | "gray" | "grey_range" | "gray_range" => {
                 &[Occupancy]
@@ -41,7 +42,7 @@ impl Kind {
             "colors" | "colours" | "other" => &[Terrain],
             "layers" | "collision_properties" | "tile_shapes" | "subdivide" | "empty" => &[Tiled],
             "up" | "scale" | "rotation" | "offset" | "parts" | "solid" | "rooms" | "max_slope"
-            | "clip" => &[Mesh],
+            | "clip" | "mirror" | "geometry" => &[Mesh],
             _ => &[],
         }
     }
@@ -65,6 +66,15 @@ pub(crate) enum Channel {
     Alpha,
 }
 
+/// What is baked of a glTF file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Geometry {
+    Meshes,
+    Colliders,
+    Both,
+}
+
 #[derive(Debug, Default, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct SourceConfig {
@@ -81,6 +91,7 @@ pub(crate) struct SourceConfig {
     pub(crate) channel: Option<Channel>,
 
     pub(crate) height_range: Option<List<Number, 2>>,
+    pub(crate) height_scale: Option<Number>,
     pub(crate) water_level: Option<Number>,
     pub(crate) no_data: Option<Number>,
     pub(crate) spacing: Option<List<Number, 2>>,
@@ -109,6 +120,8 @@ pub(crate) struct SourceConfig {
     pub(crate) empty: Option<String>,
 
     pub(crate) up: Option<Axis>,
+    pub(crate) mirror: Option<bool>,
+    pub(crate) geometry: Option<Geometry>,
     pub(crate) scale: Option<Number>,
     pub(crate) rotation: Option<Number>,
     pub(crate) offset: Option<List<Number, 3>>,

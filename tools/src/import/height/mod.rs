@@ -1,12 +1,13 @@
-//! Heightmaps: RAW, PNG, PGM and TIFF.
+//! Heightmaps: RAW, PNG, PGM, TIFF and EXR.
 
-mod geo;
+mod exr;
+mod floats;
 mod raw;
 mod source;
 mod tiff;
 
-pub(super) use geo::Georeference;
 pub(super) use source::{Heightmap, Lattice};
+pub(super) use tiff::Georeference;
 
 use super::config::{ByteOrder, List};
 use super::error::{Result, ensure};
@@ -14,6 +15,7 @@ use super::image::{Image, level};
 use super::load::Job;
 use super::raster::Raster;
 use super::text;
+use floats::FloatRows;
 
 const DEFAULT_RANGE: [f64; 2] = [0.0, 100.0];
 
@@ -40,21 +42,35 @@ impl Format {
     }
 }
 
+/// A height is its sample times `scale`, plus `offset`, in a unit of so many `metres`.
+#[derive(Clone, Copy, PartialEq)]
+struct Unit {
+    scale: f64,
+    offset: f64,
+    metres: f64,
+}
+
+impl Unit {
+    const METRE: Self = Self { scale: 1.0, offset: 0.0, metres: 1.0 };
+}
+
 /// The samples of a file, and what the file itself says about them.
 struct Samples {
     raster: Raster,
     format: Format,
     /// The format's largest sample: 1 for floats.
     largest: f64,
-    /// Metres per unit, where the samples are heights already.
-    unit: Option<f64>,
+    /// Where the samples are heights already.
+    unit: Option<Unit>,
+    /// The lowest and the highest sample, if they were looked at.
+    extent: Option<[f32; 2]>,
     no_data: Option<f32>,
     geo: Option<Georeference>,
 }
 
 impl Samples {
     fn new(raster: Raster, format: Format, largest: f64) -> Self {
-        Self { raster, format, largest, unit: None, no_data: None, geo: None }
+        Self { raster, format, largest, unit: None, extent: None, no_data: None, geo: None }
     }
 }
 
@@ -94,27 +110,50 @@ pub(super) struct HeightData {
 pub(super) fn load(job: &mut Job) -> Result<HeightData> {
     let config = job.config;
     let ending = text::ending(job.path);
-    let is_raw = !["png", "pgm", "tif", "tiff"].contains(&ending.as_str());
+    let read: fn(&mut Job) -> Result<Samples> = match ending.as_str() {
+        "png" | "pgm" | "ppm" | "bmp" | "tga" => load_image,
+        "tif" | "tiff" => tiff::load,
+        "exr" => exr::load,
+        _ => return raw::load(job).and_then(|samples| in_metres(job, samples)),
+    };
     ensure!(
-        is_raw || config.size.is_none() && config.bits.is_none() && config.byte_order.is_none(),
+        config.size.is_none() && config.bits.is_none() && config.byte_order.is_none(),
         "`size`, `bits` and `byte_order` are for RAW files; this one tells them itself"
     );
-    let samples = match ending.as_str() {
-        "png" | "pgm" => load_image(job)?,
-        "tif" | "tiff" => tiff::load(job)?,
-        _ => raw::load(job)?,
-    };
+    read(job).and_then(|samples| in_metres(job, samples))
+}
+
+fn in_metres(job: &mut Job, samples: Samples) -> Result<HeightData> {
+    let config = job.config;
+    ensure!(
+        config.height_range.is_none() || config.height_scale.is_none(),
+        "give `height_range` or `height_scale`, not both"
+    );
     let ranged = |[low, high]: [f64; 2]| (low, (high - low) / samples.largest);
-    let (low, per_sample) = match (config.height_range.map(List::numbers), samples.unit) {
-        (Some(range), _) => ranged(range),
-        (None, Some(unit)) => {
-            let name = if unit == 1.0 { "metres" } else { "feet" };
-            job.notes.push(format!(
-                "took the samples for heights in {name}, as there is no height_range"
-            ));
-            (0.0, unit)
+    let by_unit = |unit: Unit| (unit.offset * unit.metres, unit.scale * unit.metres);
+    let (low, per_sample) = match (
+        config.height_range.map(List::numbers),
+        config.height_scale,
+        samples.unit,
+    ) {
+        (Some(range), ..) => ranged(range),
+        (_, Some(metres), unit) => {
+            by_unit(Unit { metres: metres.0, ..unit.unwrap_or(Unit::METRE) })
         }
-        (None, None) => {
+        (.., Some(unit)) => {
+            let (low, per_sample) = by_unit(unit);
+            let is_share = samples.geo.is_none()
+                && samples
+                    .extent
+                    .is_some_and(|[low, high]| 0.0 <= low && low < high && high <= 1.0);
+            job.notes.push(match unit {
+                Unit::METRE if is_share => "warning: all samples lie from 0 to 1, and were taken for metres; if they are shares of a range, set height_range".into(),
+                Unit::METRE => "took the samples for heights in metres, as there is no height_range".into(),
+                _ => format!("took a height to be {} m + its sample × {} m, as the file says", low as f32 + 0.0, per_sample as f32),
+            });
+            (low, per_sample)
+        }
+        (.., None) => {
             let ([low, high], largest) = (DEFAULT_RANGE, samples.largest);
             job.notes.push(format!(
                 "assumed height_range = [{low}, {high}], metres at sample 0 and {largest}"
@@ -123,21 +162,45 @@ pub(super) fn load(job: &mut Job) -> Result<HeightData> {
         }
     };
     let no_data = config.no_data.map(|sample| sample.0 as f32).or(samples.no_data);
+    if let (None, Some([hole @ (-9999.0 | -32767.0 | -32768.0), _])) = (no_data, samples.extent) {
+        job.notes.push(format!(
+            "warning: its lowest sample is {hole}; if that marks holes, set no_data = {hole}"
+        ));
+    }
+    if samples.geo.is_none() && job.world.origin.is_none() {
+        job.notes.push(
+            "assumed that the first sample lies at the centre of its cell; Unity and Unreal have it \
+             on the terrain's corner, so for them set `origin` half a cell before that corner"
+                .into(),
+        );
+    }
     let scale = Scale { format: samples.format, low, per_sample, no_data };
     Ok(HeightData { raster: samples.raster, geo: samples.geo, scale })
 }
 
-fn load_image(job: &Job) -> Result<Samples> {
+fn load_image(job: &mut Job) -> Result<Samples> {
     let (image, channel) = (Image::open(job.path)?, job.config.channel);
-    let largest = image.largest.into();
-    let raster = image.convert(job, |pixel @ [red, green, blue, _]| {
-        if channel.is_none() && (red != green || green != blue) {
-            return Err(
-                "is coloured, and a heightmap is grey; export it as greyscale, or set `channel`"
-                    .into(),
-            );
-        }
-        Ok(level(pixel, channel).to_le_bytes())
+    let largest = image.largest;
+    let sample = |pixel @ [red, green, blue, _]: [u16; 4]| {
+        let is_plain = channel.is_some() || red == green && green == blue;
+        is_plain.then(|| level(pixel, channel)).ok_or_else(|| {
+            "is coloured, and a heightmap is grey; export it as greyscale, or set `channel`"
+                .to_owned()
+        })
+    };
+    // With a `channel`, the image packs several maps, and alpha is just one of them.
+    if !image.has_alpha || channel.is_some() {
+        let raster = image.convert(job, |pixel| Ok(sample(pixel)?.to_le_bytes()))?;
+        return Ok(Samples::new(raster, Format::Word(ByteOrder::Little), largest.into()));
+    }
+    let mut has_holes = false;
+    let raster = image.convert(job, |pixel| {
+        let is_hole = pixel[3] <= largest / 2;
+        has_holes |= is_hole;
+        Ok(if is_hole { f32::NAN } else { sample(pixel)?.into() }.to_le_bytes())
     })?;
-    Ok(Samples::new(raster, Format::Word(ByteOrder::Little), largest))
+    if has_holes {
+        job.notes.push("took its transparent pixels for holes".into());
+    }
+    Ok(Samples::new(raster, Format::Float(ByteOrder::Little), largest.into()))
 }

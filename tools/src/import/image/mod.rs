@@ -1,5 +1,6 @@
-//! PNG and PGM images, decoded a row at a time.
+//! PNG, PGM, BMP and TGA images, read a row at a time.
 
+mod bitmap;
 mod pgm;
 mod png;
 
@@ -7,7 +8,8 @@ use super::config::Channel;
 use super::error::{ImportError, Result, ensure, fault};
 use super::load::Job;
 use super::raster::{Dimensions, Raster};
-use super::text::open_file;
+use super::text::{ending, open_file};
+use image::codecs::{bmp::BmpDecoder, tga::TgaDecoder};
 use std::io::{BufRead, BufReader};
 use std::path::Path;
 
@@ -40,6 +42,7 @@ pub(super) struct Image {
     height: u32,
     /// The format's largest sample.
     pub(super) largest: u16,
+    pub(super) has_alpha: bool,
     rows: Box<dyn Rows>,
 }
 
@@ -48,9 +51,11 @@ impl Image {
         let mut file = BufReader::new(open_file(path)?);
         match file.fill_buf().map_err(ImportError::new)? {
             [0x89, b'P', b'N', b'G', ..] => png::open(file),
-            [b'P', b'2' | b'5', ..] => pgm::open(file),
+            [b'P', b'2' | b'3' | b'5' | b'6', ..] => pgm::open(file),
+            [b'B', b'M', ..] => bitmap::open(BmpDecoder::new(file)),
             [] => Err(fault!("the file is empty")),
-            _ => Err(fault!("this is no PNG or PGM image; export it as one of them")),
+            _ if ending(path) == "tga" => bitmap::open(TgaDecoder::new(file)),
+            _ => Err(fault!("this is no PNG or PGM image, nor a BMP or TGA; export it as a PNG")),
         }
     }
 
@@ -72,6 +77,25 @@ impl Image {
             writer.push(row.as_flattened())?;
         }
         Ok(writer.finish()?.flipped(job.config.flip()))
+    }
+}
+
+/// Makes pixels of samples that have 1 to 4 `channels`.
+fn spread<T: Copy>(
+    samples: &[T],
+    channels: usize,
+    value: impl Fn(T) -> u16,
+    opaque: u16,
+    pixels: &mut [Pixel],
+) {
+    for (pixel, samples) in pixels.iter_mut().zip(samples.chunks_exact(channels)) {
+        let of = |channel: usize| value(samples[channel]);
+        *pixel = match channels {
+            1 => [of(0), of(0), of(0), opaque],
+            2 => [of(0), of(0), of(0), of(1)],
+            3 => [of(0), of(1), of(2), opaque],
+            _ => [of(0), of(1), of(2), of(3)],
+        };
     }
 }
 

@@ -1,6 +1,6 @@
 //! PNG of any colour type and depth.
 
-use super::{Image, MAX_PIECE_BYTES, Pixel, Rows, check_size};
+use super::{Image, MAX_PIECE_BYTES, Pixel, Rows, check_size, spread};
 use crate::import::error::{ImportError, Result, ensure, fault};
 use png::{BitDepth, Decoder, Reader, Transformations};
 use std::fs::File;
@@ -33,6 +33,7 @@ pub(super) fn open(file: BufReader<File>) -> Result<Image> {
         width,
         height,
         largest,
+        has_alpha: reader.output_color_type().0.samples() % 2 == 0,
         rows: Box::new(PngRows { reader, whole: Vec::new(), row: 0 }),
     })
 }
@@ -63,24 +64,6 @@ impl Rows for PngRows {
             self.reader.next_row().map_err(damaged)?;
         }
         Ok(())
-    }
-}
-
-fn spread<T: Copy>(
-    samples: &[T],
-    channels: usize,
-    value: impl Fn(T) -> u16,
-    opaque: u16,
-    pixels: &mut [Pixel],
-) {
-    for (pixel, samples) in pixels.iter_mut().zip(samples.chunks_exact(channels)) {
-        let of = |channel: usize| value(samples[channel]);
-        *pixel = match channels {
-            1 => [of(0), of(0), of(0), opaque],
-            2 => [of(0), of(0), of(0), of(1)],
-            3 => [of(0), of(1), of(2), opaque],
-            _ => [of(0), of(1), of(2), of(3)],
-        };
     }
 }
 

@@ -1,8 +1,8 @@
 //! Triangle meshes: OBJ and glTF, voxelised into floors with headroom.
 
-mod accessor;
 mod column;
 mod gltf;
+mod mirror;
 mod obj;
 mod polygon;
 mod scene;
@@ -105,11 +105,11 @@ pub(super) fn load(job: &mut Job) -> Result<Mesh> {
     let is_gltf =
         matches!(text::ending(job.path).as_str(), "gltf" | "glb") || bytes.starts_with(b"glTF");
     if is_gltf {
-        gltf::read(job, bytes, &mut builder)?;
+        gltf::read(job, &bytes, &mut builder)?;
     } else {
-        obj::read(text::decode(bytes), &mut builder)?;
+        obj::read(job, &bytes, &mut builder)?;
     }
-    builder.parts.check_all_found("parts")?;
+    builder.parts.check_all_found("parts", &mut job.notes)?;
     let mut mesh = Mesh { is_gltf, ..builder.mesh };
     ensure!(
         !mesh.faces.is_empty(),

@@ -2,119 +2,203 @@
 
 use super::{Builder, Vertex, polygon};
 use crate::import::error::{ImportError, Place, Result, ensure, fault};
-use std::fmt::Write;
-use tobj::{LoadError, LoadOptions};
+use crate::import::load::Job;
+use crate::import::names::IGNORE;
+use crate::import::text;
+use std::borrow::Cow;
+use std::collections::BTreeMap;
 
-/// A run of faces, with the names of its object, group and material.
-#[derive(Clone, Copy, Default)]
-struct Part<'a> {
+/// A run of faces, with the names of its object, groups and material as they were written.
+#[derive(Default)]
+struct Part {
     object: usize,
-    names: [&'a str; 3],
+    names: [String; 3],
+    /// The corners of all faces, as indices into the file's vertices.
+    corners: Vec<u32>,
+    /// The line of each face, and its number of corners.
+    faces: Vec<(u64, usize)>,
+    /// The first thing that is wrong with it, which matters only if it is baked.
+    fault: Option<ImportError>,
 }
 
-pub(super) fn read(text: String, builder: &mut Builder) -> Result<()> {
-    let text = join_continued_lines(text);
-    let (geometry, parts) = keep_geometry(&text)?;
-    let options = LoadOptions { ignore_points: true, ignore_lines: true, ..LoadOptions::default() };
-    let no_materials = |_: &std::path::Path| Err(LoadError::OpenFileFailed);
-    let (models, _) = tobj::load_obj_buf(&mut geometry.as_bytes(), &options, no_materials)
-        .map_err(ImportError::new)?;
-    for tobj::Model { name, mesh } in models {
-        let part = parts[name.parse().unwrap_or(0)];
-        let vertices: &[Vertex] = mesh.positions.as_chunks().0;
-        let (mut triangles, mut rest) = (Vec::new(), mesh.indices.as_slice());
-        // The list is empty where every face is a triangle.
-        for count in mesh.face_arities.iter().chain(std::iter::repeat(&3)) {
-            let Some(corners) = rest.split_off(..*count as usize) else { break };
-            polygon::triangulate(vertices, corners, &mut triangles);
+#[derive(Default)]
+struct Obj {
+    vertices: Vec<Vertex>,
+    /// What is wrong with some of the vertices, which matters only if a face uses them.
+    faults: BTreeMap<u32, ImportError>,
+    parts: Vec<Part>,
+    part: Part,
+}
+
+pub(super) fn read(job: &mut Job, bytes: &[u8], builder: &mut Builder) -> Result<()> {
+    ensure!(job.config.geometry.is_none(), "`geometry` is for glTF files");
+    let mut obj = Obj::default();
+    for (number, line) in statements(&text::decode(bytes)?) {
+        let (keyword, rest) = line.split_once(char::is_whitespace).unwrap_or((&line, ""));
+        let values = rest.split('#').next().unwrap_or_default();
+        match keyword {
+            "v" | "V" => obj.add_vertex(values, number),
+            "f" | "F" | "fo" => obj.add_face(values, number),
+            "o" | "g" | "usemtl" => obj.begin_part(keyword, rest.trim()),
+            "surf" => obj.fail(
+                fault!("free-form surfaces aren't read; export the level as polygons"),
+                number,
+            ),
+            "call" => job.notes.push(format!(
+                "warning: line {number} calls another file, which isn't read; add it as a source"
+            )),
+            _ => {}
         }
-        builder.add(part.object, &part.names, vertices, &triangles)?;
+    }
+    obj.parts.push(std::mem::take(&mut obj.part));
+    if let (Some(fault), true) =
+        (obj.faults.values().next(), obj.parts.iter().all(|part| part.faces.is_empty()))
+    {
+        return Err(fault.clone());
+    }
+    let mirror = super::mirror::axis(job, false);
+    let mut local = vec![u32::MAX; obj.vertices.len()];
+    for part in obj.parts.iter().filter(|part| !part.faces.is_empty() || part.fault.is_some()) {
+        let names = part.names();
+        if builder.parts.terrain(&names) == Some(IGNORE) {
+            continue;
+        }
+        let (mut vertices, mut triangles) = obj.triangulate(part, &mut local)?;
+        if let Some(axis) = mirror {
+            vertices.iter_mut().for_each(|vertex| vertex[axis] = -vertex[axis]);
+            triangles.iter_mut().for_each(|triangle| triangle.swap(1, 2));
+        }
+        builder.add(part.object, &names, &vertices, &triangles)?;
     }
     Ok(())
 }
 
-/// Moves the rest of a line that ends with a backslash up to it. Later lines keep their numbers.
-fn join_continued_lines(text: String) -> String {
-    if !text.contains("\\\n") {
-        return text;
-    }
-    let (mut joined, mut owed) = (String::with_capacity(text.len()), 0);
-    for line in text.lines() {
-        owed += 1;
-        match line.strip_suffix('\\').filter(|_| !line.contains('#')) {
-            Some(start) => joined.extend([start, " "]),
-            None => joined.extend([line, &"\n".repeat(std::mem::take(&mut owed))]),
+/// The lines with their numbers. One that ends with a backslash goes on in the next. In a name that
+/// counts only after a space, since letters of Shift-JIS and paths of Windows can end in that byte.
+fn statements(text: &str) -> impl Iterator<Item = (u64, Cow<'_, str>)> {
+    let goes_on = |line: &str| {
+        let is_geometry =
+            matches!(line.split_whitespace().next(), Some("v" | "V" | "f" | "F" | "fo"));
+        !line.contains('#') && (is_geometry || line.ends_with(" \\") || line.ends_with("\t\\"))
+    };
+    let mut lines = (1..).zip(text.lines().map(str::trim));
+    std::iter::from_fn(move || {
+        let (number, first) = lines.next()?;
+        let mut line = Cow::from(first);
+        let is_continued = first.ends_with('\\') && goes_on(first);
+        while is_continued && line.ends_with('\\') {
+            line.to_mut().pop();
+            line.to_mut().extend([" ", lines.next().map_or("", |(_, next)| next)]);
         }
-    }
-    joined
+        Some((number, line))
+    })
 }
 
-/// Checks the vertices and faces, because `tobj` tells no line and lets NaN pass, and drops all
-/// else, which it would be strict about. Each part becomes an object that is named by its index.
-fn keep_geometry(text: &str) -> Result<(String, Vec<Part<'_>>)> {
-    let (mut geometry, mut parts, mut vertices) = (String::new(), vec![Part::default()], 0);
-    for (number, line) in (1..).zip(text.lines()) {
-        let line = line.split('#').next().unwrap_or_default().trim();
-        let (keyword, rest) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
-        let kept = match keyword {
-            "v" | "V" => {
-                vertices += 1;
-                keep_vertex(rest, &mut geometry)
+impl Part {
+    /// A `#` may begin a comment or belong to a name, and a space may part two groups or belong to
+    /// one's name. The part answers to each reading.
+    fn names(&self) -> Vec<&str> {
+        let plain =
+            self.names.each_ref().map(|name| name.split(" #").next().unwrap_or_default().trim());
+        let whole = self.names.iter().map(String::as_str);
+        whole.chain(plain).chain(plain[1].split_whitespace()).collect()
+    }
+}
+
+impl Obj {
+    fn fail(&mut self, error: ImportError, line: u64) {
+        self.part.fault.get_or_insert(error.at(Place::line(line)));
+    }
+
+    fn begin_part(&mut self, keyword: &str, name: &str) {
+        let Part { object, ref names, .. } = self.part;
+        let object = object + usize::from(keyword != "usemtl");
+        let mut part = Part { object, names: names.clone(), ..Part::default() };
+        match keyword {
+            "o" => (part.names[0], part.names[1]) = (name.into(), String::new()),
+            "g" => part.names[1] = name.into(),
+            _ => part.names[2] = name.into(),
+        }
+        self.parts.push(std::mem::replace(&mut self.part, part));
+    }
+
+    fn add_vertex(&mut self, values: &str, line: u64) {
+        let mut values = values.split_whitespace();
+        let vertex = [(); 3].map(|()| {
+            coordinate(values.next()).unwrap_or_else(|error| {
+                self.faults
+                    .entry(self.vertices.len() as u32)
+                    .or_insert(error.at(Place::line(line)));
+                0.0
+            })
+        });
+        self.vertices.push(vertex);
+    }
+
+    fn add_face(&mut self, corners: &str, line: u64) {
+        let first = self.part.corners.len();
+        for corner in corners.split_whitespace() {
+            let (written, count) =
+                (corner.split('/').next().unwrap_or_default(), self.vertices.len());
+            let index = match written.parse::<i32>() {
+                Ok(index @ ..=-1) => count.checked_sub(index.unsigned_abs() as usize),
+                Ok(index @ 1..) => Some(index as usize - 1),
+                _ => None,
+            };
+            match index {
+                Some(index) => self.part.corners.push(index as u32),
+                None => self.fail(no_vertex(written, count), line),
             }
-            "f" | "F" | "fo" => keep_face(rest, vertices, &mut geometry),
-            "o" | "g" | "usemtl" => {
-                let mut part = parts[parts.len() - 1];
-                match keyword {
-                    "o" => (part.names[0], part.names[1]) = (rest.trim(), ""),
-                    "g" => part.names[1] = rest.trim(),
-                    _ => part.names[2] = rest.trim(),
+        }
+        self.part.faces.push((line, self.part.corners.len() - first));
+    }
+
+    /// The vertices that `part` uses, and its triangles. `local` is scratch, all `u32::MAX`.
+    fn triangulate(&self, part: &Part, local: &mut [u32]) -> Result<(Vec<Vertex>, Vec<[u32; 3]>)> {
+        if let Some(fault) = &part.fault {
+            return Err(fault.clone());
+        }
+        let (mut vertices, mut triangles, mut corners) = (Vec::new(), Vec::new(), Vec::new());
+        let mut rest = part.corners.as_slice();
+        for &(line, count) in &part.faces {
+            // A face of two corners is a loose edge, as some exporters write one.
+            let Some(face) = rest.split_off(..count).filter(|_| count >= 3) else { continue };
+            corners.clear();
+            for &index in face {
+                let Some(slot) = local.get_mut(index as usize) else {
+                    return Err(no_vertex(&(index + 1).to_string(), self.vertices.len())
+                        .at(Place::line(line)));
+                };
+                if *slot == u32::MAX {
+                    if let Some(fault) = self.faults.get(&index) {
+                        return Err(fault.clone());
+                    }
+                    *slot = vertices.len() as u32;
+                    vertices.push(self.vertices[index as usize]);
                 }
-                part.object += usize::from(keyword != "usemtl");
-                parts.push(part);
-                writeln!(geometry, "o {}", parts.len() - 1).map_err(ImportError::new)
+                corners.push(*slot);
             }
-            "surf" => Err(fault!("free-form surfaces aren't read; export the level as polygons")),
-            _ => Ok(()),
-        };
-        kept.map_err(|error| error.at(Place::line(number)))?;
+            polygon::triangulate(&vertices, &corners, &mut triangles);
+        }
+        for &index in &part.corners {
+            if let Some(slot) = local.get_mut(index as usize) {
+                *slot = u32::MAX;
+            }
+        }
+        Ok((vertices, triangles))
     }
-    Ok((geometry, parts))
 }
 
-fn keep_vertex(values: &str, geometry: &mut String) -> Result<()> {
-    let mut values = values.split_whitespace();
-    geometry.push('v');
-    for _ in 0..3 {
-        let value = values.next().ok_or_else(|| fault!("a vertex needs three coordinates"))?;
-        let cure = if value.contains(',') {
-            "export with decimal points"
-        } else {
-            "repair or delete the vertex"
-        };
-        ensure!(
-            value.parse().is_ok_and(f32::is_finite),
-            "the vertex has the coordinate {value:?}, which is NaN or no finite number; {cure}"
-        );
-        geometry.extend([" ", value]);
-    }
-    geometry.push('\n');
-    Ok(())
+fn coordinate(value: Option<&str>) -> Result<f64> {
+    let value = value.ok_or_else(|| fault!("a vertex needs three coordinates"))?;
+    value.parse().ok().filter(|&number: &f64| (number as f32).is_finite()).ok_or_else(|| {
+        let cure = if value.contains(',') { "export with decimal points" } else { "repair or delete the vertex" };
+        fault!("the vertex has the coordinate \"{value:.40}\", which is NaN or no finite number; {cure}")
+    })
 }
 
-fn keep_face(corners: &str, vertices: u64, geometry: &mut String) -> Result<()> {
-    let mut count = 0;
-    geometry.push('f');
-    for corner in corners.split_whitespace() {
-        let index = corner.split('/').next().unwrap_or_default();
-        ensure!(
-            index.parse::<i64>().is_ok_and(|index| (1..=vertices).contains(&index.unsigned_abs())),
-            "the face uses the vertex {index:?}, but there are {vertices} so far, counted from 1; \
-             export the file again"
-        );
-        geometry.extend([" ", index]);
-        count += 1;
-    }
-    ensure!(count >= 3, "a face needs three corners or more, and this has {count}");
-    geometry.push('\n');
-    Ok(())
+fn no_vertex(written: &str, count: usize) -> ImportError {
+    fault!(
+        "the face uses the vertex \"{written:.40}\", but there are {count}, counted from 1; export the file again"
+    )
 }

@@ -1,15 +1,17 @@
 //! Grids of samples that are read a window at a time, from a file or from memory.
 
 mod backing;
+mod resample;
 mod store;
 
 pub(super) use backing::{Backing, Cursor};
-pub(super) use store::Store;
+pub(super) use store::{RasterWriter, Store};
 
 use super::error::Result;
 use super::parallel;
 use super::stack::Digest;
 use nav_core::Rect;
+use resample::{Fit, Spacing};
 use std::ops::RangeInclusive;
 
 /// A raster is hashed in blocks of this many rows and [`BLOCK_BYTES`] bytes, so that a rebake
@@ -52,6 +54,8 @@ pub(super) struct Raster {
     blocks: Vec<u128>,
     /// Whether columns and rows are counted from the far end.
     flip: [bool; 2],
+    spacing: Option<Spacing>,
+    fit: Option<[Fit; 2]>,
 }
 
 impl Raster {
@@ -62,7 +66,7 @@ impl Raster {
         rows: Vec<u64>,
         blocks: Vec<u128>,
     ) -> Self {
-        Self { dimensions, backing, rows, blocks, flip: [false; 2] }
+        Self { dimensions, backing, rows, blocks, flip: [false; 2], spacing: None, fit: None }
     }
 
     /// For a file that is nothing but samples.
@@ -89,11 +93,22 @@ impl Raster {
     }
 
     pub(super) fn size(&self) -> [u32; 2] {
+        self.fit.map_or(self.stored_size(), |fit| fit.map(|axis| axis.cells))
+    }
+
+    fn stored_size(&self) -> [u32; 2] {
         [self.dimensions.width, self.dimensions.height]
     }
 
     /// Hands each row of `window` to `visit` with its number, in no promised order.
     pub(super) fn read(&self, window: Rect, mut visit: impl FnMut(i32, &[u8])) -> Result<()> {
+        match self.fit {
+            Some(fit) => self.read_fitted(fit, window, &mut visit),
+            None => self.read_stored(window, &mut visit),
+        }
+    }
+
+    fn read_stored(&self, window: Rect, visit: &mut dyn FnMut(i32, &[u8])) -> Result<()> {
         let (columns, rows) = self.stored(window);
         let (skip, len) = (*columns.start() as u64, columns.count());
         let reader = self.backing.open()?;
@@ -122,7 +137,7 @@ impl Raster {
 
     /// Adds the hashes of the blocks that `window` touches.
     pub(super) fn digest(&self, window: Rect, digest: &mut Digest) {
-        let (columns, rows) = self.stored(window);
+        let (columns, rows) = self.stored(self.digest_fit(window, digest));
         let columns = columns.start() / BLOCK_BYTES..=columns.end() / BLOCK_BYTES;
         let bands = self.blocks.chunks(self.dimensions.row_bytes().div_ceil(BLOCK_BYTES));
         let band_of = |row: &usize| row / BAND_ROWS as usize;
@@ -145,7 +160,7 @@ impl Raster {
     }
 
     fn mirror(&self, axis: usize, index: i32) -> i32 {
-        if self.flip[axis] { self.size()[axis] as i32 - 1 - index } else { index }
+        if self.flip[axis] { self.stored_size()[axis] as i32 - 1 - index } else { index }
     }
 }
 

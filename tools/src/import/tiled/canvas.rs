@@ -39,7 +39,7 @@ pub(super) struct Canvas {
 }
 
 impl Canvas {
-    pub(super) fn new(tiles: Rect, subdivide: i32, tile_size: [u32; 2]) -> Self {
+    pub(super) fn new(tiles: Rect, subdivide: i32, tile_size: Pixel) -> Self {
         let Rect { x0, y0, x1, y1 } = tiles;
         let area = Rect::new(
             x0 * subdivide,
@@ -47,9 +47,13 @@ impl Canvas {
             (x1 + 1) * subdivide - 1,
             (y1 + 1) * subdivide - 1,
         );
-        let pixels = tile_size.map(|side| f64::from(side) / f64::from(subdivide));
+        let pixels = tile_size.map(|side| side / f64::from(subdivide));
         let terrains = ["", "ground", "blocked"].map(String::from).into();
         Self { area, subdivide, pixels, cells: vec![Ink::EMPTY.0; area.area() as usize], terrains }
+    }
+
+    pub(super) fn cell_size(&self) -> Pixel {
+        self.pixels
     }
 
     pub(super) fn ink(&mut self, terrain: &str) -> Result<Ink> {

@@ -1,53 +1,37 @@
 //! Decides what each layer, tile and object of a Tiled map means, and draws it.
 
-use super::blocks;
 use super::canvas::{Canvas, Ink, Over};
-use super::outline::{self, Outline, Pixel};
-use crate::import::error::Result;
+use super::outline::{self, Outline, Pixel, View};
+use super::properties::{Properties, Said, class_of, name_collides};
+use super::tileset::{Tile, Tilesets};
+use super::{Map, document};
+use crate::import::error::{Result, fault};
 use crate::import::load::Job;
-use crate::import::names::{IGNORE, NameTable, matches};
+use crate::import::names::{IGNORE, NameTable};
+use crate::import::text;
+use crate::import::xml::Element;
 use nav_core::Rect;
+use std::collections::BTreeSet;
 use std::collections::hash_map::{Entry, HashMap};
-use tiled::{
-    Layer, LayerTile, LayerType, Map, Object, ObjectShape, Properties, PropertyValue, Tile,
-    TileLayer, TileRenderSize, Tileset,
-};
+use std::rc::Rc;
 
-const COLLISION_LAYERS: [&str; 9] = [
-    "*collision*",
-    "*collider*",
-    "*obstacle*",
-    "collide*",
-    "collidable",
-    "wall",
-    "walls",
-    "blocked",
-    "solid",
-];
-const COLLISION_PROPERTIES: [&str; 7] =
-    ["collides", "collide", "collision", "collidable", "collider", "solid", "blocked"];
+type Stroke = (Ink, Over);
+
+const BLOCKS: Stroke = (Ink::BLOCKED, Over::Everything);
 
 /// What a layer hands down to what it holds.
 #[derive(Clone, Copy, Default)]
 struct Inherited {
+    /// On the screen.
     offset: Pixel,
     /// The terrain of all that it holds, and whether that may open blocked cells.
-    stroke: Option<(Ink, Over)>,
-}
-
-const BLOCKS: (Ink, Over) = (Ink::BLOCKED, Over::Everything);
-
-/// What the properties of a layer, tile or object say.
-#[derive(Default)]
-struct Said {
-    collides: Option<bool>,
-    terrain: Option<(Ink, Over)>,
+    stroke: Option<Stroke>,
 }
 
 /// What one tile or object draws.
 struct Strokes {
     /// Over its whole outline.
-    whole: Option<(Ink, Over)>,
+    whole: Option<Stroke>,
     /// Whether its collision shapes block.
     shapes: bool,
 }
@@ -56,189 +40,261 @@ struct Painter<'a> {
     map: &'a Map,
     canvas: &'a mut Canvas,
     layers: NameTable<'a>,
-    properties: Vec<&'a str>,
+    properties: Properties<'a>,
     tile_shapes: bool,
+    /// Each template's object and tileset.
+    templates: HashMap<String, Rc<(Element, Tilesets)>>,
     /// What blocked cells without being asked to, for the notes.
     reasons: Vec<String>,
-    unknown_tile: Option<String>,
+    undefined_classes: BTreeSet<String>,
+    warning: Option<String>,
 }
 
 pub(super) fn draw(map: &Map, job: &mut Job, canvas: &mut Canvas) -> Result<()> {
     let config = job.config;
-    let properties = config
-        .collision_properties
-        .as_ref()
-        .map(|names| names.0.iter().map(String::as_str).collect());
     let mut painter = Painter {
         map,
         canvas,
         layers: NameTable::new(&config.layers),
-        properties: properties.unwrap_or_else(|| COLLISION_PROPERTIES.into()),
+        properties: Properties::new(job),
         tile_shapes: config.tile_shapes.unwrap_or(true),
+        templates: HashMap::new(),
         reasons: Vec::new(),
-        unknown_tile: None,
+        undefined_classes: BTreeSet::new(),
+        warning: None,
     };
-    map.layers().try_for_each(|layer| painter.layer(layer, Inherited::default()))?;
-    painter.layers.check_all_found("layers")?;
+    painter.group(&map.root, Inherited::default())?;
+    painter.layers.check_all_found("layers", &mut job.notes)?;
     if !painter.reasons.is_empty() {
         job.notes.push(format!("took collision from {}", painter.reasons.join(", ")));
     } else if config.layers.is_empty() {
         job.notes.push("found no collision; name the layers that block, as in layers = { Walls = \"blocked\" }".into());
     }
-    job.notes.extend(painter.unknown_tile);
+    if painter.properties.project.is_none() && !painter.undefined_classes.is_empty() {
+        let classes: Vec<_> = painter.undefined_classes.iter().take(20).collect();
+        job.notes.push(format!(
+            "found no .tiled-project in its folder or above, so the classes {classes:?} have no default properties"
+        ));
+    }
+    job.notes.extend(painter.warning);
     Ok(())
 }
 
 impl Painter<'_> {
-    fn layer(&mut self, layer: Layer, parent: Inherited) -> Result<()> {
-        let offset = [
-            parent.offset[0] + f64::from(layer.offset_x),
-            parent.offset[1] + f64::from(layer.offset_y),
-        ];
-        let stroke = match self.layers.terrain(&[&layer.name]) {
+    fn group(&mut self, group: &Element, inherited: Inherited) -> Result<()> {
+        let is_layer = |child: &&Element| {
+            ["layer", "objectgroup", "group", "imagelayer"].contains(&child.name.as_str())
+        };
+        let mut layers = group.children.iter().filter(is_layer);
+        layers
+            .try_for_each(|layer| self.layer(layer, inherited).map_err(|error| layer.blame(error)))
+    }
+
+    fn layer(&mut self, layer: &Element, parent: Inherited) -> Result<()> {
+        let name = layer.get("name").unwrap_or_default();
+        let stroke = match self.layers.terrain(&[name]) {
             Some(IGNORE) => return Ok(()),
+            _ if layer.name == "imagelayer" => {
+                if name_collides(name) == Some(true) {
+                    self.warning.get_or_insert(format!(
+                        "warning: the layer {name:?} is an image, which isn't opened; add it as a mask"
+                    ));
+                }
+                return Ok(());
+            }
             Some(terrain) => Some((self.canvas.ink(terrain)?, Over::Everything)),
             None => {
-                let Said { collides, terrain } = self.by_properties(&layer.properties)?;
-                let is_named = collides.is_none() && names_collision(&layer.name);
-                if is_named {
-                    self.blame(format!("the layer {:?}", layer.name));
-                }
+                let class = class_of(layer);
+                let said = self.properties.of(layer).or(self.defaults_of(class));
+                let named = name_collides(name).or(name_collides(class));
+                let guess = named.map(|collides| (collides, format!("the layer {name:?}")));
+                let (collides, terrain) = self.settle(said, guess)?;
                 match (collides, parent.stroke) {
-                    _ if is_named => Some(BLOCKS),
                     (Some(true), _) | (None, Some((Ink::BLOCKED, _))) => Some(BLOCKS),
                     (_, Some((Ink::BLOCKED, _))) => terrain,
                     (_, inherited) => terrain.or(inherited),
                 }
             }
         };
-        let inherited = Inherited { offset, stroke };
-        match layer.layer_type() {
-            LayerType::Group(group) => {
-                group.layers().try_for_each(|layer| self.layer(layer, inherited))
-            }
-            LayerType::Tiles(tiles) => self.tiles(&tiles, inherited),
-            LayerType::Objects(objects) => {
-                objects.objects().try_for_each(|object| self.object(object, inherited))
-            }
-            LayerType::Image(_) => Ok(()),
+        let [x, y]: Pixel = layer.pair(["offsetx", "offsety"])?;
+        let inherited = Inherited { offset: [parent.offset[0] + x, parent.offset[1] + y], stroke };
+        match layer.name.as_str() {
+            "group" => self.group(layer, inherited),
+            "layer" => self.tiles(layer, inherited),
+            _ => layer.all("object").try_for_each(|object| {
+                self.object(object, inherited).map_err(|error| object.blame(error))
+            }),
         }
     }
 
-    fn by_properties(&mut self, properties: &Properties) -> Result<Said> {
-        let said = self.properties.iter().filter_map(|&name| Some((name, flag(properties, name)?)));
-        let walkable = flag(properties, "walkable").map(|walkable| ("walkable", !walkable));
-        let collides = said.chain(walkable).max_by_key(|&(_, collides)| collides);
-        let terrain = match (collides, property(properties, "terrain")) {
-            (Some((name, true)), _) => {
-                self.blame(format!("the property {name:?}"));
-                None
-            }
-            (_, Some(PropertyValue::StringValue(terrain))) if !terrain.is_empty() => {
-                Some((self.canvas.ink(terrain)?, Over::Walkable))
-            }
-            _ => None,
-        };
-        Ok(Said { collides: collides.map(|(_, collides)| collides), terrain })
+    fn defaults_of(&mut self, class: &str) -> Said {
+        let defaults = self.properties.of_class(class);
+        if defaults.is_none() && !class.is_empty() && name_collides(class).is_none() {
+            self.undefined_classes.insert(class.into());
+        }
+        defaults.unwrap_or_default()
     }
 
-    /// The properties and class of an `object` go before those of its `tile`.
+    /// Whether something collides, and its terrain. Where `said` leaves the first open, a name's
+    /// `guess` decides.
+    fn settle(
+        &mut self,
+        said: Said,
+        guess: Option<(bool, String)>,
+    ) -> Result<(Option<bool>, Option<Stroke>)> {
+        match said
+            .collides
+            .map(|(collides, name)| (collides, format!("the property {name:?}")))
+            .or(guess)
+        {
+            Some((true, reason)) => {
+                self.blame(reason);
+                Ok((Some(true), None))
+            }
+            verdict => {
+                if let Some(terrain) = said.terrain.as_deref().filter(|name| text::is_garbled(name))
+                {
+                    return Err(fault!("the terrain {terrain:?} {}", text::NOT_UTF8));
+                }
+                let ink = said.terrain.map(|terrain| self.canvas.ink(&terrain)).transpose()?;
+                Ok((verdict.map(|_| false), ink.map(|ink| (ink, Over::Walkable))))
+            }
+        }
+    }
+
+    /// As in Tiled, an object's properties go before its tile's, and those before its class's. An
+    /// object without a class has its tile's.
     fn strokes(
         &mut self,
-        object: Option<&Object>,
-        tile: Option<&Tile>,
+        object: Option<&Element>,
+        tile: Option<Tile>,
         layer: Inherited,
     ) -> Result<Strokes> {
-        // An entry in `layers` overrules a class, and a tile's counts only for an object without one.
+        let owners = [object, tile.and_then(|tile| tile.element)];
+        let [own_class, tile_class] = owners.map(|owner| owner.map_or("", class_of));
+        let [own, mut of_tile] =
+            owners.map(|owner| owner.map(|it| self.properties.of(it)).unwrap_or_default());
+        let class = if own_class.is_empty() { tile_class } else { own_class };
+        let defaults = self.defaults_of(class);
+        // An entry in `layers` overrules the name of a class.
         let is_overruled = matches!(layer.stroke, Some((_, Over::Everything)));
-        let hands_down = object.is_some_and(|object| object.user_type.is_empty());
-        let own = object.map(|object| (&object.properties, object.user_type.as_str()));
-        let inherited =
-            tile.map(|tile| (&tile.properties, if hands_down { &*tile.user_type } else { "" }));
-        let mut said = Said::default();
-        for (properties, class) in own.into_iter().chain(inherited) {
-            let Said { collides, terrain } = self.by_properties(properties)?;
-            said = Said { collides: said.collides.or(collides), terrain: said.terrain.or(terrain) };
-            if said.collides.is_none() && !is_overruled && names_collision(class) {
-                self.blame(format!("objects of the class {class:?}"));
-                said.collides = Some(true);
-            }
+        let guess = name_collides(class).filter(|_| !is_overruled && defaults.collides.is_none());
+        if guess.is_some() && !own_class.is_empty() {
+            of_tile.collides = None;
         }
-        let whole = match (layer.stroke, said.collides) {
+        let guess = guess.map(|collides| (collides, format!("the class {class:?}")));
+        let (collides, terrain) = self.settle(own.or(of_tile).or(defaults), guess)?;
+        let whole = match (layer.stroke, collides) {
             (Some((Ink::BLOCKED, _)), _) | (_, Some(true)) => Some(BLOCKS),
-            _ => said.terrain.or(layer.stroke),
+            _ => terrain.or(layer.stroke),
         };
-        let has_shapes = tile.is_some_and(|tile| {
-            tile.collision.as_ref().is_some_and(|shapes| !shapes.object_data().is_empty())
-        });
-        let shapes = self.tile_shapes && has_shapes && said.collides != Some(false);
+        let shapes = self.tile_shapes
+            && collides != Some(false)
+            && tile.is_some_and(|tile| tile.has_shapes());
         if shapes {
             self.blame("the tiles' shapes".into());
         }
         Ok(Strokes { whole, shapes })
     }
 
-    fn tiles(&mut self, tiles: &TileLayer, layer: Inherited) -> Result<()> {
-        let grid = [self.map.tile_width, self.map.tile_height].map(f64::from);
-        let shifted = |[x, y]: Pixel| [x + layer.offset[0], y + layer.offset[1]];
-        let square =
-            self.canvas.cover_tile(&outline::mapped(vec![outline::rectangle(grid)], shifted))?;
+    fn tiles(&mut self, element: &Element, layer: Inherited) -> Result<()> {
         let mut stamps = HashMap::new();
-        for at in blocks(tiles).into_iter().flat_map(Rect::cells) {
-            let Some(tile) = tiles.get_tile(at.x, at.y) else { continue };
-            let (whole, shapes) = match stamps.entry((
-                tile.tileset_index(),
-                tile.id(),
-                flips(&tile),
-            )) {
-                Entry::Occupied(known) => known.into_mut(),
-                Entry::Vacant(new) => {
-                    if tile.get_tile().is_none() && tile.id() >= tile.get_tileset().tilecount {
-                        let warning = format!(
-                            "warning: the tile at {at} isn't in its tileset, so it has no collision"
-                        );
-                        self.unknown_tile.get_or_insert(warning);
+        for block in self.map.blocks(element)? {
+            for (at, id) in block.tiles()? {
+                let (whole, footprint, shapes) = match stamps.entry(id) {
+                    Entry::Occupied(known) => known.into_mut(),
+                    Entry::Vacant(new) => {
+                        let tile = self.map.tilesets.tile(id)?;
+                        if !tile.is_some_and(|tile| tile.is_in_its_set()) {
+                            let warning = format!(
+                                "warning: the tile at {at} isn't in its tileset, so it has no collision"
+                            );
+                            self.warning.get_or_insert(warning);
+                        }
+                        new.insert(self.stamp(tile, layer)?)
                     }
-                    let Strokes { whole, shapes } =
-                        self.strokes(None, tile.get_tile().as_ref(), layer)?;
-                    let shapes = if shapes { shapes_on_grid(&tile, grid) } else { Vec::new() };
-                    new.insert((whole, self.canvas.cover_tile(&outline::mapped(shapes, shifted))?))
-                }
-            };
-            let (ink, over) = whole.unwrap_or((Ink::GROUND, Over::Nothing));
-            self.canvas.stamp(at, &square, ink, over);
-            self.canvas.stamp(at, shapes, Ink::BLOCKED, Over::Everything);
+                };
+                let (ink, over) = whole.unwrap_or((Ink::GROUND, Over::Nothing));
+                self.canvas.stamp(at, footprint, ink, over);
+                self.canvas.stamp(at, shapes, Ink::BLOCKED, Over::Everything);
+            }
         }
         Ok(())
     }
 
-    fn object(&mut self, object: Object, layer: Inherited) -> Result<()> {
-        let placed = object.get_tile();
-        let tile = placed.as_ref().and_then(|placed| placed.get_tile());
-        let strokes = self.strokes(Some(&object), tile.as_ref(), layer)?;
-        let (whole, shapes) = match placed {
-            Some(placed) => {
-                let flips = [placed.flip_d, placed.flip_h, placed.flip_v];
-                let shapes = tile.iter().flat_map(|tile| outline::of_tile(tile, flips)).collect();
-                let place = place_tile_object(&object, placed.get_tileset(), tile.as_ref());
-                (
-                    outline::mapped(vec![outline::rectangle([1.0; 2])], &place),
-                    outline::mapped(shapes, &place),
-                )
-            }
-            None => (outline::of_object(&object), Vec::new()),
-        };
-        let blocks = strokes.shapes.then_some(BLOCKS);
-        for (outlines, stroke) in [(whole, strokes.whole), (shapes, blocks)] {
+    /// What `tile` draws at tile 0, 0: a stroke, the cells of that stroke, and those of its shapes.
+    fn stamp(
+        &mut self,
+        tile: Option<Tile>,
+        layer: Inherited,
+    ) -> Result<(Option<Stroke>, Vec<Rect>, Vec<Rect>)> {
+        let view @ View { tile: grid, .. } = self.map.view;
+        let Strokes { whole, shapes } = self.strokes(None, tile, layer)?;
+        let [corner, size] = tile.map_or(Ok([[0.0; 2], grid]), |tile| tile.frame_on_layer(grid))?;
+        let footprint = view.footprint_on_layer([corner, size], self.canvas.cell_size());
+        let shapes = tile.filter(|_| shapes).map_or(Ok(Vec::new()), |tile| tile.shapes())?;
+        let left = if view.is_isometric { corner[0] - grid[0] / 2.0 } else { corner[0] };
+        let shapes =
+            outline::mapped(shapes, |[x, y]| [left + x * size[0], corner[1] + y * size[1]]);
+        let [footprint, shapes] =
+            [vec![footprint], shapes].map(|it| self.canvas.cover_tile(&self.on_grid(it, layer)));
+        Ok((whole, footprint?, shapes?))
+    }
+
+    fn object(&mut self, own: &Element, layer: Inherited) -> Result<()> {
+        let template = own.get("template").map(|_| self.template(own)).transpose()?;
+        let merged = template.as_deref().map(|(template, _)| {
+            let mut merged = own.clone();
+            merged.attributes.extend_from_slice(&template.attributes);
+            merged.children.extend_from_slice(&template.children);
+            merged
+        });
+        let (object, map) = (merged.as_ref().unwrap_or(own), self.map);
+        let tilesets = template
+            .as_deref()
+            .filter(|_| own.get("gid").is_none())
+            .map_or(&map.tilesets, |it| &it.1);
+        let tile = object.number("gid")?.map(|id| tilesets.tile(id)).transpose()?.flatten();
+        let strokes = self.strokes(Some(object), tile, layer)?;
+        for (stroke, is_whole) in [(strokes.whole, true), (strokes.shapes.then_some(BLOCKS), false)]
+        {
             let Some((ink, over)) = stroke else { continue };
-            let outlines =
-                outline::mapped(outlines, |[x, y]| [x + layer.offset[0], y + layer.offset[1]]);
-            self.canvas
-                .cover(&outlines)?
-                .into_iter()
-                .for_each(|span| self.canvas.draw(span, ink, over));
+            let outlines = match tile {
+                None => outline::of_object(object, map.view)?,
+                Some(tile) => of_tile_object(object, tile, map.view, is_whole)?,
+            };
+            for span in self.canvas.cover(&self.on_grid(outlines, layer))? {
+                self.canvas.draw(span, ink, over);
+            }
         }
         Ok(())
+    }
+
+    fn template(&mut self, object: &Element) -> Result<Rc<(Element, Tilesets)>> {
+        Ok(Rc::clone(
+            match self.templates.entry(object.get("template").unwrap_or_default().into()) {
+                Entry::Occupied(known) => known.into_mut(),
+                Entry::Vacant(new) => {
+                    let root = document::read_named(object, "template", "template")?;
+                    let inner =
+                        root.child("object").filter(|inner| inner.get("template").is_none());
+                    let error = || {
+                        root.blame(fault!(
+                            "the template has no object, or refers to itself or another"
+                        ))
+                    };
+                    new.insert(Rc::new((inner.ok_or_else(error)?.clone(), Tilesets::of(&root)?)))
+                }
+            },
+        ))
+    }
+
+    fn on_grid(
+        &self,
+        on_screen: Vec<Outline>,
+        Inherited { offset, .. }: Inherited,
+    ) -> Vec<Outline> {
+        outline::mapped(on_screen, |[x, y]| self.map.view.to_grid([x + offset[0], y + offset[1]]))
     }
 
     fn blame(&mut self, reason: String) {
@@ -248,67 +304,23 @@ impl Painter<'_> {
     }
 }
 
-fn names_collision(name: &str) -> bool {
-    COLLISION_LAYERS.iter().any(|pattern| matches(pattern, name))
-}
-
-fn flips(tile: &LayerTile) -> [bool; 3] {
-    [tile.flip_d, tile.flip_h, tile.flip_v]
-}
-
-/// A tile's image stands on the bottom left corner of its square, and may be larger than it.
-fn shapes_on_grid(placed: &LayerTile, grid: Pixel) -> Vec<Outline> {
-    let Some(tile) = placed.get_tile() else { return Vec::new() };
-    let (tileset, [across, down]) =
-        (tile.tileset(), outline::tile_size(tile.tileset(), Some(&tile)));
-    let [width, height] = match tileset.tile_render_size {
-        TileRenderSize::Grid => grid,
-        _ if placed.flip_d => [down, across],
-        _ => [across, down],
+/// The ground that a tile object stands on, or else its collision shapes, on the screen.
+fn of_tile_object(
+    object: &Element,
+    tile: Tile,
+    view: View,
+    is_whole: bool,
+) -> Result<Vec<Outline>> {
+    let (image, offset, anchor) = (tile.size()?, tile.offset()?, tile.anchor(view));
+    let size: Pixel = object.pair(["width", "height"])?;
+    let size = if size.iter().all(|&side| side > 0.0) { size } else { image };
+    let corner = [0, 1].map(|axis| (offset[axis] / image[axis] - anchor[axis]) * size[axis]);
+    let outlines = if is_whole {
+        vec![view.footprint([corner, size])]
+    } else {
+        outline::mapped(tile.shapes()?, |share| {
+            [0, 1].map(|axis| corner[axis] + share[axis] * size[axis])
+        })
     };
-    let [left, top] = [f64::from(tileset.offset_x), f64::from(tileset.offset_y) + grid[1] - height];
-    outline::mapped(outline::of_tile(&tile, flips(placed)), |[x, y]| {
-        [left + x * width, top + y * height]
-    })
-}
-
-/// From shares of a tile object's image to pixels of its layer.
-fn place_tile_object(
-    object: &Object,
-    tileset: &Tileset,
-    tile: Option<&Tile>,
-) -> impl Fn(Pixel) -> Pixel + use<> {
-    let image = outline::tile_size(tileset, tile);
-    let size = match object.shape {
-        ObjectShape::Rect { width, height } if width > 0.0 && height > 0.0 => {
-            [width, height].map(f64::from)
-        }
-        _ => image,
-    };
-    let anchor = outline::anchor(tileset.object_alignment);
-    let offset = [tileset.offset_x, tileset.offset_y].map(f64::from);
-    let place = outline::place(object);
-    move |share| {
-        place(
-            [0, 1]
-                .map(|axis| (share[axis] - anchor[axis] + offset[axis] / image[axis]) * size[axis]),
-        )
-    }
-}
-
-/// Of properties that differ only in case, the first in the alphabet counts.
-fn property<'a>(properties: &'a Properties, name: &str) -> Option<&'a PropertyValue> {
-    let named = properties.iter().filter(|(key, _)| key.eq_ignore_ascii_case(name));
-    named.min_by_key(|(key, _)| *key).map(|(_, value)| value)
-}
-
-fn flag(properties: &Properties, name: &str) -> Option<bool> {
-    match property(properties, name)? {
-        PropertyValue::BoolValue(flag) => Some(*flag),
-        PropertyValue::IntValue(number) => Some(*number != 0),
-        PropertyValue::StringValue(word) => {
-            Some(!["false", "no", "0"].contains(&word.to_lowercase().as_str()))
-        }
-        _ => None,
-    }
+    Ok(outline::mapped(outlines, outline::place(object, view)?))
 }

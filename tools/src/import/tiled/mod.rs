@@ -1,107 +1,107 @@
-//! Orthogonal Tiled maps. Their layers are drawn on one grid; no image is ever opened.
+//! Orthogonal and isometric Tiled maps. Their layers are drawn on one grid; no image is ever opened.
 
 mod canvas;
+mod data;
+mod document;
 mod layers;
 mod outline;
-mod xml;
+mod properties;
+mod tileset;
 
-use super::error::{ImportError, Result, ensure, fault};
+use super::error::{Result, ensure, fault};
 use super::flat::FlatData;
 use super::load::Job;
-use super::text;
+use super::xml::Element;
 use canvas::Canvas;
+use data::Block;
 use nav_core::{Cell, Rect};
-use std::cell::RefCell;
-use std::collections::HashMap;
-use std::io::Cursor;
-use std::path::Path;
-use tiled::{ChunkData, Layer, LayerType, Map, TileLayer};
+use outline::View;
+use tileset::Tilesets;
 
 /// The most cells of one map, and the most tiles in all its layers together.
 const MAX_CELLS: u64 = 1 << 28;
 const MAX_TILES: u64 = 1 << 26;
 const MAX_SUBDIVIDE: u32 = 64;
+/// The side of the chunks in which Tiled saves an infinite map by default.
+const CHUNK_SIDE: i32 = 16;
+
+struct Map {
+    root: Element,
+    view: View,
+    is_infinite: bool,
+    tilesets: Tilesets,
+}
 
 pub(super) fn load(job: &mut Job) -> Result<FlatData> {
-    let map = parse(job.path)?;
+    let root = document::read(job.path, "map")?;
+    let view = view_of(&root).map_err(|error| root.blame(error))?;
+    let is_infinite = matches!(root.get("infinite"), Some("1" | "true"));
+    let map = Map { tilesets: Tilesets::of(&root)?, root, view, is_infinite };
     let subdivide = job.config.subdivide.unwrap_or(1);
     ensure!(
         (1..=MAX_SUBDIVIDE).contains(&subdivide),
         "subdivide is {subdivide}; use 1 to {MAX_SUBDIVIDE}"
     );
-    let tiles = extent(&map)
-        .ok_or_else(|| fault!("the map has no tiles; draw some, or give it a fixed size"))?;
+    let tiles = map.extent()?;
     let (width, height) = (tiles.width(), tiles.height());
     ensure!(
         tiles.area().saturating_mul(u64::from(subdivide * subdivide)) <= MAX_CELLS,
         "the map spans {width} × {height} tiles, and the limit is {MAX_CELLS} cells; split it, or \
          lower `subdivide`"
     );
-    let mut canvas = Canvas::new(tiles, subdivide as i32, [map.tile_width, map.tile_height]);
+    let mut canvas = Canvas::new(tiles, subdivide as i32, view.square());
     layers::draw(&map, job, &mut canvas)?;
     canvas.finish(job)
 }
 
-fn parse(path: &Path) -> Result<Map> {
-    let reads = RefCell::new(HashMap::new());
-    let read = |path: &Path| {
-        // The crate reads a file once for each way of writing its path, or for ever in a cycle.
-        let mut reads = reads.borrow_mut();
-        let count = reads.entry(path.canonicalize().ok()).or_insert(0);
-        *count += 1;
-        let xml = if *count > 16 {
-            Err(fault!("it refers to itself"))
-        } else {
-            xml::read(&text::in_its_case(path))
+fn view_of(map: &Element) -> Result<View> {
+    let orientation = map.get("orientation").filter(|_| map.name == "map");
+    let orientation =
+        orientation.ok_or_else(|| fault!("this is no Tiled map; save one as .tmx or .tmj"))?;
+    ensure!(
+        ["orthogonal", "isometric"].contains(&orientation),
+        "the map's orientation is {orientation:?}, and only \"orthogonal\" and \"isometric\" are \
+         square grids; export the collision as a mask image"
+    );
+    let tile: [u32; 2] = map.pair(["tilewidth", "tileheight"])?;
+    ensure!(!tile.contains(&0), "the tiles have no size");
+    Ok(View { tile: tile.map(f64::from), is_isometric: orientation == "isometric" })
+}
+
+impl Map {
+    fn blocks<'a>(&self, layer: &'a Element) -> Result<Vec<Block<'a>>> {
+        let mut blocks = data::blocks(layer)?;
+        blocks.retain(|block| !(self.is_infinite && block.is_blank()));
+        Ok(blocks)
+    }
+
+    /// The map's tiles. An infinite map reaches as far as the chunks that something is drawn in.
+    /// A layer that can't be read is refused later, unless it is ignored.
+    fn extent(&self) -> Result<Rect> {
+        let (mut blocks, mut groups) = (Vec::new(), vec![&self.root]);
+        while let Some(group) = groups.pop() {
+            groups.extend(group.all("group"));
+            blocks.extend(group.all("layer").flat_map(|layer| self.blocks(layer)).flatten());
+        }
+        let count = blocks.iter().map(Block::count).fold(0, u64::saturating_add);
+        ensure!(count <= MAX_TILES, "the layers have more than {MAX_TILES} tiles; split the map");
+        let no_tiles = fault!("the map has no tiles; draw some, or give it a fixed size");
+        if !self.is_infinite {
+            let [width, height]: [u32; 2] = self.root.pair(["width", "height"])?;
+            ensure!(
+                u64::from(width.max(height)) <= MAX_CELLS,
+                "the map spans {width} × {height} tiles, and the limit is {MAX_CELLS} cells; split it"
+            );
+            return (width.min(height) > 0)
+                .then(|| Rect::sized(Cell::default(), width, height))
+                .ok_or(no_tiles);
+        }
+        let chunk = |(tile, _): (Cell, u32)| {
+            let corner = Cell::new(tile.x & -CHUNK_SIDE, tile.y & -CHUNK_SIDE);
+            Rect::sized(corner, CHUNK_SIDE as u32, CHUNK_SIDE as u32)
         };
-        xml.map(Cursor::new).map_err(|error| error.in_file(path))
-    };
-    tiled::Loader::with_reader(read).load_tmx_map(path).map_err(|error| match error {
-        tiled::Error::ResourceLoadingError { path: other, err } => match err.downcast::<ImportError>() {
-            Ok(error) if other == path => *error,
-            Ok(error) => fault!(
-                "a tileset or template that it uses can't be read ({error}); put that file in its \
-                 place, or embed the tileset in the map"
-            ),
-            Err(error) => ImportError::new(error),
-        },
-        error => fault!("this is no valid Tiled map ({error}); save it again in Tiled"),
-    })
-}
-
-/// The map's tiles. An infinite map reaches as far as the chunks that something is drawn in.
-fn extent(map: &Map) -> Option<Rect> {
-    if map.infinite() {
-        return map.layers().filter_map(layer_extent).reduce(Rect::union);
-    }
-    Some(Rect::sized(Cell::default(), map.width, map.height)).filter(|rect| rect.area() > 0)
-}
-
-fn layer_extent(layer: Layer) -> Option<Rect> {
-    match layer.layer_type() {
-        LayerType::Group(group) => group.layers().filter_map(layer_extent).reduce(Rect::union),
-        LayerType::Tiles(tiles) => {
-            let is_used =
-                |block: &Rect| block.cells().any(|cell| tiles.get_tile(cell.x, cell.y).is_some());
-            blocks(&tiles).into_iter().filter(is_used).reduce(Rect::union)
-        }
-        _ => None,
-    }
-}
-
-/// Rectangles that hold a layer's tiles, in a fixed order.
-fn blocks(layer: &TileLayer) -> Vec<Rect> {
-    let block = |x, y, width, height| Rect::sized(Cell::new(x, y), width, height);
-    match layer {
-        TileLayer::Finite(layer) => vec![block(0, 0, layer.width(), layer.height())],
-        TileLayer::Infinite(layer) => {
-            let side = ChunkData::WIDTH;
-            let chunks = layer
-                .chunk_data()
-                .map(|((x, y), _)| block(x * side as i32, y * side as i32, side, side));
-            let mut chunks: Vec<_> = chunks.collect();
-            chunks.sort_unstable();
-            chunks
-        }
+        let extent = blocks.iter().flat_map(Block::tiles).flatten().map(chunk).reduce(Rect::union);
+        extent
+            .ok_or_else(|| blocks.iter().find_map(|block| block.tiles().err()).unwrap_or(no_tiles))
     }
 }
