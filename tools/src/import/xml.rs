@@ -64,9 +64,9 @@ impl Element {
 
     pub(super) fn number<T: FromStr>(&self, key: &str) -> Result<Option<T>> {
         let parse = |value: &str| {
-            let (name, number) = (&self.name, value.trim().parse());
+            let (name, number) = (&self.name, value.trim().trim_end_matches(".0").parse());
             let error =
-                || fault!("the {name}'s `{key}` is \"{value:.30}\", which is no such number");
+                || fault!("the {name}'s `{key}` is \"{value:.30}\", which is no number in range");
             number.map_err(|_| self.blame(error()))
         };
         self.get(key).map(parse).transpose()

@@ -73,7 +73,7 @@ fn a_script_as_windows_saves_it_is_the_same() {
     let studio = Studio::with_two_gaps();
     let op = r#"{"op": "route", "from": [1, 1], "to": [30, 4]}"#;
     studio.write("bug.jsonl", format!("\u{feff}{op}\r\n\r\n \t\r\n  {op}  "));
-    let utf16 = format!("\u{feff}{op}\r\n{op}\r\n");
+    let utf16 = format!("\u{feff}{op}\r{op}\r\n");
     studio.write("wide.jsonl", Vec::from_iter(utf16.encode_utf16().flat_map(u16::to_le_bytes)));
     for name in ["bug", "wide"] {
         let replies = studio.call(&format!("run world {name}.jsonl")).success().replies();

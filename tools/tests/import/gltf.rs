@@ -137,6 +137,7 @@ fn what_is_not_baked_is_not_refused() {
     for (key, value) in [
         ("/scenes", json!([{ "name": "empty" }, { "nodes": [0] }])),
         ("/animations", json!([{ "channels": [{ "target": { "path": "pointer" } }] }])),
+        ("/accessors/1/count", json!(6.0)),
         ("/materials", json!([{ "name": 5, "alphaMode": [] }])),
         ("/meshes/0/primitives/0/attributes/NORMAL", json!(99)),
         ("/extensionsRequired", json!(["KHR_node_visibility", "KHR_animation_pointer"])),

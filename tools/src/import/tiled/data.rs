@@ -111,5 +111,5 @@ fn unpack(
 }
 
 fn tile_id(text: &str) -> Result<u32> {
-    text.parse().map_err(|_| fault!("\"{text:.20}\" is no tile number"))
+    text.trim_end_matches(".0").parse().map_err(|_| fault!("\"{text:.20}\" is no tile number"))
 }

@@ -18,7 +18,10 @@ pub(super) fn read(path: &Path, name: &str) -> Result<Element> {
     let root = match text.trim_start().chars().next() {
         None => Err(fault!("the file is empty")),
         Some('{') => parse(&text).and_then(|json| Json(&path.into()).element(name, json, 0)),
-        _ => Element::parse(&text, path),
+        Some('<') => Element::parse(&text, path),
+        Some(other) => {
+            Err(fault!("XML or JSON can't begin with {other:?}; save the file again in Tiled"))
+        }
     };
     root.map_err(|error| error.in_file(path))
 }
@@ -120,7 +123,8 @@ impl Json<'_> {
             ("objectgroup" | "tileoffset" | "grid" | "object" | "tileset", b'{') => {
                 children.push(self.element(key, value, depth)?);
             }
-            (_, b'{' | b'[' | b'n') => {}
+            (_, b'{' | b'[') => {}
+            (_, b'n') if !matches!(key, "x" | "y" | "width" | "height") => {}
             (_, b'"') => element.attributes.push((key.to_lowercase(), parse(text)?)),
             _ => element.attributes.push((key.to_lowercase(), text.into())),
         }

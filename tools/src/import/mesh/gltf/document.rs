@@ -5,6 +5,7 @@ use crate::import::error::{Result, ensure, fault};
 use crate::import::text;
 use serde::Deserialize;
 use serde_json::Value;
+use std::fmt::Display;
 
 /// Prefixes of the extensions that are read, or that change nothing about what is solid.
 const KNOWN_EXTENSIONS: [&str; 26] = [
@@ -217,11 +218,12 @@ impl Root {
         let (json, blob) =
             if bytes.starts_with(b"glTF") { split_glb(bytes)? } else { (bytes, None) };
         // Some writers pad the JSON with zeros.
-        let root = serde_json::from_str(text::decode(json)?.trim_end_matches('\0'));
-        Ok((
-            root.map_err(|error| fault!("this is no valid glTF 2.0 ({error}); export it again"))?,
-            blob,
-        ))
+        let invalid =
+            |cause: &dyn Display| fault!("this is no valid glTF 2.0 ({cause}); export it again");
+        let json = serde_json::from_str(text::decode(json)?.trim_end_matches('\0'));
+        let mut json: Value = json.map_err(|error| invalid(&error))?;
+        tidy(&mut json);
+        Ok((serde_path_to_error::deserialize(json).map_err(|error| invalid(&error))?, blob))
     }
 
     /// An unknown extension is refused if the file requires it, and else noted, unless it belongs
@@ -243,6 +245,24 @@ impl Root {
             )
         }));
         Ok(())
+    }
+}
+
+/// The specification lets a whole number be written as `3.0`, and some writers put null for what
+/// they leave out.
+fn tidy(value: &mut Value) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(tidy),
+        Value::Object(fields) => {
+            fields.retain(|_, field| !field.is_null());
+            fields.values_mut().for_each(tidy);
+        }
+        _ => {
+            let is_whole = |number: &f64| number.fract() == 0.0 && number.abs() < 1e15;
+            if let Some(whole) = value.as_f64().filter(is_whole) {
+                *value = (whole as i64).into();
+            }
+        }
     }
 }
 
