@@ -3,6 +3,7 @@
 pub mod crowd_load;
 pub mod dstar_load;
 pub mod frame_load;
+pub mod judge;
 mod level;
 pub mod random;
 mod reference;

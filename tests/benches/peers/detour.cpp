@@ -6,55 +6,21 @@
 // The settings are those of Recast's tiled sample, with tiles of 64 cells and no erosion. Spans
 // come straight from the grid, so Recast is spared the rasterising of triangles.
 
-#include <DetourCrowd.h>
-#include <DetourNavMesh.h>
-#include <DetourNavMeshBuilder.h>
-#include <DetourNavMeshQuery.h>
-#include <Recast.h>
+#include "recast.hpp"
 
-#include <algorithm>
-#include <array>
-#include <chrono>
+#include <DetourCrowd.h>
+#include <DetourNavMeshQuery.h>
+
 #include <fstream>
 #include <iostream>
-#include <memory>
-#include <stdexcept>
-#include <string>
-#include <vector>
 
 namespace {
 
 constexpr int kTile = 64;
 constexpr int kBorder = 3;
 constexpr int kHeadroom = 2;
-constexpr int kMaxNodes = 65535;
-constexpr int kPolyAndTileBits = 22;
 
-using Vector = std::array<float, 3>;
 using Rows = std::vector<std::string>;
-template <class T> using Owned = std::unique_ptr<T, void (*)(T *)>;
-
-struct Pair {
-  Vector from;
-  Vector to;
-};
-
-void require(bool ok, const char *step) {
-  if (!ok) {
-    throw std::runtime_error(std::string(step) + " failed");
-  }
-}
-
-template <class Work> double micros(Work work) {
-  const auto start = std::chrono::steady_clock::now();
-  work();
-  return std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start).count();
-}
-
-double median(std::vector<double> values) {
-  std::sort(values.begin(), values.end());
-  return values.at(values.size() / 2);
-}
 
 Rows readMap(const std::string &path) {
   std::ifstream file(path);
@@ -103,40 +69,19 @@ void buildTile(const Rows &rows, int column, int row, dtNavMesh &mesh) {
     return;
   }
   require(rcBuildPolyMesh(&context, *contours, DT_VERTS_PER_POLYGON, *polygons), "polygons");
-  std::fill_n(polygons->flags, polygons->npolys, 1);
 
   dtNavMeshCreateParams tile{};
-  tile.verts = polygons->verts;
-  tile.vertCount = polygons->nverts;
-  tile.polys = polygons->polys;
-  tile.polyAreas = polygons->areas;
-  tile.polyFlags = polygons->flags;
-  tile.polyCount = polygons->npolys;
-  tile.nvp = polygons->nvp;
   tile.walkableHeight = kHeadroom;
-  tile.walkableClimb = tile.cs = tile.ch = 1;
+  tile.walkableClimb = 1;
   tile.tileX = column;
   tile.tileY = row;
-  std::copy_n(polygons->bmin, 3, tile.bmin);
-  std::copy_n(polygons->bmax, 3, tile.bmax);
-  tile.buildBvTree = true;
-  unsigned char *data = nullptr;
-  int size = 0;
-  if (dtCreateNavMeshData(&tile, &data, &size)) {
-    require(dtStatusSucceed(mesh.addTile(data, size, DT_TILE_FREE_DATA, 0, nullptr)), "adding a tile");
-  }
+  addTile(*polygons, tile, mesh);
 }
 
 void bake(const Rows &rows, dtNavMesh &mesh) {
   const int columns = (static_cast<int>(rows[0].size()) + kTile - 1) / kTile;
   const int tiles = columns * ((static_cast<int>(rows.size()) + kTile - 1) / kTile);
-  dtNavMeshParams layout{};
-  layout.tileWidth = layout.tileHeight = kTile;
-  for (layout.maxTiles = 1; layout.maxTiles < tiles;) {
-    layout.maxTiles *= 2;
-  }
-  layout.maxPolys = (1 << kPolyAndTileBits) / layout.maxTiles;
-  require(dtStatusSucceed(mesh.init(&layout)), "navmesh");
+  layOut(mesh, {}, kTile, tiles);
   for (int tile = 0; tile < tiles; ++tile) {
     buildTile(rows, tile % columns, tile / columns, mesh);
   }

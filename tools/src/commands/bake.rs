@@ -31,17 +31,7 @@ pub(super) struct Bake {
 
 impl Bake {
     pub(super) fn run(self, out: &mut dyn Write) -> Result<()> {
-        let began = Instant::now();
-        let level = import::open_with(&self.input, &ImportOptions { threads: self.baker.threads })?;
-        level.notes.iter().for_each(message);
-        let report = self.baker.bake(&level.source, &level.spec, &self.output)?;
-        if report.unwalkable.len() == level.spec.profiles.len() {
-            level.source.advice().iter().for_each(message);
-        }
-        if !level.spec.links.is_empty() {
-            warn_of_dead_links(&World::open(&self.output)?)?;
-        }
-        Ok(writeln!(out, "{}", summary(&report, &self.output, began))?)
+        self.baker.bake_level(&self.input, &self.output, out)
     }
 }
 
@@ -83,6 +73,26 @@ pub(super) struct Baker {
 }
 
 impl Baker {
+    /// Reads and bakes a level, and says what is amiss in it.
+    pub(super) fn bake_level(
+        &self,
+        input: &Path,
+        folder: &Path,
+        out: &mut dyn Write,
+    ) -> Result<()> {
+        let began = Instant::now();
+        let level = import::open_with(input, &ImportOptions { threads: self.threads })?;
+        level.notes.iter().for_each(message);
+        let report = self.bake(&level.source, &level.spec, folder)?;
+        if report.unwalkable.len() == level.spec.profiles.len() {
+            level.source.advice().iter().for_each(message);
+        }
+        if !level.spec.links.is_empty() {
+            warn_of_dead_links(&World::open(folder)?)?;
+        }
+        Ok(writeln!(out, "{}", summary(&report, folder, began))?)
+    }
+
     /// Bakes, with a progress bar if standard error is a terminal.
     pub(super) fn bake(
         &self,

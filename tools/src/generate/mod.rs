@@ -3,6 +3,8 @@
 mod land;
 mod noise;
 mod settlement;
+#[doc(hidden)]
+pub mod valley;
 
 use land::Land;
 use nav_core::{Cell, Patch, Rect, Terrain};
