@@ -5,7 +5,7 @@ use anyhow::Result;
 use clap::Args;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use nav_core::Grid;
-use nav_stream::{BakeOptions, BakeReport, CellSource, Link, Progress, World, WorldSpec};
+use nav_stream::{BakeOptions, BakeReport, CellSource, Link, Profile, Progress, World, WorldSpec};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -39,12 +39,15 @@ impl Bake {
 fn warn_of_dead_links(world: &World) -> Result<()> {
     const SHOWN: usize = 10;
     let (spec, mut searcher) = (world.spec(), world.searcher());
-    let mut dead: Vec<_> = spec.links.iter().collect();
+    // The import has warned of a kind that nobody knows.
+    let has_taker = |link: &&Link| spec.profiles.iter().any(|profile| knows(profile, link));
+    let mut dead: Vec<_> = spec.links.iter().filter(has_taker).collect();
     for profile in spec.profile_ids() {
         searcher.set_profile(profile)?;
         let mut is_open = |cell| searcher.read(|grid| grid.cost(cell)).map(|cost| cost.is_some());
         for link in std::mem::take(&mut dead) {
-            if !(is_open(link.from)? && is_open(link.to)?) {
+            let is_barred = !knows(&spec.profiles[profile.index()], link);
+            if is_barred || !(is_open(link.from)? && is_open(link.to)?) {
                 dead.push(link);
             }
         }
@@ -58,6 +61,11 @@ fn warn_of_dead_links(world: &World) -> Result<()> {
         message(format_args!("warning: nor {} more", dead.len() - SHOWN));
     }
     Ok(())
+}
+
+/// Whether the profile may take the link once it is enabled.
+fn knows(profile: &Profile, link: &Link) -> bool {
+    profile.link_kinds.as_ref().zip(link.kind.as_ref()).is_none_or(|(all, kind)| all.contains(kind))
 }
 
 /// The options of every command that bakes.

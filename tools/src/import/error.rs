@@ -52,6 +52,13 @@ impl fmt::Display for ImportError {
 
 impl std::error::Error for ImportError {}
 
+#[doc(hidden)]
+impl From<nav_stream::Error> for ImportError {
+    fn from(error: nav_stream::Error) -> Self {
+        Self::new(error)
+    }
+}
+
 /// A place in a text file, counted from 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Place {

@@ -29,12 +29,14 @@ mod map;
 mod mask;
 mod mesh;
 mod names;
+mod outline;
 mod parallel;
 mod raster;
 mod ros;
 mod stack;
 mod text;
 mod tiled;
+mod trial;
 mod volume;
 mod xml;
 
@@ -85,10 +87,10 @@ pub fn open_with(path: impl AsRef<Path>, options: &ImportOptions) -> Result<Leve
     let path = path.as_ref();
     let cores = NonZeroUsize::new(options.threads).or(std::thread::available_parallelism().ok());
     let open = || {
-        let mut config = WorldConfig::read(path)?;
-        let mut files = load::load_all(&config, cores.map_or(1, usize::from))?;
+        let (mut config, threads) = (WorldConfig::read(path)?, cores.map_or(1, usize::from));
+        let mut files = load::load_all(&config, threads)?;
         ros::adopt_frame(&mut config, &mut files);
-        assemble::assemble(&config, files)
+        assemble::assemble(&config, files, threads)
     };
     open().map_err(|error: ImportError| error.in_file(path))
 }

@@ -1,12 +1,12 @@
 //! Shapes that designers draw over the sources, to change their terrain or cost.
 
-use super::config::{List, VolumeConfig};
-use super::error::{ImportError, Result, ensure, fault};
+use super::config::VolumeConfig;
+use super::error::{Result, ensure, fault};
 use super::mask::surcharge;
 use super::mesh::Solids;
 use super::stack::{Digest, Source};
-use nav_core::{MAX_LAYERS, Patch, Point, Rect, Surface, Terrain};
-use nav_stream::Shape;
+use nav_core::{MAX_LAYERS, Patch, Rect, Surface, Terrain};
+use nav_stream::{Shape, WorldSpec};
 
 #[derive(Debug)]
 pub(super) struct Volume {
@@ -32,14 +32,14 @@ impl Volume {
         config: &VolumeConfig,
         terrain: Option<Terrain>,
         world: Rect,
+        spec: &WorldSpec,
     ) -> Result<Self> {
-        let shape = shape_of(config)?;
+        let (shape, heights) = super::outline::of(config, spec)?;
         let Rect { x0, y0, x1, y1 } = world;
         let area = shape.bounds().intersection(world).ok_or_else(|| {
             fault!("the volume lies outside the world, which is [{x0}, {y0}] to [{x1}, {y1}]")
         })?;
         let (layer, fill) = (config.layer, config.fill);
-        let heights = config.heights.map(List::numbers);
         ensure!(
             terrain.is_some() || config.cost.is_some(),
             "a volume needs a `terrain` or a `cost`"
@@ -49,32 +49,10 @@ impl Volume {
             layer.is_none_or(|layer| layer < MAX_LAYERS),
             "the layer must be below {MAX_LAYERS}"
         );
-        ensure!(
-            heights.is_none_or(|[low, high]| low <= high),
-            "`heights` must give the lower first"
-        );
         let surcharge = config.cost.map_or(Ok(0), |factor| surcharge(factor.0))?;
         let effect = Effect { terrain, surcharge, layer, heights, fill };
         Ok(Self { settings: Digest::of_settings((&shape, &effect)), shape, area, effect })
     }
-}
-
-fn shape_of(config: &VolumeConfig) -> Result<Shape> {
-    let point = |[x, y]: [f64; 2]| Point::new(x, y);
-    let shape = match (config.rect, config.circle.map(List::numbers), &config.polygon) {
-        (Some(List([x0, y0, x1, y1])), None, None) => {
-            // A baked rectangle may be larger than a change at run time.
-            ensure!(x0 <= x1 && y0 <= y1, "`rect` must give its top left cell first");
-            return Ok(Shape::Rect(Rect::new(x0, y0, x1, y1)));
-        }
-        (None, Some([x, y, radius]), None) => Shape::Circle { centre: point([x, y]), radius },
-        (None, None, Some(corners)) => {
-            Shape::Polygon(corners.iter().map(|corner| point(corner.numbers())).collect())
-        }
-        _ => return Err(fault!("a volume needs exactly one of `rect`, `circle` and `polygon`")),
-    };
-    shape.validate().map_err(ImportError::new)?;
-    Ok(shape)
 }
 
 impl Effect {

@@ -9,6 +9,7 @@ mod map;
 mod mask;
 mod mesh;
 mod obj;
+mod places;
 mod public_data;
 mod rebake;
 mod ros;

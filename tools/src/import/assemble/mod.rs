@@ -1,6 +1,7 @@
 //! Puts the loaded files in their places, and the level together.
 
 mod placement;
+mod places;
 mod spec;
 mod survey;
 
@@ -18,7 +19,11 @@ use nav_stream::{CellSource, WorldSpec};
 use placement::{TileSet, area_between, area_of};
 use survey::{Sheet, Survey};
 
-pub(super) fn assemble(config: &WorldConfig, mut files: Vec<LoadedFile>) -> Result<Level> {
+pub(super) fn assemble(
+    config: &WorldConfig,
+    mut files: Vec<LoadedFile>,
+    threads: usize,
+) -> Result<Level> {
     let mut notes = Vec::new();
     let spec = spec::begin(config, &mut files, &mut notes)?;
     let meshes_left = files.iter().filter(|file| matches!(file.content, Content::Mesh(_))).count();
@@ -36,11 +41,15 @@ pub(super) fn assemble(config: &WorldConfig, mut files: Vec<LoadedFile>) -> Resu
     for volume in &config.volume {
         let (offset, volume) = (volume.span().start, volume.get_ref());
         let terrain = volume.terrain.as_ref().map(|name| terrain(&mut assembly.spec, name));
-        let volume = terrain.transpose().and_then(|terrain| Volume::new(volume, terrain, bounds));
+        let volume = terrain
+            .transpose()
+            .and_then(|terrain| Volume::new(volume, terrain, bounds, &assembly.spec));
         assembly.stack.push(volume.map_err(|error| config.blame(error, offset))?);
     }
     let Assembly { mut spec, stack, mut notes, .. } = assembly;
-    spec::finish(config, bounds, &mut spec, &mut notes)?;
+    spec::add_costs(config, &mut spec, &mut notes);
+    let site = places::Site { source: &stack, bounds, has_meshes: meshes_left > 0, threads };
+    places::add(config, &site, &mut spec, &mut notes)?;
     Ok(Level { spec, source: stack, notes })
 }
 

@@ -1,12 +1,12 @@
 //! A world's description, from `world.toml` and from what the files say about their scale.
 
 use super::terrain;
-use crate::import::config::{LinkConfig, MarkerConfig, ProfileConfig, WorldConfig};
+use crate::import::config::{ProfileConfig, WorldConfig};
 use crate::import::error::{ImportError, Result};
 use crate::import::load::{Content, LoadedFile};
 use crate::import::mesh::Mesh;
-use nav_core::{Rect, Terrain, Up};
-use nav_stream::{Link, Marker, Profile, WorldSpec};
+use nav_core::{Terrain, Up};
+use nav_stream::{Profile, WorldSpec};
 
 /// Fine enough for stairs and doors, and a round fraction of a metre.
 const MESH_CELL_SIZE: f64 = 0.25;
@@ -49,13 +49,8 @@ pub(super) fn begin(
     Ok(spec)
 }
 
-/// Adds what may refer to any terrain that the sources and volumes brought.
-pub(super) fn finish(
-    config: &WorldConfig,
-    bounds: Rect,
-    spec: &mut WorldSpec,
-    notes: &mut Vec<String>,
-) -> Result<()> {
+/// Costs may refer to any terrain that the sources and volumes brought.
+pub(super) fn add_costs(config: &WorldConfig, spec: &mut WorldSpec, notes: &mut Vec<String>) {
     for profile in &mut spec.profiles {
         let own = config.profile.get(&profile.name).into_iter().flat_map(|own| &own.costs);
         let costs = config.terrain.iter().chain(own);
@@ -66,27 +61,6 @@ pub(super) fn finish(
             notes.push(format!("assumed a cost of 1 for the terrain {name:?}"));
         }
     }
-    spec.links = config.link.iter().map(|link| link_of(link.get_ref())).collect();
-    spec.markers = config.marker.iter().map(|marker| marker_of(marker.get_ref())).collect();
-    spec.validate().map_err(ImportError::new)?;
-    spec.validate_places(bounds).map_err(|error| {
-        first_misplaced(config, spec, bounds).unwrap_or_else(|| ImportError::new(error))
-    })
-}
-
-/// Checks each marker and link alone, to blame its line.
-fn first_misplaced(config: &WorldConfig, spec: &WorldSpec, bounds: Rect) -> Option<ImportError> {
-    let mut alone = WorldSpec::default();
-    let mut check = |marker: Option<&Marker>, link: Option<&Link>, offset| {
-        (alone.markers, alone.links) =
-            (Vec::from_iter(marker.cloned()), Vec::from_iter(link.cloned()));
-        Some(config.blame(ImportError::new(alone.validate_places(bounds).err()?), offset))
-    };
-    let mut markers = spec.markers.iter().zip(&config.marker);
-    let mut links = spec.links.iter().zip(&config.link);
-    markers
-        .find_map(|(marker, text)| check(Some(marker), None, text.span().start))
-        .or_else(|| links.find_map(|(link, text)| check(None, Some(link), text.span().start)))
 }
 
 fn mesh_of(file: &LoadedFile) -> Option<&Mesh> {
@@ -167,24 +141,4 @@ fn profile_of(name: &str, config: &ProfileConfig) -> Profile {
     body.slope_cost = config.slope_cost.unwrap_or(body.slope_cost);
     profile.link_kinds = config.link_kinds.clone().map(|kinds| kinds.0);
     profile
-}
-
-fn link_of(config: &LinkConfig) -> Link {
-    let (from, to) = (config.from.0, config.to.0);
-    let length = from.centre().distance(to.centre()).max(1.0);
-    let mut link = Link::new(from, to, config.cost.unwrap_or(length));
-    link.two_way = config.two_way;
-    link.kind.clone_from(&config.kind);
-    link.name.clone_from(&config.name);
-    link.enabled = config.enabled.unwrap_or(true);
-    link
-}
-
-fn marker_of(config: &MarkerConfig) -> Marker {
-    let mut marker = Marker::new(&config.name, config.at.0);
-    marker.reachable_from.clone_from(&config.reachable_from.0);
-    if let Some(profiles) = &config.profiles {
-        marker.profiles.clone_from(&profiles.0);
-    }
-    marker
 }

@@ -1,10 +1,12 @@
 //! `world.toml`: its keys, and the defaults that a single level file gets.
 
+mod placed;
 mod source;
 mod values;
 
+pub(super) use placed::{Location, Placed, position};
 pub(super) use source::{ByteOrder, Channel, Geometry, Kind, SourceConfig};
-pub(super) use values::{Axis, CellValue, Color, List, Number};
+pub(super) use values::{Axis, Color, List, Number};
 
 use super::error::{ImportError, Place, Result, ensure, fault};
 use super::text;
@@ -71,13 +73,17 @@ pub(super) struct ProfileConfig {
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct VolumeConfig {
-    pub(super) rect: Option<List<i32, 4>>,
-    pub(super) circle: Option<List<Number, 3>>,
-    pub(super) polygon: Option<Vec<List<Number, 2>>>,
+    pub(super) rect: Option<Placed<List<i32, 4>, List<Number, 4>>>,
+    pub(super) circle: Option<Placed<List<Number, 3>>>,
+    pub(super) polygon: Option<Placed<Vec<List<Number, 2>>>>,
+    #[serde(alias = "center")]
+    pub(super) centre: Option<List<Number, 3>>,
+    pub(super) size: Option<List<Number, 3>>,
+    pub(super) degrees: Option<Number>,
     pub(super) terrain: Option<String>,
     pub(super) cost: Option<Number>,
     pub(super) layer: Option<u8>,
-    pub(super) heights: Option<List<Number, 2>>,
+    pub(super) heights: Option<Placed<List<Number, 2>>>,
     #[serde(default)]
     pub(super) fill: bool,
 }
@@ -85,9 +91,9 @@ pub(super) struct VolumeConfig {
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct LinkConfig {
-    pub(super) from: CellValue,
-    pub(super) to: CellValue,
-    pub(super) cost: Option<f64>,
+    pub(super) from: Location,
+    pub(super) to: Location,
+    pub(super) cost: Option<Placed<f64>>,
     #[serde(default)]
     pub(super) two_way: bool,
     pub(super) kind: Option<String>,
@@ -99,7 +105,7 @@ pub(super) struct LinkConfig {
 #[serde(deny_unknown_fields)]
 pub(super) struct MarkerConfig {
     pub(super) name: String,
-    pub(super) at: CellValue,
+    pub(super) at: Location,
     #[serde(default)]
     pub(super) reachable_from: Names,
     pub(super) profiles: Option<Names>,
