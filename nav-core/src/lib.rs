@@ -27,6 +27,7 @@ mod dir;
 mod dstar;
 mod estimate;
 mod field;
+mod fit;
 mod flat;
 mod grid;
 mod link;
@@ -34,6 +35,7 @@ mod patch;
 mod path;
 #[doc(hidden)]
 pub mod plane;
+mod pull;
 mod rect;
 mod rules;
 mod search;
@@ -48,6 +50,7 @@ pub use cell::{Cell, LEAF_SIDE, Leaf, MAX_COORDINATE, MAX_LAYERS, Point};
 pub use cost::{CellCost, Cost};
 pub use dir::{Dir, Moves};
 pub use dstar::{DStar, Exit, PagePool};
+pub use fit::Obstruction;
 pub use flat::FlatGrid;
 pub use grid::Grid;
 pub use link::{LinkEnd, LinkId, Shortcut};
@@ -68,5 +71,8 @@ pub use {
     cell::LEAF_CELLS,
     estimate::{Beacon, Estimate},
     field::Field,
+    fit::Fit,
+    patch::RowMut,
+    pull::{Knot, Puller},
     tile::Malformed,
 };

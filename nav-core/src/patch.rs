@@ -1,6 +1,6 @@
 //! Cells as designers made them, before any profile is applied.
 
-use crate::{Cell, MAX_LAYERS, Rect};
+use crate::{Cell, Fit, MAX_LAYERS, Rect};
 use serde::{Deserialize, Serialize};
 
 /// A class of ground. Each profile gives it a cost or finds it impassable.
@@ -74,6 +74,21 @@ pub struct Patch {
     /// NaN stands for none, here and in `headroom`.
     pub(crate) height: Vec<f32>,
     pub(crate) headroom: Vec<f32>,
+    /// For each profile, once geometry has been measured. The next exists along with it.
+    fits: Vec<Vec<Fit>>,
+    /// Rise over run of measured surfaces, in [`GRADIENT_STEPS`](Self::GRADIENT_STEPS).
+    pub(crate) gradient: Vec<u8>,
+}
+
+/// One row of a [`Patch`], to write to. A property that the patch doesn't have is empty.
+#[derive(Debug)]
+#[expect(missing_docs, reason = "the fields of a `Surface`, with NaN for none")]
+pub struct RowMut<'a> {
+    pub terrain: &'a mut [Terrain],
+    pub surcharge: &'a mut [u16],
+    pub height: &'a mut [f32],
+    pub headroom: &'a mut [f32],
+    pub gradient: &'a mut [u8],
 }
 
 impl Patch {
@@ -91,6 +106,8 @@ impl Patch {
         self.surcharge.clear();
         self.height.clear();
         self.headroom.clear();
+        self.gradient.clear();
+        self.fits.iter_mut().for_each(Vec::clear);
         self.reach_layer(0);
     }
 
@@ -191,6 +208,155 @@ impl Patch {
                 values.resize(len, f32::NAN);
             }
         }
+        if self.is_measured() {
+            self.gradient.resize(len, 0);
+            self.fits.iter_mut().for_each(|fits| fits.resize(len, Fit::UNKNOWN));
+        }
+    }
+}
+
+/// What heightmaps and meshes add to the surfaces. [`set`](Patch::set) leaves it as it is.
+#[doc(hidden)]
+impl Patch {
+    /// The steps of a [`gradient`](Self::gradient) that make a slope of 45°.
+    pub const GRADIENT_STEPS: f32 = 16.0;
+
+    /// Makes room for heights, and for the fits of so many profiles.
+    pub fn begin_measuring(&mut self, profiles: usize) {
+        let len = self.terrain.len();
+        self.height.resize(len, f32::NAN);
+        self.gradient.resize(len, 0);
+        self.fits.resize_with(profiles, Vec::new);
+        self.fits.iter_mut().for_each(|fits| fits.resize(len, Fit::UNKNOWN));
+    }
+
+    /// Makes room for surcharges and for headroom, where it is asked to.
+    pub fn make_room(&mut self, surcharge: bool, headroom: bool) {
+        let len = self.terrain.len();
+        self.surcharge.resize(if surcharge { len } else { self.surcharge.len() }, 0);
+        self.headroom.resize(if headroom { len } else { self.headroom.len() }, f32::NAN);
+    }
+
+    /// False if no surface has a fit.
+    #[inline]
+    pub fn is_measured(&self) -> bool {
+        !self.gradient.is_empty()
+    }
+
+    /// The profiles that it has fits for.
+    #[inline]
+    pub fn profiles(&self) -> usize {
+        if self.is_measured() { self.fits.len() } else { 0 }
+    }
+
+    /// How a profile fits on `cell`.
+    #[inline]
+    pub fn fit(&self, profile: usize, cell: Cell) -> Fit {
+        self.index(cell)
+            .and_then(|index| self.fits(profile).get(index).copied())
+            .unwrap_or_default()
+    }
+
+    /// Changes how a profile fits on `cell`, if the patch has room for that.
+    #[inline]
+    pub fn refit(&mut self, profile: usize, cell: Cell, change: impl FnOnce(Fit) -> Fit) {
+        let index = self.index(cell);
+        if let Some(fit) = index.and_then(|index| self.fits.get_mut(profile)?.get_mut(index)) {
+            *fit = change(*fit);
+        }
+    }
+
+    /// Forgets what was measured of `cell`.
+    pub fn unmeasure(&mut self, cell: Cell) {
+        (0..self.profiles()).for_each(|profile| self.refit(profile, cell, |_| Fit::UNKNOWN));
+        self.set_gradient(cell, 0);
+    }
+
+    /// The slope of the face under a measured cell.
+    #[inline]
+    pub fn gradient(&self, cell: Cell) -> u8 {
+        self.index(cell).and_then(|index| self.gradient.get(index).copied()).unwrap_or(0)
+    }
+
+    /// Sets [`gradient`](Self::gradient), if the patch has room for it.
+    #[inline]
+    pub fn set_gradient(&mut self, cell: Cell, gradient: u8) {
+        if let Some(slot) = self.index(cell).and_then(|index| self.gradient.get_mut(index)) {
+            *slot = gradient;
+        }
+    }
+
+    /// The row from `first` on, which must lie in the patch.
+    #[inline]
+    pub fn row_mut(&mut self, first: Cell) -> RowMut<'_> {
+        self.reach_layer(first.layer.min(MAX_LAYERS - 1));
+        let row = self.rest_of_row(first);
+        RowMut {
+            terrain: &mut self.terrain[row.clone()],
+            surcharge: self.surcharge.get_mut(row.clone()).unwrap_or_default(),
+            height: self.height.get_mut(row.clone()).unwrap_or_default(),
+            headroom: self.headroom.get_mut(row.clone()).unwrap_or_default(),
+            gradient: self.gradient.get_mut(row).unwrap_or_default(),
+        }
+    }
+
+    /// The surcharges, heights, headrooms and gradients from `first` on, each of which may be
+    /// empty.
+    #[inline]
+    pub fn detail_rows(&self, first: Cell) -> (&[u16], &[f32], &[f32], &[u8]) {
+        let row = self.rest_of_row(first);
+        (
+            self.surcharge.get(row.clone()).unwrap_or_default(),
+            self.height.get(row.clone()).unwrap_or_default(),
+            self.headroom.get(row.clone()).unwrap_or_default(),
+            self.gradient.get(row).unwrap_or_default(),
+        )
+    }
+
+    /// A profile's fits from `first` to the end of its row; empty if there are none.
+    #[inline]
+    pub fn fit_row(&self, profile: usize, first: Cell) -> &[Fit] {
+        self.fits(profile).get(self.rest_of_row(first)).unwrap_or_default()
+    }
+
+    /// [`fit_row`](Self::fit_row), to write to.
+    #[inline]
+    pub fn fit_row_mut(&mut self, profile: usize, first: Cell) -> &mut [Fit] {
+        let row = self.rest_of_row(first);
+        self.fits.get_mut(profile).and_then(|fits| fits.get_mut(row)).unwrap_or_default()
+    }
+
+    /// Shrinks to `rect`, which must lie inside it.
+    pub fn crop(&mut self, rect: Rect) {
+        fn keep<T: Copy>(values: &mut Vec<T>, rows: &[usize], width: usize) {
+            if !values.is_empty() {
+                for (row, &first) in rows.iter().enumerate() {
+                    values.copy_within(first..first + width, row * width);
+                }
+                values.truncate(rows.len() * width);
+            }
+        }
+        let layer = |layer| (rect.y0..=rect.y1).map(move |y| Cell { x: rect.x0, y, layer });
+        let rows: Vec<_> =
+            (0..self.layers).flat_map(layer).filter_map(|at| self.index(at)).collect();
+        let width = rect.width() as usize;
+        keep(&mut self.terrain, &rows, width);
+        keep(&mut self.surcharge, &rows, width);
+        keep(&mut self.height, &rows, width);
+        keep(&mut self.headroom, &rows, width);
+        keep(&mut self.gradient, &rows, width);
+        self.fits.iter_mut().for_each(|fits| keep(fits, &rows, width));
+        self.rect = rect;
+    }
+
+    #[inline]
+    pub(crate) fn fits(&self, profile: usize) -> &[Fit] {
+        self.fits.get(profile).map_or(&[], Vec::as_slice)
+    }
+
+    #[inline]
+    fn rest_of_row(&self, first: Cell) -> std::ops::Range<usize> {
+        self.index(first).map_or(0..0, |at| at..at + self.rect.x1.abs_diff(first.x) as usize + 1)
     }
 }
 

@@ -10,13 +10,13 @@ pub const MAX_RADIUS: f64 = 32.0;
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Body {
-    /// No impassable cell may be nearer to the centre of a passable one. Default 0.
+    /// No wall, ledge or impassable cell may be nearer to the centre of a passable one. Default 0.
     pub radius: f64,
     /// The headroom that it needs. Default 1.8.
     pub height: f64,
-    /// The steepest move, in degrees from 0 to 90. Default 45.
+    /// The steepest face that it stands on, in degrees from 0 to 90. Default 45.
     pub max_slope: f64,
-    /// A move that rises no more than this is allowed at any slope. Default 0.4.
+    /// The highest edge that it climbs, however steep. Default 0.4.
     pub max_step: f64,
     /// A cell's cost is multiplied by 1 + this × its steepest gradient (rise over run), rounded
     /// to a sixteenth. Default 0.
@@ -37,7 +37,12 @@ pub struct Rules {
     radius: f64,
     /// For straight moves, then diagonal ones.
     max_rise: [f32; 2],
+    max_step: f32,
     pub(crate) height: f32,
+    /// [`Body::slope_cost`].
+    pub(crate) slope_cost: f32,
+    /// Whose fits in a patch are this body's.
+    pub(crate) profile: usize,
     /// [`Body::slope_cost`] per metre of rise.
     pub(crate) rise_cost: f32,
 }
@@ -59,12 +64,21 @@ impl Rules {
             // The allowance keeps 0.45 m on cells of 0.3 m from coming out above 1.5 cells.
             radius: (body.radius / cell_size - 1e-9).clamp(0.0, MAX_RADIUS),
             max_rise: [rise, rise * std::f64::consts::SQRT_2].map(|r| r.max(body.max_step) as f32),
+            max_step: body.max_step as f32,
             height: body.height as f32,
+            slope_cost: body.slope_cost as f32,
+            profile: 0,
             rise_cost: (body.slope_cost / cell_size) as f32,
         };
         rules.set_cost(Terrain::GROUND, Some(CellCost::GROUND));
         rules.set_cost(Terrain::SWAMP, Some(CellCost::GROUND));
         rules
+    }
+
+    /// Says which profile of a measured [`Patch`](crate::Patch) these are the rules of.
+    #[doc(hidden)]
+    pub fn set_profile(&mut self, profile: usize) {
+        self.profile = profile;
     }
 
     /// Gives `terrain` a cost, or makes it impassable. [`Terrain::BLOCKED`] stays impassable.
@@ -86,7 +100,33 @@ impl Rules {
 
     /// How many cells round a leaf bear on its tile and portals.
     pub fn halo(&self) -> i32 {
-        crate::field::MARGIN + self.reach()
+        self.halo_for(true)
+    }
+
+    /// The [`halo`](Self::halo), which is narrower in a world that has no measured surface.
+    #[doc(hidden)]
+    pub fn halo_for(&self, is_measured: bool) -> i32 {
+        crate::field::MARGIN + if is_measured { self.ledge_reach() } else { self.reach() }
+    }
+
+    /// The distance in cells that the body keeps from geometry. Half a cell is the least, so that
+    /// a wall always closes one of the two cells that it passes between.
+    #[doc(hidden)]
+    pub fn clearance(&self) -> f64 {
+        // Files round their vertices, which mustn't close a door of exactly the right width.
+        self.radius.max(0.5) - 1e-3
+    }
+
+    /// The farthest, in columns or rows, that the first cell beyond a ledge lies from one that
+    /// the ledge closes.
+    pub(crate) fn ledge_reach(&self) -> i32 {
+        self.radius.max(0.5).ceil() as i32
+    }
+
+    /// Whether an upright edge between two heights can be climbed.
+    #[inline]
+    pub(crate) fn steps_up(&self, a: f32, b: f32) -> bool {
+        (a - b).abs() <= self.max_step + (a.abs() + b.abs()) * f32::EPSILON
     }
 
     /// The farthest that an impassable cell is felt, in columns or rows.

@@ -3,9 +3,10 @@
 use crate::plane::{self, Plane};
 use crate::{Cell, CellCost, Cost, Field, LEAF_CELLS, LinkEnd, LinkId, MAX_LAYERS, Moves};
 
-// A tile is these words; then 32 rows of passability bits for each layer; then the link ends;
-// then, unless it is level and uniform, each layer's offset to its planes of costs and moves.
-/// Layers in bits 0..4, [`ROUGH`], and the number of link ends from bit 8.
+// A tile is these words; then 32 rows of passability bits for each layer, and perhaps as many of
+// regular cells; then the link ends; then, unless it is level and uniform, each layer's offset to
+// its planes of costs and moves.
+/// Layers in bits 0..4, the three flags below, and the number of link ends from bit 8.
 const SHAPE: usize = 0;
 const MIN_COST: usize = 1;
 const MAX_COST: usize = 2;
@@ -13,6 +14,10 @@ const MAX_COST: usize = 2;
 const RIM: usize = 3;
 const ROWS: usize = 8;
 const ROUGH: u32 = 1 << 4;
+/// The leaf and its rim are level and wholly passable, so no rows are stored.
+const OPEN: u32 = 1 << 5;
+/// A rough tile has the rows of [`Tile::regular`].
+const HAS_REGULAR: u32 = 1 << 6;
 const LINK_WORDS: usize = 9;
 
 /// Stored words that break their format's rules.
@@ -54,12 +59,15 @@ impl<'a> Tile<'a> {
         if tile.layers() > 1 && tile.is_level() {
             return Err(Malformed("a tile of several layers has no moves"));
         }
+        if words[SHAPE] & OPEN != 0 && words[SHAPE] as u8 != OPEN as u8 | 1 {
+            return Err(Malformed("an open tile is not one level layer"));
+        }
         if tile.is_plain() {
             return Ok(tile);
         }
         for layer in 0..tile.layers() {
             let (plane, rest) = Plane::split(tile.planes(layer))?;
-            if !plane.values().iter().all(|cost| costs.contains(cost)) {
+            if !plane.values().all(|cost| costs.contains(&cost)) {
                 return Err(Malformed("a cell's cost is out of its tile's range"));
             }
             if !tile.is_level() {
@@ -78,11 +86,20 @@ impl<'a> Tile<'a> {
             return out.extend_from_slice(Self::EMPTY.words);
         }
         let [min, max] = field.cost_range();
-        let rough = !field.is_level();
-        out.extend([u32::from(layers) | if rough { ROUGH } else { 0 }, min.0, max.0]);
-        out.extend(if rough { [0; 5] } else { rim(field) });
-        for layer in 0..layers {
-            out.extend((0..32).map(|y| (field.row(y, layer) >> Field::MARGIN) as u32));
+        // Tiles of maps and masks are written as in version 1, where repairs must match them.
+        let (rough, compact) = (!field.is_level(), field.is_measured());
+        let rows = |layer| (0..32).map(move |y| (field.row(y, layer) >> Field::MARGIN) as u32);
+        let rim = if rough { [0; 5] } else { rim(field) };
+        let open = compact && rim == [!0, !0, !0, !0, 15] && rows(0).all(|row| row == !0);
+        let flag = |flag: u32, is_set: bool| if is_set { flag } else { 0 };
+        let flags = flag(ROUGH, rough) | flag(OPEN, open) | flag(HAS_REGULAR, rough && compact);
+        out.extend([u32::from(layers) | flags, min.0, max.0]);
+        out.extend(rim);
+        if !open {
+            out.extend((0..layers).flat_map(rows));
+        }
+        if rough && compact {
+            out.extend((0..layers).flat_map(|layer| field.regular(layer)));
         }
         let leaf = field.leaf();
         for end in links.iter().filter(|end| end.here.leaf() == leaf) {
@@ -93,14 +110,21 @@ impl<'a> Tile<'a> {
         }
         if rough || min < max {
             let table = out.len();
+            let write = if compact { plane::write_folded } else { plane::write };
             out.resize(table + usize::from(layers), 0);
             for layer in 0..layers {
                 out[table + usize::from(layer)] = (out.len() - base) as u32;
-                let cost = |index| field.cost(leaf.cell(index, layer)).unwrap_or(min).0;
-                plane::write(&std::array::from_fn::<_, LEAF_CELLS, _>(cost), out);
+                let cost = |index| {
+                    let cell = leaf.cell(index, layer);
+                    let cost = if compact { field.bare_cost(cell) } else { field.cost(cell) };
+                    cost.map_or(min, |cost| cost.clamp(min, max)).0
+                };
+                write(&std::array::from_fn::<_, LEAF_CELLS, _>(cost), out);
                 if rough {
-                    let moves = |index| field.moves(leaf.cell(index, layer)).0;
-                    plane::write(&std::array::from_fn(moves), out);
+                    write(
+                        &std::array::from_fn(|index| field.moves(leaf.cell(index, layer)).0),
+                        out,
+                    );
                 }
             }
         }
@@ -149,8 +173,39 @@ impl<'a> Tile<'a> {
     pub fn rows(&self, layer: u8) -> &'a [u32; 32] {
         if layer >= self.layers() {
             return &[0; 32];
+        } else if self.is_open_ground() {
+            return &[u32::MAX; 32];
         }
-        self.words[ROWS + 32 * usize::from(layer)..].first_chunk().unwrap_or(&[0; 32])
+        self.block(layer)
+    }
+
+    /// Whether the leaf and the cells round it are known to be level and wholly passable.
+    #[inline]
+    #[doc(hidden)]
+    pub fn is_open_ground(&self) -> bool {
+        self.words[SHAPE] & OPEN != 0
+    }
+
+    /// The passable cells whose moves are those of flat ground with this layer's passability.
+    /// Searches take them a row at a time, and ask only the others for their moves. Those lie
+    /// where a floor changes its layer, and along thin walls.
+    #[inline]
+    #[doc(hidden)]
+    pub fn regular(&self, layer: u8) -> &'a [u32; 32] {
+        if self.is_level() {
+            self.rows(layer)
+        } else if self.knows_regular() && layer < self.layers() {
+            self.block(self.layers() + layer)
+        } else {
+            &[0; 32]
+        }
+    }
+
+    /// False if [`regular`](Self::regular) is empty only because it wasn't stored.
+    #[inline]
+    #[doc(hidden)]
+    pub fn knows_regular(&self) -> bool {
+        self.words[SHAPE] & (ROUGH | HAS_REGULAR) != ROUGH
     }
 
     /// Whether `cell` is passable.
@@ -227,8 +282,14 @@ impl<'a> Tile<'a> {
     }
 
     #[inline]
+    fn block(&self, number: u8) -> &'a [u32; 32] {
+        self.words[ROWS + 32 * usize::from(number)..].first_chunk().unwrap_or(&[0; 32])
+    }
+
+    #[inline]
     fn links_at(&self) -> usize {
-        ROWS + 32 * usize::from(self.layers())
+        let blocks = if self.is_open_ground() { 0 } else { usize::from(self.layers()) };
+        ROWS + 32 * blocks * if self.words[SHAPE] & HAS_REGULAR == 0 { 1 } else { 2 }
     }
 
     #[inline]

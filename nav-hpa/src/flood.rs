@@ -16,11 +16,7 @@ impl Flood {
         let mut flood =
             Self { leaf: from.leaf(), layers: tile.layers().into(), rows: [[0; 32]; 16] };
         if tile.is_open(from) {
-            if tile.is_level() {
-                flood.fill_level(tile.rows(0), from);
-            } else {
-                flood.fill_rough(tile, from);
-            }
+            flood.fill(tile, from);
         }
         flood
     }
@@ -43,44 +39,41 @@ impl Flood {
         &self.rows[..self.layers]
     }
 
-    /// Corners can't be cut, so straight steps reach all that diagonal ones do.
-    fn fill_level(&mut self, open: &[u32; 32], from: Cell) {
-        let (rows, y) = (&mut self.rows[0], (from.y & 31) as usize);
-        rows[y] = spread(1 << (from.x & 31), open[y]);
-        let mut news = 1u32 << y;
-        while news != 0 {
-            let y = news.trailing_zeros() as usize;
-            news ^= 1 << y;
-            for next in [y.saturating_sub(1), (y + 1).min(31)] {
-                let seeds = rows[y] & open[next] & !rows[next];
-                if seeds != 0 {
-                    rows[next] |= spread(seeds, open[next]);
-                    news |= 1 << next;
+    /// Regular cells spread a row at a time. Corners can't be cut, so their straight steps reach all
+    /// that diagonal ones do. Any other cell is asked for its moves.
+    fn fill(&mut self, tile: Tile, from: Cell) {
+        // For each layer, the rows with cells that haven't spread yet, and the cells that have.
+        let (mut news, mut spent) = ([0u32; 16], [[0u32; 32]; 16]);
+        self.reach(from, &mut news);
+        while let Some(layer) = news[..self.layers].iter().position(|&rows| rows != 0) {
+            let (open, regular) = (tile.rows(layer as u8), tile.regular(layer as u8));
+            while news[layer] != 0 {
+                let (rows, y) = (&mut self.rows[layer], news[layer].trailing_zeros() as usize);
+                news[layer] ^= 1 << y;
+                let runs = spread(rows[y] & regular[y], regular[y]);
+                rows[y] |= (runs | runs << 1 | runs >> 1) & open[y];
+                for next in [y.saturating_sub(1), (y + 1).min(31)] {
+                    news[layer] |= u32::from(runs & open[next] & !rows[next] != 0) << next;
+                    rows[next] |= runs & open[next];
+                }
+                let irregular = rows[y] & !regular[y] & !spent[layer][y];
+                spent[layer][y] |= irregular;
+                for cell in ones(irregular).map(|x| from.leaf().cell(y * 32 + x, layer as u8)) {
+                    for (_, to) in tile.moves(cell).steps(cell) {
+                        if to.leaf() == self.leaf && !self.contains(to) && tile.is_open(to) {
+                            self.reach(to, &mut news);
+                        }
+                    }
                 }
             }
         }
     }
 
-    fn fill_rough(&mut self, tile: Tile, from: Cell) {
-        // The cells whose moves are still to be tried, and for each layer the rows that have any.
-        let (mut fresh, mut news) = ([[0u32; 32]; 16], [0u32; 16]);
-        let mut reach = |cell: Cell, fresh: &mut [[u32; 32]; 16], news: &mut [u32; 16]| {
-            if cell.leaf() == self.leaf && !self.contains(cell) && tile.is_open(cell) {
-                let (layer, y) = (usize::from(cell.layer), (cell.y & 31) as usize);
-                self.rows[layer][y] |= 1 << (cell.x & 31);
-                fresh[layer][y] |= 1 << (cell.x & 31);
-                news[layer] |= 1 << y;
-            }
-        };
-        reach(from, &mut fresh, &mut news);
-        while let Some(layer) = news.iter().position(|&rows| rows != 0) {
-            let y = news[layer].trailing_zeros() as usize;
-            news[layer] ^= 1 << y;
-            for x in ones(std::mem::take(&mut fresh[layer][y])) {
-                let cell = from.leaf().cell(y * 32 + x, layer as u8);
-                tile.moves(cell).steps(cell).for_each(|(_, to)| reach(to, &mut fresh, &mut news));
-            }
-        }
+    #[inline]
+    fn reach(&mut self, cell: Cell, news: &mut [u32; 16]) {
+        let (layer, y) = (usize::from(cell.layer), (cell.y & 31) as usize);
+        self.rows[layer][y] |= 1 << (cell.x & 31);
+        news[layer] |= 1 << y;
     }
 }
 
@@ -88,7 +81,7 @@ impl Flood {
 #[inline]
 fn spread(seeds: u32, open: u32) -> u32 {
     let upward = |seeds: u32, open: u32| (open.wrapping_add(seeds) ^ open) & open | seeds;
-    if open == u32::MAX {
+    if open == u32::MAX && seeds != 0 {
         return open;
     }
     upward(upward(seeds, open).reverse_bits(), open.reverse_bits()).reverse_bits()

@@ -38,6 +38,7 @@ mod island;
 mod layout;
 mod memory;
 mod options;
+mod path;
 mod route;
 mod search;
 mod splice;
@@ -58,6 +59,7 @@ pub use {
     cluster::{Cluster, Portal},
     graph::GraphMut,
     island::leaf_islands,
+    path::PathPlanner,
     splice::Splicer,
 };
 

@@ -2,7 +2,7 @@
 
 use crate::cache::Cache;
 use crate::format::codec::{self, DECODE_LIMIT, Fault, Kind};
-use crate::format::{Entry, FileRef, Manifest, Page, Place};
+use crate::format::{Entry, FileRef, LeafRecord, Manifest, Page, Place};
 use crate::paging::Paging;
 use crate::recipe::Recipe;
 use crate::{Error, PageKey, Storage, StreamConfig, WorldSpec};
@@ -63,8 +63,7 @@ impl Base {
         let path = storage.path(Manifest::NAME);
         let file = storage.read(Manifest::NAME, DECODE_LIMIT as u64);
         let file = file.map_err(|cause| Error::io(&path, cause))?;
-        let manifest =
-            codec::decode(Kind::Manifest, file.bytes()).map_err(|fault| fault.in_file(&path))?;
+        let manifest = Manifest::decode(file.bytes()).map_err(|fault| fault.in_file(&path))?;
         let base = Self::new(manifest, storage, config);
         let base = base.map_err(|broken_rule| Fault::damaged(broken_rule).in_file(&path))?;
         Ok(Self { checksum: codec::claimed_checksum(file.bytes()).unwrap_or_default(), ..base })
@@ -77,15 +76,20 @@ impl Base {
         config: StreamConfig,
     ) -> Result<Self, Error> {
         let paging = manifest.validate()?;
-        let recipe = Recipe::new(&manifest.spec);
-        let blank = |level, content| Arc::new(Page::filled(paging.slots(level), content));
-        let blanks = [blank(0, &recipe.blocked), blank(1, Cluster::EMPTY.words())];
+        let recipe = Recipe::new(&manifest.spec, manifest.is_measured);
+        let no_clusters = Page::filled(paging.slots(1), Cluster::EMPTY.words());
+        let blanks = [Page::of_one_leaf(&recipe.blocked), no_clusters].map(Arc::new);
         let cache = Cache::new(config);
         Ok(Self { manifest, paging, recipe, cache, storage, checksum: 0, blanks })
     }
 
     pub(crate) fn spec(&self) -> &WorldSpec {
         &self.manifest.spec
+    }
+
+    /// A leaf outside the world.
+    pub(crate) fn blocked_leaf(&self) -> LeafRecord<'_> {
+        LeafRecord { page: &self.blanks[0], patch: None, slot: 0, leaves: 1 }
     }
 
     /// The page, if that takes no call to the storage.

@@ -39,8 +39,8 @@ pub enum Error {
     },
     /// A file is in a version of the format that this build doesn't read.
     #[error(
-        "{}: the file has format version {found}, and this worldnav reads version {supported}; \
-         use the worldnav that wrote it, or bake the world again",
+        "{}: the file has format version {found}, and this worldnav reads up to version \
+         {supported}; use the worldnav that wrote it, or a later one",
         path.display()
     )]
     Version {
@@ -48,7 +48,7 @@ pub enum Error {
         path: PathBuf,
         /// Its version.
         found: u16,
-        /// The version that this build reads.
+        /// The latest version that this build reads.
         supported: u16,
     },
     /// Another bake is writing to the folder.

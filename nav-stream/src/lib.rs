@@ -25,6 +25,8 @@ mod cache;
 mod change;
 mod error;
 mod format;
+#[doc(hidden)]
+pub mod geometry;
 mod overlay;
 mod paging;
 mod reader;
@@ -49,9 +51,9 @@ pub use change::{
 pub use error::{Error, SourceError};
 pub use format::codec::FORMAT_VERSION;
 pub use paging::PageKey;
-pub use reader::Reader;
+pub use reader::{Reader, Stand};
 pub use save::{Loaded, MAX_SAVE_BYTES, Misfit};
-pub use searcher::Searcher;
+pub use searcher::{PathOptions, Searcher, WorldPath};
 pub use snapshot::Snapshot;
 pub use source::CellSource;
 pub use spec::{

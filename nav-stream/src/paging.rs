@@ -95,15 +95,15 @@ impl Paging {
         1 << self.cell_shift(0)
     }
 
-    /// The chunk and slot of a leaf's record; none outside the world.
+    /// A leaf's chunk, and its number there; none outside the world.
     #[inline]
     pub(crate) fn record_slot(&self, leaf: Leaf) -> Option<(PageKey, u32)> {
         let first = self.origin.leaf();
         self.leaf_slot(leaf.x.wrapping_sub(first.x) as u32, leaf.y.wrapping_sub(first.y) as u32)
     }
 
-    /// The page and slot of a cluster; none outside the world. At level 0 that is the slot of the
-    /// leaf's record, which all profiles share.
+    /// The page and slot of a cluster; none outside the world. At level 0 that is the leaf's number,
+    /// whatever the profile.
     #[inline]
     pub(crate) fn cluster_slot(&self, id: ClusterId, profile: ProfileId) -> Option<(PageKey, u32)> {
         if id.level == 0 {
@@ -124,10 +124,16 @@ impl Paging {
         })
     }
 
+    /// The number of leaves in a chunk.
+    #[inline]
+    pub(crate) fn leaves(&self) -> u32 {
+        1 << (2 * self.chunk_shift)
+    }
+
     /// The number of slots in each page of `level`.
     pub(crate) fn slots(&self, level: u8) -> usize {
         match level {
-            0 => 1 << (2 * self.chunk_shift),
+            0 => (self.profiles + 1) * self.leaves() as usize,
             _ => self.profiles << (2 * GRAPH_PAGE_SHIFT),
         }
     }

@@ -1,6 +1,6 @@
 //! A world's description, in the form that leaves are built from.
 
-use crate::format::LeafRecord;
+use crate::format::{Parts, blocked_parts};
 use crate::{Link, WorldSpec};
 use nav_core::{CellCost, Leaf, LinkEnd, LinkId, Rules, Shortcut};
 use std::sync::Arc;
@@ -36,15 +36,19 @@ pub(crate) struct Recipe {
     pub(crate) min_costs: Vec<CellCost>,
     /// How many cells round a leaf bear on its record.
     pub(crate) halo: i32,
-    /// The record of a leaf in which all is blocked.
-    pub(crate) blocked: Vec<u32>,
+    /// Whether any surface was measured against a heightmap or a mesh.
+    pub(crate) is_measured: bool,
+    /// Whether any profile pays for slopes, so that the cells must keep them.
+    pub(crate) charges_slopes: bool,
+    /// The parts of a leaf in which all is blocked.
+    pub(crate) blocked: Parts,
     /// The ends of the baked links, sorted by leaf.
     pub(crate) baked: Vec<ProfileEnd>,
 }
 
 impl Recipe {
     /// `spec` must be valid.
-    pub(crate) fn new(spec: &WorldSpec) -> Self {
+    pub(crate) fn new(spec: &WorldSpec, is_measured: bool) -> Self {
         let rules: Vec<_> = spec.profiles.iter().map(|profile| spec.rules(profile)).collect();
         let links = (0..).map(LinkId).zip(&spec.links);
         let mut baked: Vec<_> =
@@ -52,8 +56,10 @@ impl Recipe {
         baked.sort_by_key(|baked| baked.end.here.leaf());
         Self {
             min_costs: rules.iter().map(Rules::min_cost).collect(),
-            halo: rules.iter().map(Rules::halo).max().unwrap_or(0),
-            blocked: LeafRecord::blocked(rules.len()),
+            halo: rules.iter().map(|rules| rules.halo_for(is_measured)).max().unwrap_or(0),
+            is_measured,
+            charges_slopes: spec.profiles.iter().any(|profile| profile.body.slope_cost > 0.0),
+            blocked: blocked_parts(rules.len()),
             rules,
             baked,
         }

@@ -5,7 +5,8 @@ use nav_core::{Cell, Patch, Rect};
 
 /// The cells of a level, read piece by piece so that no bake needs them all in memory.
 ///
-/// A [`Patch`] is the simplest source. A game can implement this on its own terrain.
+/// A [`Patch`] is the simplest source. A game can implement this on its own terrain. Its heights
+/// are those of cells and not of faces, so a profile's slope and step limit the moves between them.
 ///
 /// ```
 /// use nav_core::{Patch, Rect, Surface, Terrain};
@@ -65,11 +66,18 @@ impl CellSource for Patch {
         let Some(shared) = self.rect().intersection(patch.rect()) else { return Ok(()) };
         let columns = |of: Rect| (shared.x0 - of.x0) as usize..=(shared.x1 - of.x0) as usize;
         let (from, to) = (columns(self.rect()), columns(patch.rect()));
+        if self.is_measured() {
+            patch.begin_measuring(self.profiles());
+        }
         for layer in 0..self.layers() {
             for y in shared.y0..=shared.y1 {
                 if self.has_details() {
                     for cell in (shared.x0..=shared.x1).map(|x| Cell { x, y, layer }) {
                         patch.set(cell, self.get(cell));
+                        patch.set_gradient(cell, self.gradient(cell));
+                        for profile in 0..self.profiles() {
+                            patch.refit(profile, cell, |_| self.fit(profile, cell));
+                        }
                     }
                 } else {
                     let row = &self.terrain_row(y, layer)[from.clone()];

@@ -1,6 +1,6 @@
 //! Figures about a whole baked world.
 
-use crate::format::codec::{self, Kind};
+use crate::format::codec::Kind;
 use crate::{Error, PageKey, ProfileId, Snapshot, World};
 use hashbrown::HashMap;
 use nav_core::Grid;
@@ -64,13 +64,12 @@ impl World {
                 .map(|(_, &length)| u64::from(length))
                 .sum()
         };
-        let manifest_bytes = codec::encode(Kind::Manifest, &base.manifest).len() as u64;
         Ok(Inventory {
             chunks,
             files: files.len() as u64 + 1,
             chunk_bytes: bytes(Kind::Chunk),
             graph_bytes: bytes(Kind::Graph),
-            index_bytes: bytes(Kind::Index) + manifest_bytes,
+            index_bytes: bytes(Kind::Index) + base.manifest.bytes(),
         })
     }
 

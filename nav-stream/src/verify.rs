@@ -1,11 +1,11 @@
 //! Checks a whole baked world.
 
-use crate::bake::{ChunkBuilder, GraphBuilder, pages_above, run_jobs};
+use crate::bake::{GraphBuilder, chunk_reach, pages_above, run_jobs};
 use crate::base::Base;
 use crate::format::codec::{Fault, Kind};
-use crate::format::{FileRef, Manifest, Page};
+use crate::format::{FileRef, Manifest, Page, RecordBuilder};
 use crate::{Error, PageKey, ProfileId, Snapshot, World};
-use nav_core::{Budget, Cell, Grid};
+use nav_core::{Budget, Cell, Grid, Patch};
 use nav_hpa::{Cluster, Planner, Route, Status};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -53,30 +53,50 @@ fn check_files(base: &Base, threads: usize) -> Result<Files, Vec<Error>> {
 /// Compares each page with what its cells, or the level below it, give.
 fn check_derived(snapshot: &Snapshot, files: &Files, threads: usize) -> Result<(), Vec<Error>> {
     let base = snapshot.base();
-    let compare = |key: PageKey, computed: &[u32]| {
-        let blank = || Page::filled(base.paging.slots(key.level), Cluster::EMPTY.words());
-        let reason = format_args!("{key} doesn't agree with the cells in and round it");
+    let disagrees = |key: PageKey| {
+        let fault =
+            Fault::damaged(format_args!("{key} doesn't agree with the cells in and round it"));
         match files.get(&key) {
-            Some(_) if base.load(key)?.0.page.words() == computed => Ok(()),
-            Some(&file) => Err(base.blame(Kind::of_level(key.level), file, Fault::damaged(reason))),
-            None if blank().words() == computed => Ok(()),
-            None => Err(Fault::damaged(reason).in_file(base.storage.path(Manifest::NAME))),
+            Some(&file) => base.blame(Kind::of_level(key.level), file, fault),
+            None => fault.in_file(base.storage.path(Manifest::NAME)),
         }
     };
 
     let chunks: Vec<_> = files.keys().copied().filter(|key| key.is_chunk()).collect();
-    let scratch = || (ChunkBuilder::default(), snapshot.reader(ProfileId::DEFAULT));
-    none_of(faults_of(&chunks, threads, scratch, |(builder, reader), &key| {
-        let (reach, patch) = (ChunkBuilder::reach(base, key), &mut builder.patch);
+    let scratch =
+        || (Patch::default(), RecordBuilder::default(), snapshot.reader(ProfileId::DEFAULT));
+    none_of(faults_of(&chunks, threads, scratch, |(patch, builder, reader), &key| {
+        let (reach, recipe) = (chunk_reach(base, key), &base.recipe);
         patch.reset(reach);
-        for leaf in reach.leaves() {
-            reader.wait_for(|reader| {
-                reader.record(leaf).map(|record| record.copy_into(leaf, patch))
-            })?;
-        }
-        compare(key, builder.build(base, key).words())
+        let agrees = reader.wait_for(|reader| {
+            for leaf in reach.leaves() {
+                reader.record(leaf)?.cells().copy_into(leaf, patch);
+            }
+            base.paging.rect(key).leaves().try_fold(true, |agrees, leaf| {
+                let (record, ends) = (reader.record(leaf)?, recipe.baked_ends(leaf));
+                Ok(agrees
+                    && record.equals(builder.build(
+                        patch,
+                        leaf,
+                        recipe,
+                        ends,
+                        Some(record.cells()),
+                    )))
+            })
+        })?;
+        if agrees { Ok(()) } else { Err(disagrees(key)) }
     }))?;
 
+    let compare = |key: PageKey, computed: &[u32]| {
+        let agrees = match files.get(&key) {
+            Some(_) => base.load(key)?.0.page.words() == computed,
+            None => {
+                Page::filled(base.paging.slots(key.level), Cluster::EMPTY.words()).words()
+                    == computed
+            }
+        };
+        if agrees { Ok(()) } else { Err(disagrees(key)) }
+    };
     for level in 1..=base.paging.layout.top() {
         let stored = |level: u8| files.keys().copied().filter(move |key| key.level == level);
         let due = pages_above(&base.paging, stored(level - 1));

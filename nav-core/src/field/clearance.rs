@@ -18,6 +18,18 @@ impl Clearance {
     /// A flood only moves away from its obstacle. On flat ground that still reaches every cell
     /// that is too near, from one edge or another; and it never leaks onto another floor.
     pub(super) fn erode(&mut self, ground: &mut Ground, rules: &Rules) {
+        self.erode_where(ground, rules, |_, _, _| true, |_, _| true);
+    }
+
+    /// The same from the edges that `counts`, and only for the cells that `closes`, by index.
+    #[inline]
+    pub(super) fn erode_where(
+        &mut self,
+        ground: &mut Ground,
+        rules: &Rules,
+        counts: impl Fn(&Ground, Cell, Dir) -> bool,
+        closes: impl Fn(&Ground, usize) -> bool,
+    ) {
         if rules.reach() == 0 {
             return;
         }
@@ -31,14 +43,19 @@ impl Clearance {
                 }
                 for dir in Dir::STRAIGHT {
                     let obstacle = cell.step(dir);
-                    if ground.area.contains(obstacle) && floor_beside(ground, cell, dir).is_none() {
+                    if ground.area.contains(obstacle)
+                        && floor_beside(ground, cell, dir).is_none()
+                        && counts(ground, cell, dir)
+                    {
                         self.flood(ground, cell, obstacle, rules);
                     }
                 }
             }
         }
-        for (cost, _) in ground.costs.iter_mut().zip(&self.reached).filter(|(_, by)| **by > 0) {
-            *cost = 0;
+        for (index, _) in self.reached.iter().enumerate().filter(|(_, by)| **by > 0) {
+            if closes(ground, index) {
+                ground.close(index);
+            }
         }
     }
 

@@ -1,28 +1,40 @@
 //! Where a body of no width can stand, and which surfaces meet.
 
-use crate::{Cell, CellCost, Dir, Moves, Patch, Rect, Rules};
+use super::measured::Lie;
+use crate::{Cell, CellCost, Dir, Fit, Leaf, Moves, Patch, Rect, Rules};
 
 /// A square of surfaces in dense arrays, layer by layer and row by row.
 #[derive(Debug, Default)]
 pub(super) struct Ground {
     pub(super) area: Rect,
-    side: usize,
+    pub(super) side: usize,
     pub(super) layers: u8,
     /// Thousandths, or 0 where the profile can't stand.
     pub(super) costs: Vec<u32>,
     /// NaN stands for none. This and the next may be empty unless the ground is rough.
-    heights: Vec<f32>,
-    headrooms: Vec<f32>,
+    pub(super) heights: Vec<f32>,
+    pub(super) headrooms: Vec<f32>,
     /// The surfaces that each one meets, whatever lies beside a diagonal. Empty unless the
     /// ground is rough.
     pub(super) joins: Vec<Moves>,
     /// Whether rough ground is one layer with no solid geometry, as a heightmap is.
     pub(super) is_terrain: bool,
+    /// This and the next two are empty unless some surface was measured.
+    pub(super) fits: Vec<Fit>,
+    pub(super) lies: Vec<Lie>,
+    /// The costs before clearance has closed any cell.
+    pub(super) bare_costs: Vec<u32>,
 }
 
 impl Ground {
-    pub(super) fn load(&mut self, patch: &Patch, area: Rect, rules: &Rules) {
-        (self.area, self.side, self.layers) = (area, area.width() as usize, patch.layers().max(1));
+    pub(super) fn load(&mut self, patch: &Patch, leaf: Leaf, rules: &Rules) {
+        self.fits.clear();
+        let area = leaf.rect().grown(rules.halo_for(patch.is_measured()));
+        (self.area, self.side) = (area, area.width() as usize);
+        if patch.is_measured() && self.load_measured(patch, rules) {
+            return;
+        }
+        self.layers = patch.layers().max(1);
         let len = self.side * self.side * usize::from(self.layers);
         let rough = self.layers > 1 || !patch.height.is_empty() || !patch.headroom.is_empty();
         self.costs.clear();
@@ -82,7 +94,10 @@ impl Ground {
         if !self.is_rough() {
             return Some(next);
         }
-        let is_terrain = |cell| self.headrooms[self.index(cell)].is_nan();
+        let is_terrain = |cell| {
+            let index = self.index(cell);
+            self.headrooms[index].is_nan() && !self.fit(index).is_measured()
+        };
         self.joined(cell, dir).or_else(|| (is_terrain(cell) && is_terrain(next)).then_some(next))
     }
 
@@ -93,6 +108,9 @@ impl Ground {
         for layer in 0..self.layers {
             for cell in self.area.cells().map(|cell| cell.on(layer)) {
                 let here = self.index(cell);
+                if self.fit(here).is_measured() {
+                    continue;
+                }
                 let neighbours = Dir::STRAIGHT.into_iter().filter_map(|dir| self.joined(cell, dir));
                 let rises = neighbours.map(|to| self.heights[self.index(to)] - self.heights[here]);
                 let steepest = rises.map(f32::abs).fold(0.0, f32::max);
@@ -103,7 +121,7 @@ impl Ground {
     }
 
     #[inline]
-    fn load_row(&mut self, patch: &Patch, first: Cell, width: usize, rules: &Rules) {
+    pub(super) fn load_row(&mut self, patch: &Patch, first: Cell, width: usize, rules: &Rules) {
         let Some(from) = patch.index(first) else { return };
         let (source, to) = (from..from + width, self.index(first));
         let costs = &mut self.costs[to..to + width];
@@ -119,8 +137,13 @@ impl Ground {
             self.heights[to..to + width].copy_from_slice(heights);
         }
         if let Some(headrooms) = patch.headroom.get(source) {
-            self.headrooms[to..to + width].copy_from_slice(headrooms);
-            for (cost, _) in costs.iter_mut().zip(headrooms).filter(|(_, h)| **h < rules.height) {
+            let own = &mut self.headrooms[to..to + width];
+            own.copy_from_slice(headrooms);
+            // A fit has allowed for the headroom already.
+            for (headroom, fit) in own.iter_mut().zip(self.fits.get(to..).unwrap_or_default()) {
+                *headroom = if fit.is_measured() { f32::NAN } else { *headroom };
+            }
+            for (cost, _) in costs.iter_mut().zip(own).filter(|(_, h)| **h < rules.height) {
                 *cost = 0;
             }
         }
@@ -152,25 +175,30 @@ impl Ground {
     }
 
     /// Two surfaces meet if each is the other's best match, so that moves are symmetric.
-    fn join(&mut self, rules: &Rules) {
+    pub(super) fn join(&mut self, rules: &Rules) {
+        let area = self.area;
         for layer in 0..self.layers {
             for from in self.area.cells().map(|cell| cell.on(layer)) {
                 let here = self.index(from);
                 if self.costs[here] == 0 {
                     continue;
                 }
-                for &dir in Dir::ALL[..4].iter().filter(|&&dir| self.area.contains(from.step(dir)))
-                {
+                for &dir in Dir::ALL[..4].iter().filter(|&&dir| area.contains(from.step(dir))) {
                     let Some(to) = self.best_match(from, dir, rules) else { continue };
                     if self.layers == 1 || self.best_match(to, dir.reversed(), rules) == Some(from)
                     {
-                        let there = self.index(to);
-                        self.joins[here] = self.joins[here].with(dir, to.layer);
-                        self.joins[there] = self.joins[there].with(dir.reversed(), layer);
+                        self.add_join(from, dir, to);
                     }
                 }
             }
         }
+    }
+
+    #[inline]
+    pub(super) fn add_join(&mut self, from: Cell, dir: Dir, to: Cell) {
+        let (here, there) = (self.index(from), self.index(to));
+        self.joins[here] = self.joins[here].with(dir, to.layer);
+        self.joins[there] = self.joins[there].with(dir.reversed(), from.layer);
     }
 
     /// The surface nearest in height that a body can step to. Ties go to the same layer, then to
@@ -181,8 +209,13 @@ impl Ground {
         let (mut best, mut least_rise) = (None, f32::INFINITY);
         for to in (0..self.layers).map(|layer| from.step(dir).on(layer)) {
             let there = self.index(to);
+            if self.costs[there] == 0 {
+                continue;
+            }
             let (a, b) = (self.heights[here], self.heights[there]);
-            let (fits, rise) = if a.is_nan() || b.is_nan() {
+            let (fits, rise) = if self.fit(here).is_measured() || self.fit(there).is_measured() {
+                self.measured_match(from, dir, to, rules)
+            } else if a.is_nan() || b.is_nan() {
                 (to.layer == from.layer, 0.0)
             } else {
                 // `min` skips a missing headroom, and the comparison fails if both are missing.
@@ -192,7 +225,7 @@ impl Ground {
                 (rules.climbs(dir, a, b) && !too_low, (a - b).abs())
             };
             let better = rise < least_rise || rise == least_rise && to.layer == from.layer;
-            if fits && better && self.costs[there] > 0 {
+            if fits && better {
                 (best, least_rise) = (Some(to), rise);
             }
         }
@@ -202,7 +235,7 @@ impl Ground {
 
 /// `cost` raised by `parts` of `whole`.
 #[inline]
-fn raised(cost: u32, parts: u32, whole: u64) -> u32 {
+pub(super) fn raised(cost: u32, parts: u32, whole: u64) -> u32 {
     let raised = (u64::from(cost) * (whole + u64::from(parts)) + whole / 2) / whole;
     raised.min(CellCost::MAX.0.into()) as u32
 }

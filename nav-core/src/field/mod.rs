@@ -5,6 +5,7 @@
 
 mod clearance;
 mod ground;
+mod measured;
 
 use crate::{Cell, CellCost, Dir, LEAF_SIDE, Leaf, Moves, Patch, Rules};
 use clearance::Clearance;
@@ -22,6 +23,7 @@ pub struct Field {
     rows: Vec<[u64; SIDE]>,
     /// Indexed like the ground; empty where passability alone decides the moves.
     moves: Vec<Moves>,
+    is_measured: bool,
 }
 
 impl Field {
@@ -32,9 +34,14 @@ impl Field {
     /// patch doesn't cover is blocked.
     pub fn derive(&mut self, patch: &Patch, leaf: Leaf, rules: &Rules) {
         self.leaf = leaf;
-        self.ground.load(patch, leaf.rect().grown(rules.halo()), rules);
-        self.clearance.erode(&mut self.ground, rules);
-        self.ground.charge_slopes(rules);
+        self.ground.load(patch, leaf, rules);
+        self.is_measured = self.ground.is_measured_in(leaf.rect());
+        if self.ground.is_measured() {
+            self.ground.close_measured(&mut self.clearance, rules);
+        } else {
+            self.clearance.erode(&mut self.ground, rules);
+            self.ground.charge_slopes(rules);
+        }
         self.rows.clear();
         let corner = leaf.origin().offset(-MARGIN, -MARGIN);
         for layer in 0..self.ground.layers {
@@ -103,6 +110,28 @@ impl Field {
         }
     }
 
+    /// Whether any surface of the leaf itself was measured.
+    pub(crate) fn is_measured(&self) -> bool {
+        self.is_measured
+    }
+
+    /// What a cell of a measured field would cost if the body fitted there.
+    #[inline]
+    pub(crate) fn bare_cost(&self, cell: Cell) -> Option<CellCost> {
+        let cost = self.ground.bare_costs[self.ground.index(cell)];
+        (cost > 0).then_some(CellCost(cost))
+    }
+
+    /// The rows of [`Tile::regular`](crate::Tile::regular).
+    pub(crate) fn regular(&self, layer: u8) -> [u32; 32] {
+        let is_regular = |cell: Cell| {
+            let as_flat = self.flat_moves(cell).0 * (u32::from(layer) + 1);
+            self.cost(cell).is_some() && self.moves(cell).0 == as_flat
+        };
+        let bit = |index| u32::from(is_regular(self.leaf.cell(index, layer))) << (index % 32);
+        std::array::from_fn(|y| (32 * y..32 * y + 32).fold(0, |row, index| row | bit(index)))
+    }
+
     pub(crate) fn is_level(&self) -> bool {
         let as_flat = |cell| self.moves(cell) == self.flat_moves(cell);
         !self.may_be_rough() || self.layers() <= 1 && self.leaf.rect().cells().all(as_flat)
@@ -128,7 +157,8 @@ impl Field {
     fn flat_moves(&self, cell: Cell) -> Moves {
         let origin = self.leaf.origin();
         let (x, y) = (cell.x - origin.x + MARGIN, cell.y - origin.y + MARGIN);
-        let row = |y: i32| self.rows[0].get(y as usize).map_or(0, |row| row << 1 >> x);
+        let rows = &self.rows[usize::from(cell.layer)];
+        let row = |y: i32| rows.get(y as usize).map_or(0, |row| row << 1 >> x);
         Moves::flat(row(y - 1), row(y), row(y + 1))
     }
 

@@ -1,17 +1,23 @@
 //! Distances inside one leaf, from up to 16 sources at once.
 
+mod lone;
 mod rows;
 
 use crate::bits::ones;
 use crate::toll::FAR;
 use fearless_simd::{Level, dispatch, f32x16, prelude::*};
-use nav_core::{Cell, CellCost, Cost, Dir, LEAF_CELLS, Tile};
-use rows::{LANES, Lone, Narrow, Plain, STRAIGHT, Weighted, Wide, settle};
+use lone::LoneSweep;
+use nav_core::{Budget, Cell, CellCost, Cost, Dir, LEAF_CELLS, Path, Tile};
+use rows::{LANES, Narrow, Plain, STRAIGHT, Weighted, Wide, settle};
 use std::f32::consts::SQRT_2;
+
+/// The work of a sweep from one source, for each layer, in units of a budget.
+const LAYER_WORK: u64 = 60;
 
 /// Scratch for [`Sweep::distances`].
 #[derive(Debug, Default)]
 pub(crate) struct Sweep {
+    lone: LoneSweep,
     narrow: Vec<Narrow>,
     wide: Vec<Wide>,
     /// For each cell, the cost of each step that stays in the leaf and on the layer, else [`FAR`].
@@ -32,9 +38,30 @@ impl Sweep {
         self.distances_at(Level::new(), tile, sources, targets, out);
     }
 
+    /// Replaces `out` with the shortest walk inside a leaf of one cost. False if there is none, or
+    /// if the tile needs another method.
+    pub(crate) fn walk(
+        &mut self,
+        tile: Tile,
+        [from, to]: [Cell; 2],
+        out: &mut Path,
+        budget: &mut Budget,
+    ) -> bool {
+        let is_found =
+            self.lone.measure(Level::new(), tile, to) && self.lone.length(from) < u16::MAX;
+        if is_found {
+            self.lone.trace(tile, from, out);
+            budget.spend(LAYER_WORK * u64::from(tile.layers()));
+        }
+        is_found && out.end() == Some(to)
+    }
+
     pub(crate) fn heap_bytes(&self) -> usize {
         use crate::heap_bytes;
-        heap_bytes(&self.narrow) + heap_bytes(&self.wide) + heap_bytes(&self.steps)
+        self.lone.heap_bytes()
+            + heap_bytes(&self.narrow)
+            + heap_bytes(&self.wide)
+            + heap_bytes(&self.steps)
     }
 
     fn distances_at(
@@ -50,25 +77,26 @@ impl Sweep {
             return;
         }
         let rate = tile.min_cost().to_f64() as f32;
-        if !tile.is_plain() {
-            self.weigh(tile);
-        } else if *tile.rows(0) == [u32::MAX; 32] {
+        if tile.is_plain() && *tile.rows(0) == [u32::MAX; 32] {
             let row = |&from: &Cell| targets.iter().map(move |&to| octile(from, to) * rate);
             return out.extend(sources.iter().flat_map(row));
         }
         let unit = rate / f32::from(STRAIGHT);
         let cost = |length| if length == u16::MAX { FAR } else { f32::from(length) * unit };
+        let mut is_weighed = false;
         for batch in sources.chunks(LANES) {
             let seeds = batch.iter().enumerate().filter(|(_, cell)| tile.is_open(**cell));
-            if tile.is_plain() && batch.len() == 1 {
-                let cells = dispatch!(level, simd => sweep_lone(simd, tile, batch[0]));
-                out.extend(targets.iter().map(|to| cost(cells.as_flattened()[to.index()])));
+            if batch.len() == 1 && self.lone.measure(level, tile, batch[0]) {
+                out.extend(targets.iter().map(|&to| cost(self.lone.length(to))));
             } else if tile.is_plain() {
                 dispatch!(level, simd => self.sweep_plain(simd, tile, seeds));
                 for lane in 0..batch.len() {
                     out.extend(targets.iter().map(|to| cost(self.narrow[to.index()].0[lane])));
                 }
             } else {
+                if !std::mem::replace(&mut is_weighed, true) {
+                    self.weigh(tile);
+                }
                 dispatch!(level, simd => self.sweep_weighted(simd, tile, seeds));
                 for lane in 0..batch.len() {
                     let distance = |&to| self.wide.get(place(to)).map_or(FAR, |cell| cell.0[lane]);
@@ -164,16 +192,6 @@ impl Sweep {
             }
         }
     }
-}
-
-#[inline(always)]
-fn sweep_lone<S: Simd>(simd: S, tile: Tile, source: Cell) -> [[u16; 32]; 32] {
-    let mut cells = [[u16::MAX; 32]; 32];
-    if tile.is_open(source) {
-        cells.as_flattened_mut()[source.index()] = 0;
-        settle(&mut Lone { simd, open: tile.rows(0), cells: &mut cells }, 1 << (source.y & 31));
-    }
-    cells
 }
 
 /// The coarse cost of a step between two cells whose costs add up to `thousandths`.

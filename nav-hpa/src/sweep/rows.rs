@@ -11,7 +11,7 @@ use nav_core::Dir;
 pub(super) const LANES: usize = 16;
 /// Steps on a plain tile. Their ratio is √2 to 0.03%, and no walk in a leaf overflows a `u16`.
 pub(super) const STRAIGHT: u16 = 29;
-const DIAGONAL: u16 = 41;
+pub(super) const DIAGONAL: u16 = 41;
 
 #[derive(Clone, Copy, Debug)]
 #[repr(align(32))]
@@ -103,10 +103,12 @@ impl<S: Simd> Rows for Plain<'_, S> {
     }
 }
 
-/// A plain tile with one source, which leaves a lane for each cell of a row.
+/// One layer of one cost with one source, which leaves a lane for each cell of a row.
 pub(super) struct Lone<'a, S> {
     pub(super) simd: S,
     pub(super) open: &'a [u32; 32],
+    /// The only cells that steps are taken from.
+    pub(super) regular: &'a [u32; 32],
     pub(super) cells: &'a mut [[u16; 32]; 32],
 }
 
@@ -137,7 +139,7 @@ impl<S: Simd> Rows for Lone<'_, S> {
     #[inline(always)]
     fn across(&mut self, from: usize, to: usize) -> bool {
         let both = self.open[from % 32] & self.open[to % 32];
-        let source = self.row(from, both);
+        let source = self.row(from, both & self.regular[from % 32]);
         let offer =
             source.saturating_add(STRAIGHT).min(beside(self.simd, source).saturating_add(DIAGONAL));
         self.lower(to, both, offer)
@@ -149,7 +151,7 @@ impl<S: Simd> Rows for Lone<'_, S> {
         while self.lower(
             y,
             self.open[y % 32],
-            beside(self.simd, self.row(y, !0)).saturating_add(STRAIGHT),
+            beside(self.simd, self.row(y, self.regular[y % 32])).saturating_add(STRAIGHT),
         ) {}
     }
 }

@@ -2,7 +2,7 @@
 
 use super::{Level, Run};
 use crate::base::Base;
-use crate::format::{Entry, PageWriter, RecordBuilder, codec, values_of};
+use crate::format::{Entry, PageWriter, RecordBuilder, codec, is_measured, values_of};
 use crate::{CellSource, Error, PageKey};
 use nav_core::{Cell, Patch, Rect};
 use twox_hash::XxHash3_128;
@@ -12,28 +12,40 @@ const STRIP_CELLS: u32 = 1024;
 
 /// Scratch for computing the words of chunks.
 #[derive(Debug, Default)]
-pub(crate) struct ChunkBuilder {
-    pub(crate) patch: Patch,
+struct ChunkBuilder {
+    patch: Patch,
     records: RecordBuilder,
     page: PageWriter,
 }
 
-impl ChunkBuilder {
-    /// The cells that bear on a chunk.
-    pub(crate) fn reach(base: &Base, key: PageKey) -> Rect {
-        let reach = base.paging.rect(key).grown(base.recipe.halo);
-        reach.intersection(base.paging.bounds).unwrap_or(reach)
-    }
+/// The cells that bear on a chunk.
+pub(crate) fn chunk_reach(base: &Base, key: PageKey) -> Rect {
+    let reach = base.paging.rect(key).grown(base.recipe.halo);
+    reach.intersection(base.paging.bounds).unwrap_or(reach)
+}
 
-    /// Computes a chunk whose [`reach`](Self::reach) the patch holds.
-    pub(crate) fn build(&mut self, base: &Base, key: PageKey) -> &PageWriter {
-        let recipe = &base.recipe;
+impl ChunkBuilder {
+    /// Computes a chunk whose [`chunk_reach`] the patch holds, and tells whether it has measured
+    /// surfaces.
+    fn build(&mut self, base: &Base, key: PageKey) -> bool {
+        let (recipe, mut any_measured) = (&base.recipe, false);
         self.page.start(base.paging.slots(0));
-        for leaf in base.paging.rect(key).leaves() {
-            let ends = recipe.baked_ends(leaf);
-            self.page.push(|out| self.records.build(&self.patch, leaf, recipe, ends, out));
+        // Searches read no cells, so those go behind all else.
+        let (mut cells, mut ends) = (Vec::new(), vec![0]);
+        for (number, leaf) in base.paging.rect(key).leaves().enumerate() {
+            let parts =
+                self.records.build(&self.patch, leaf, recipe, recipe.baked_ends(leaf), None);
+            any_measured |= is_measured(parts);
+            for (part, words) in parts.iter().enumerate().skip(1) {
+                self.page.put(part * base.paging.leaves() as usize + number, words);
+            }
+            cells.extend_from_slice(&parts[0]);
+            ends.push(cells.len());
         }
-        &self.page
+        for (number, &[start, end]) in ends.array_windows().enumerate() {
+            self.page.put(number, &cells[start..end]);
+        }
+        any_measured
     }
 }
 
@@ -59,7 +71,7 @@ impl Run<'_> {
         builder: &mut ChunkBuilder,
     ) -> Result<Vec<(PageKey, Entry)>, Error> {
         let _span = tracing::debug_span!("bake_strip", x = strip[0].x, y = strip[0].y).entered();
-        let reach = |key: PageKey| ChunkBuilder::reach(self.base, key);
+        let reach = |key: PageKey| chunk_reach(self.base, key);
         let whole = reach(strip[0]).union(reach(strip[strip.len() - 1]));
         let mut is_read = false;
         let mut read_once = |patch: &mut Patch| {
@@ -80,9 +92,10 @@ impl Run<'_> {
                 return Ok((key, entry));
             }
             read_once(&mut builder.patch)?;
-            let page = builder.build(self.base, key);
-            let place = page.place(key, &self.base.paging, &self.base.recipe.blocked);
-            Ok((key, self.store(key, place, page.words(), inputs)?))
+            let measured = if builder.build(self.base, key) { Entry::MEASURED } else { 0 };
+            let place = builder.page.place(key, &self.base.paging, &self.base.recipe.blocked);
+            let inputs = inputs & !Entry::MEASURED | measured;
+            Ok((key, self.store(key, place, builder.page.words(), inputs)?))
         };
         strip.iter().map(bake).collect()
     }
@@ -93,7 +106,7 @@ impl Run<'_> {
         let ends = rect.leaves().flat_map(|leaf| base.recipe.baked_ends(leaf));
         let links: Vec<_> =
             ends.map(|baked| (baked.end.id, &base.spec().links[baked.end.id.0 as usize])).collect();
-        codec::fingerprint(&(self.settings, rect, ChunkBuilder::reach(base, key), cells, links))
+        codec::fingerprint(&(self.settings, rect, chunk_reach(base, key), cells, links))
     }
 }
 
@@ -106,7 +119,12 @@ fn hash_cells(patch: &Patch, area: Rect) -> u128 {
         for y in area.y0..=area.y1 {
             let row = patch.terrain_row(y, layer).get(first..first + width).unwrap_or_default();
             let has_height = |x| patch.get(Cell { x, y, layer }).height.is_some();
-            let has_heights = || patch.has_heights() && (area.x0..=area.x1).any(has_height);
+            let first = Cell { x: area.x0, y, layer };
+            let fits = |profile| patch.fit_row(profile, first).iter().take(width);
+            let has_heights = || {
+                patch.has_heights() && (area.x0..=area.x1).any(has_height)
+                    || fits(0).any(|fit| fit.is_measured())
+            };
             if row.iter().all(|terrain| terrain.0 == 0) && !has_heights() {
                 continue;
             }
@@ -120,6 +138,8 @@ fn hash_cells(patch: &Patch, area: Rect) -> u128 {
             } else {
                 bytes.extend(row.iter().map(|terrain| terrain.0));
             }
+            bytes.extend((0..patch.profiles()).flat_map(fits).flat_map(|fit| fit.0.to_le_bytes()));
+            bytes.extend(patch.detail_rows(first).3.iter().take(width));
             hasher.write(&bytes);
         }
     }

@@ -68,7 +68,7 @@ impl Run<'_> {
             }
             let _span = tracing::debug_span!("bake_graph", page = %key).entered();
             let page = builder.build(key)?;
-            let place = page.place(key, paging, Cluster::EMPTY.words());
+            let place = page.place(key, paging, &[Cluster::EMPTY.words()]);
             Ok(vec![(key, self.store(key, place, page.words(), inputs)?)])
         };
         self.bake_level(&pages, pages.len(), || GraphBuilder::new(snapshot), bake)

@@ -9,7 +9,7 @@ mod graph;
 mod jobs;
 mod walkable;
 
-pub(crate) use chunks::ChunkBuilder;
+pub(crate) use chunks::chunk_reach;
 pub(crate) use graph::{GraphBuilder, pages_above};
 pub(crate) use jobs::run_jobs;
 
@@ -134,6 +134,7 @@ pub fn bake(
     let run = Run::new(&empty, &output, folder, options);
     let mut level = run.bake_chunks(source, &chunks)?;
     let chunks_computed = run.computed.load(Ordering::Relaxed);
+    manifest.is_measured = level.values().any(|entry| entry.inputs & Entry::MEASURED != 0);
     run.write_index(&level, &mut manifest)?;
     let stored = level.iter().filter(|(_, entry)| entry.file.is_some()).map(|(&key, _)| key);
     let unwalkable = walkable::diagnose(&Snapshot::baked(so_far(&manifest)?), stored)?;
@@ -228,7 +229,8 @@ impl<'a> Run<'a> {
     fn reuse(&self, key: PageKey, inputs: u128) -> Option<Entry> {
         let old = self.old.as_ref()?;
         let old_key = old.paging.pages_in(key.level, self.base.paging.rect(key)).next()?;
-        let entry = old.entry(old_key).ok().filter(|entry| entry.inputs == inputs)?;
+        let entry =
+            old.entry(old_key).ok().filter(|entry| entry.inputs ^ inputs <= Entry::MEASURED)?;
         let kind = Kind::of_level(key.level);
         entry.file.is_none_or(|file| self.output.keep(kind, file)).then_some(entry)
     }

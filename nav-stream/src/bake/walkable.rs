@@ -1,14 +1,16 @@
 //! Finds out why a profile can't walk anywhere.
 
 use crate::format::LeafRecord;
+use crate::reader::obstruction;
 use crate::{Error, PageKey, ProfileId, Snapshot};
-use nav_core::{LEAF_CELLS, Leaf, Moves, Terrain};
+use nav_core::{LEAF_CELLS, Leaf, Moves, Obstruction, Terrain};
 
 /// How near the best cell so far comes to being walkable.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Best {
     Blocked,
     Impassable(Terrain),
+    TooSteep,
     TooLow,
     TooNarrow,
     Isolated,
@@ -41,6 +43,10 @@ pub(super) fn diagnose(
                 "no terrain is passable; give {} a cost",
                 spec.terrains.get(usize::from(terrain.0)).map_or("its terrains", String::as_str)
             ),
+            Best::TooSteep => format!(
+                "every face is steeper than max_slope ({}°) on cells of {} m",
+                body.max_slope, spec.cell_size
+            ),
             Best::TooLow => {
                 format!("no surface has the headroom for a height of {} m", body.height)
             }
@@ -62,19 +68,20 @@ pub(super) fn diagnose(
 
 fn best_in(record: LeafRecord, leaf: Leaf, snapshot: &Snapshot, profile: ProfileId) -> Best {
     let (tile, rules) = (record.tile(profile), &snapshot.base().recipe.rules[profile.index()]);
-    let height = snapshot.spec().profiles[profile.index()].body.height as f32;
+    let (body, cells) = (snapshot.spec().profiles[profile.index()].body, record.cells());
     let rate = |cell| {
         if tile.is_open(cell) {
             return if tile.moves(cell) == Moves::NONE { Best::Isolated } else { Best::Walkable };
         }
-        let surface = record.surface(cell);
-        match surface.terrain {
-            Terrain::BLOCKED => Best::Blocked,
-            terrain if rules.cost(terrain).is_none() => Best::Impassable(terrain),
-            _ if surface.headroom.is_some_and(|headroom| headroom < height) => Best::TooLow,
+        let surface = cells.surface(cell);
+        match obstruction(surface, cells.fit(profile.index(), cell), rules, &body) {
+            Obstruction::Terrain if surface.terrain == Terrain::BLOCKED => Best::Blocked,
+            Obstruction::Terrain => Best::Impassable(surface.terrain),
+            Obstruction::Steep => Best::TooSteep,
+            Obstruction::Low => Best::TooLow,
             _ => Best::TooNarrow,
         }
     };
     let layer = |layer| (0..LEAF_CELLS).map(move |index| leaf.cell(index, layer));
-    (0..record.layers()).flat_map(layer).map(rate).max().unwrap_or(Best::Blocked)
+    (0..cells.layers()).flat_map(layer).map(rate).max().unwrap_or(Best::Blocked)
 }

@@ -1,7 +1,7 @@
 //! The world as a commit under way sees it.
 
 use crate::Reader;
-use crate::format::LeafRecord;
+use crate::format::{LeafRecord, Parts};
 use crate::overlay::Overlay;
 use nav_core::{CellCost, Grid, Leaf, Pause, Rect, Shortcut, Tile};
 use nav_hpa::{Cluster, ClusterId, Graph, GraphMut, Layout};
@@ -13,24 +13,27 @@ pub(super) struct Draft<'a> {
 }
 
 impl Draft<'_> {
-    /// Stores a leaf's record. One that equals the baked record takes no room.
-    pub(super) fn replace_record(&mut self, leaf: Leaf, words: &[u32]) -> Result<(), Pause> {
-        let is_baked = self.reader.baked_record(leaf)?.words() == words;
-        if let Some((key, slot)) = self.reader.snapshot().base().paging.record_slot(leaf) {
-            self.overlay.set(key, slot, (!is_baked).then_some(words));
+    /// Stores a leaf's parts. One that equals the baked part takes no room.
+    pub(super) fn replace_record(&mut self, leaf: Leaf, parts: &Parts) -> Result<(), Pause> {
+        let place = self.reader.snapshot().base().paging.record_slot(leaf);
+        let baked = self.reader.baked_record(leaf)?;
+        for ((part, words), (key, _)) in parts.iter().enumerate().zip(place.iter().cycle()) {
+            self.overlay.set(*key, baked.slot_of(part), (!baked.has(part, words)).then_some(words));
         }
         Ok(())
+    }
+
+    fn record(&mut self, leaf: Leaf) -> Result<LeafRecord<'_>, Pause> {
+        let place = self.reader.snapshot().base().paging.record_slot(leaf);
+        let patch = place.and_then(|(key, _)| self.overlay.page(key));
+        Ok(LeafRecord { patch, ..self.reader.baked_record(leaf)? })
     }
 }
 
 impl Grid for Draft<'_> {
     fn tile(&mut self, leaf: Leaf) -> Result<Tile<'_>, Pause> {
-        let (profile, paging) = (self.reader.profile(), &self.reader.snapshot().base().paging);
-        let record = match paging.record_slot(leaf).and_then(|place| self.overlay.get(place)) {
-            Some(words) => LeafRecord::trusted(words),
-            None => self.reader.baked_record(leaf)?,
-        };
-        Ok(record.tile(profile))
+        let profile = self.reader.profile();
+        Ok(self.record(leaf)?.tile(profile))
     }
 
     fn bounds(&self) -> Rect {
@@ -53,8 +56,11 @@ impl Graph for Draft<'_> {
 
     fn cluster(&mut self, id: ClusterId) -> Result<Cluster<'_>, Pause> {
         let (profile, paging) = (self.reader.profile(), &self.reader.snapshot().base().paging);
+        if id.level == 0 && paging.layout.holds(id) {
+            let leaf = paging.layout.leaf(id);
+            return Ok(self.record(leaf)?.cluster(profile));
+        }
         match paging.cluster_slot(id, profile).and_then(|place| self.overlay.get(place)) {
-            Some(words) if id.level == 0 => Ok(LeafRecord::trusted(words).cluster(profile)),
             Some(words) => Ok(Cluster::trusted(words)),
             None => self.reader.baked_cluster(id),
         }

@@ -7,7 +7,7 @@ use super::Commit;
 use super::commit::Difference;
 use super::draft::Draft;
 use super::leaves::{Batch, Leaves};
-use crate::format::{LeafRecord, RecordBuilder};
+use crate::format::{RecordBuilder, graph_of};
 use crate::overlay::Overlay;
 use crate::recipe::{ProfileEnd, Shortcuts};
 use crate::{ProfileId, Reader, Snapshot};
@@ -24,7 +24,6 @@ const LISTING_WORK: u64 = 10;
 pub(super) struct Scratch {
     patch: Patch,
     builder: RecordBuilder,
-    words: Vec<u32>,
     repair: Repair,
 }
 
@@ -124,21 +123,21 @@ impl Job {
         scratch: &mut Scratch,
         reader: &mut Reader,
     ) -> Result<(), Pause> {
-        let (base, Scratch { patch, builder, words, .. }) = (self.before.base(), scratch);
+        let (base, Scratch { patch, builder, .. }) = (self.before.base(), scratch);
         leaves.compose(leaf.rect().grown(base.recipe.halo), reader, patch)?;
-        words.clear();
-        builder.build(patch, leaf, &base.recipe, leaves.batched(leaf).ends(leaf, base), words);
-        let new = LeafRecord::trusted(words);
-        if new == reader.record(leaf)? {
+        let (ends, baked) = (leaves.batched(leaf).ends(leaf, base), reader.baked_record(leaf)?);
+        let parts = builder.build(patch, leaf, &base.recipe, ends, Some(baked.cells()));
+        if reader.record(leaf)?.equals(parts) {
             return Ok(());
         }
-        Draft { reader, overlay: &mut self.overlay }.replace_record(leaf, words)?;
+        Draft { reader, overlay: &mut self.overlay }.replace_record(leaf, parts)?;
         // The read just above has pinned the page, so this one can't pause.
         let old = reader.record(leaf)?;
         self.records_changed = true;
         for (profile, difference) in base.spec().profile_ids().zip(&mut self.differences) {
-            difference.compare(leaf, area, old.tile(profile), new.tile(profile));
-            if old.cluster(profile) != new.cluster(profile) {
+            let (tile, cluster) = graph_of(parts, profile);
+            difference.compare(leaf, area, old.tile(profile), tile);
+            if old.cluster(profile) != cluster {
                 difference.clusters.push(base.paging.layout.id(leaf.origin(), 0));
             }
         }
@@ -177,7 +176,9 @@ impl Job {
 
 /// The units of a budget that it takes to build the leaf in `patch` for one profile.
 fn building_work(patch: &Patch) -> u64 {
-    if patch.has_heights() || patch.layers() > 1 {
+    if patch.is_measured() && patch.layers() == 1 {
+        1200
+    } else if patch.has_heights() || patch.layers() > 1 {
         5000 * u64::from(patch.layers())
     } else if patch.has_details() {
         1500

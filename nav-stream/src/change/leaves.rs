@@ -1,35 +1,29 @@
 //! The changes, filed under the leaves that they lie in.
 
-use super::raster::Mask;
 use super::runs::{Run, Runs};
-use super::{Effect, Floors, ObstacleId};
+use super::stamp::{Stamp, StampKey};
 use crate::Reader;
 use crate::base::Base;
 use crate::recipe::ProfileEnd;
 use hashbrown::HashMap;
-use nav_core::{Leaf, Patch, Pause, Rect, Surface, Terrain};
+use nav_core::{Leaf, Patch, Pause, Rect};
 use std::collections::BTreeMap;
-
-/// The part of an obstacle that lies in one leaf.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Stamp {
-    pub(super) id: ObstacleId,
-    pub(super) effect: Effect,
-    pub(super) floors: Floors,
-    pub(super) mask: Mask,
-}
+use std::sync::Arc;
 
 /// Everything in which one leaf differs from the bake.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct LeafChanges {
+    /// The sum of the stamps' digests. It comes first, and spares most comparisons the stamps.
+    digest: u64,
     pub(crate) runs: Runs,
     /// In the order in which they are painted.
-    stamps: Vec<Stamp>,
+    stamps: BTreeMap<StampKey, Arc<Stamp>>,
     /// All link ends in the leaf, sorted; none while they are the baked ones.
     pub(super) ends: Option<Vec<ProfileEnd>>,
 }
 
-static UNCHANGED: LeafChanges = LeafChanges { runs: Runs::NONE, stamps: Vec::new(), ends: None };
+static UNCHANGED: LeafChanges =
+    LeafChanges { digest: 0, runs: Runs::NONE, stamps: BTreeMap::new(), ends: None };
 
 impl LeafChanges {
     /// The ends of the links in `leaf`, also of those that are off.
@@ -37,24 +31,18 @@ impl LeafChanges {
         self.ends.as_deref().unwrap_or_else(|| base.recipe.baked_ends(leaf))
     }
 
-    pub(super) fn stamp(&mut self, stamp: Stamp) {
-        let key = |stamp: &Stamp| match stamp.effect {
-            Effect::Ground { terrain, height, .. } => (0, height, terrain, stamp.id),
-            Effect::Cost { .. } => (1, None, Terrain::BLOCKED, stamp.id),
-            Effect::Block => (2, None, Terrain::BLOCKED, stamp.id),
+    /// Puts a stamp in its place, or takes it away.
+    pub(super) fn set_stamp(&mut self, key: StampKey, stamp: Option<Stamp>) {
+        self.digest = self.digest.wrapping_add(stamp.as_ref().map_or(0, Stamp::digest));
+        let old = match stamp {
+            Some(stamp) => self.stamps.insert(key, Arc::new(stamp)),
+            None => self.stamps.remove(&key),
         };
-        let at = self.stamps.partition_point(|known| key(known) < key(&stamp));
-        // Most leaves hold one obstacle, and stamps are big.
-        self.stamps.reserve_exact(usize::from(self.stamps.is_empty()));
-        self.stamps.insert(at, stamp);
-    }
-
-    pub(super) fn unstamp(&mut self, id: ObstacleId) {
-        self.stamps.retain(|stamp| stamp.id != id);
+        self.digest = self.digest.wrapping_sub(old.map_or(0, |old| old.digest()));
     }
 
     /// Paints the changes of `leaf` over the baked cells in `patch`.
-    fn paint(&self, leaf: Leaf, patch: &mut Patch) {
+    fn paint(&self, leaf: Leaf, patch: &mut Patch, base: &Base) {
         let Some(area) = leaf.rect().intersection(patch.rect()) else { return };
         for run in self.runs.as_slice() {
             for cell in run.cells(leaf).filter(|&cell| area.contains(cell)) {
@@ -63,37 +51,7 @@ impl LeafChanges {
                 patch.set(cell, surface);
             }
         }
-        self.stamps.iter().for_each(|stamp| stamp.paint(area, patch));
-    }
-}
-
-impl Stamp {
-    fn paint(&self, area: Rect, patch: &mut Patch) {
-        match self.effect {
-            Effect::Ground { terrain, layer, height } => {
-                let mut ground = Surface::of(terrain);
-                ground.height = height;
-                self.mask.visit(area, |cell| patch.set(cell.on(layer), ground));
-            }
-            Effect::Cost { factor } => {
-                let percent = ((factor - 1.0) * 100.0).round() as u16;
-                self.alter(area, patch, |it| it.surcharge = it.surcharge.saturating_add(percent));
-            }
-            Effect::Block => self.alter(area, patch, |it| it.terrain = Terrain::BLOCKED),
-        }
-    }
-
-    /// Alters the surfaces that the obstacle stands on.
-    fn alter(&self, area: Rect, patch: &mut Patch, alter: impl Fn(&mut Surface)) {
-        for layer in 0..patch.layers() {
-            self.mask.visit(area, |cell| {
-                let mut surface = patch.get(cell.on(layer));
-                if surface.terrain != Terrain::BLOCKED && self.floors.hold(layer, surface) {
-                    alter(&mut surface);
-                    patch.set(cell.on(layer), surface);
-                }
-            });
-        }
+        self.stamps.values().for_each(|stamp| stamp.paint(area, patch, base));
     }
 }
 
@@ -175,8 +133,8 @@ impl Leaves {
     ) -> Result<(), Pause> {
         patch.reset(area);
         for leaf in area.leaves() {
-            reader.baked_record(leaf)?.copy_into(leaf, patch);
-            self.batched(leaf).paint(leaf, patch);
+            reader.baked_record(leaf)?.cells().copy_into(leaf, patch);
+            self.batched(leaf).paint(leaf, patch, reader.snapshot().base());
         }
         Ok(())
     }

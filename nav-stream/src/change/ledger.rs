@@ -1,16 +1,21 @@
 //! The account of all changes, committed or not. Keeping it reads no chunk.
 
-use super::leaves::{Leaves, Stamp};
+use super::leaves::Leaves;
 use super::links::Links;
-use super::raster::Raster;
+use super::raster::{Mask, Raster};
 use super::runs::Runs;
 use super::shape::validate_rect;
-use super::{Applied, Change, Obstacle, ObstacleId, split, validate_layer, validate_terrain};
+use super::stamp::{self, Stamp};
+use super::{
+    Applied, Change, Effect, Obstacle, ObstacleId, split, validate_layer, validate_terrain,
+};
 use crate::Error;
 use crate::base::Base;
 use crate::error::require;
-use nav_core::{Cell, Rect, Terrain};
+use nav_core::{Cell, Leaf, Rect, Terrain};
 use slotmap::SlotMap;
+use std::collections::BTreeMap;
+use std::sync::Arc;
 
 #[derive(Debug, Default)]
 pub(crate) struct Ledger {
@@ -41,7 +46,7 @@ impl Ledger {
             Change::AddObstacle(obstacle) => {
                 obstacle.validate(base.spec())?;
                 let id = self.obstacles.insert(obstacle);
-                self.stamp(id, base.paging.bounds);
+                self.stamp(id, base);
                 return Ok(Applied::Obstacle(id));
             }
             Change::MoveObstacle { id, shape } => {
@@ -50,7 +55,7 @@ impl Ledger {
             }
             Change::SetObstacle { id, obstacle } => self.set_obstacle(id, obstacle, base)?,
             Change::RemoveObstacle(id) => {
-                self.unstamp(id, base.paging.bounds)?;
+                self.unstamp(id, base)?;
                 self.obstacles.remove(id);
             }
             Change::AddLink(link) => {
@@ -80,28 +85,46 @@ impl Ledger {
         self.obstacles.get(id).ok_or(Error::StaleHandle { kind: "obstacle", handle: id.to_bits() })
     }
 
-    /// Files an obstacle under the leaves that it covers.
-    pub(crate) fn stamp(&mut self, id: ObstacleId, bounds: Rect) {
+    /// Files an obstacle under the leaves that it bears on.
+    pub(crate) fn stamp(&mut self, id: ObstacleId, base: &Base) {
         let Obstacle { ref shape, effect, floors } = self.obstacles[id];
-        self.raster.cover(shape, bounds, |leaf, area, mask| {
-            let stamp = Stamp { id, effect, floors, mask };
-            self.leaves.alter(leaf, area, |changes| changes.stamp(stamp));
-        });
+        let exact = (reach(effect, base) > 0).then(|| Arc::new(shape.clone()));
+        for (leaf, (area, mask)) in self.footprint(id, base) {
+            let stamp =
+                Stamp { effect, floors, mask, outline: exact.clone().map(|shape| (shape, area)) };
+            self.leaves.alter(leaf, area, |changes| {
+                changes.set_stamp(stamp::key(id, effect), Some(stamp))
+            });
+        }
     }
 
-    fn unstamp(&mut self, id: ObstacleId, bounds: Rect) -> Result<(), Error> {
-        self.obstacle(id)?;
-        self.raster.cover(&self.obstacles[id].shape, bounds, |leaf, area, _| {
-            self.leaves.alter(leaf, area, |changes| changes.unstamp(id));
-        });
+    fn unstamp(&mut self, id: ObstacleId, base: &Base) -> Result<(), Error> {
+        let key = stamp::key(id, self.obstacle(id)?.effect);
+        for (leaf, (area, _)) in self.footprint(id, base) {
+            self.leaves.alter(leaf, area, |changes| changes.set_stamp(key, None));
+        }
         Ok(())
+    }
+
+    /// For each leaf, the cells that an obstacle bears on and those that it covers.
+    fn footprint(&mut self, id: ObstacleId, base: &Base) -> BTreeMap<Leaf, (Rect, Mask)> {
+        let (obstacle, bounds, mut leaves) =
+            (&self.obstacles[id], base.paging.bounds, BTreeMap::new());
+        let reach = reach(obstacle.effect, base);
+        self.raster.cover(&obstacle.shape, bounds, |covered, area, mask| {
+            for (leaf, near) in area.grown(reach).intersection(bounds).into_iter().flat_map(split) {
+                let known = leaves.entry(leaf).or_insert((near, Mask::default()));
+                *known = (known.0.union(near), if leaf == covered { mask } else { known.1 });
+            }
+        });
+        leaves
     }
 
     fn set_obstacle(&mut self, id: ObstacleId, new: Obstacle, base: &Base) -> Result<(), Error> {
         new.validate(base.spec())?;
-        self.unstamp(id, base.paging.bounds)?;
+        self.unstamp(id, base)?;
         self.obstacles[id] = new;
-        self.stamp(id, base.paging.bounds);
+        self.stamp(id, base);
         Ok(())
     }
 
@@ -130,6 +153,13 @@ impl Ledger {
             self.leaves.alter(leaf, area, |changes| rewrite(&mut changes.runs, area));
         }
     }
+}
+
+/// The cells beyond those that it covers from which a body may touch an obstacle's exact shape.
+fn reach(effect: Effect, base: &Base) -> i32 {
+    let is_exact = base.recipe.is_measured && !matches!(effect, Effect::Cost { .. });
+    let radii = base.recipe.rules.iter().filter(|_| is_exact).map(|rules| rules.clearance());
+    radii.map(|radius| (radius + 0.5) as i32 + i32::from(radius < 0.5)).max().unwrap_or(0)
 }
 
 fn validate_edit(rect: Rect, layer: u8, bounds: Rect) -> Result<(), Error> {

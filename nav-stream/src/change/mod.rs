@@ -16,6 +16,7 @@ mod obstacle;
 mod raster;
 mod runs;
 mod shape;
+mod stamp;
 
 pub use command::{Applied, Change};
 pub use commit::{Commit, Impact};
@@ -32,7 +33,7 @@ use crate::{Error, WorldSpec};
 use nav_core::{Leaf, MAX_LAYERS, Rect, Terrain};
 
 /// The leaves that `rect` touches, each with its part of it.
-fn split(rect: Rect) -> impl Iterator<Item = (Leaf, Rect)> {
+pub(crate) fn split(rect: Rect) -> impl Iterator<Item = (Leaf, Rect)> {
     rect.leaves().filter_map(move |leaf| Some((leaf, rect.intersection(leaf.rect())?)))
 }
 

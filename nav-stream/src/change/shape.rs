@@ -67,6 +67,21 @@ impl Shape {
         }
     }
 
+    /// The distance from `at` to the shape; 0 inside it.
+    pub fn distance(&self, at: Point) -> f64 {
+        match *self {
+            Self::Rect(_) => {
+                let [low, high] = self.extent();
+                at.distance(Point::new(at.x.max(low.x).min(high.x), at.y.max(low.y).min(high.y)))
+            }
+            Self::Box { centre, size, angle } => {
+                polygon_distance(&box_corners(centre, size, angle), at)
+            }
+            Self::Circle { centre, radius } => (at.distance(centre) - radius).max(0.0),
+            Self::Polygon(ref points) => polygon_distance(points, at),
+        }
+    }
+
     /// Checks that an obstacle can have this shape.
     ///
     /// # Errors
@@ -128,6 +143,11 @@ pub(super) fn box_corners(centre: Point, size: [f64; 2], angle: f64) -> [Point; 
 /// Each corner with the next one.
 pub(super) fn edges(points: &[Point]) -> impl Iterator<Item = (Point, Point)> + '_ {
     points.iter().copied().zip(points.iter().copied().cycle().skip(1))
+}
+
+fn polygon_distance(points: &[Point], at: Point) -> f64 {
+    crate::geometry::nearest_of(edges(points), at)
+        .map_or(f64::INFINITY, |nearest| nearest.distance(at))
 }
 
 fn extent(points: &[Point]) -> [Point; 2] {

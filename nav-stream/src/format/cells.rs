@@ -1,69 +1,113 @@
 //! The surfaces of one leaf as designers made them, which repairs derive tiles from again.
 //!
-//! One word holds the number of layers, and from bit 8 which details are stored. Each layer then
-//! has a plane of terrains, and one for each stored detail.
+//! One word holds the number of layers, from bit 8 which details are stored, and from bit 16 the
+//! number of profiles that the leaf was measured for. Each layer then has a plane of terrains, one
+//! for each stored detail, and one of each profile's fits. In a measured leaf the planes are folded,
+//! and a [`Lattice`] comes before them.
 
-use nav_core::plane::{self, Plane};
-use nav_core::{Cell, LEAF_CELLS, Leaf, MAX_LAYERS, Malformed, Patch, Surface, Terrain};
+use super::lattice::Lattice;
+use nav_core::plane::Plane;
+use nav_core::{Cell, Fit, Leaf, MAX_LAYERS, Malformed, Patch, Rect, Surface, Terrain};
 
 /// Stands for no height or headroom. As a float it is NaN.
-const NONE: u32 = u32::MAX;
-/// The terrain, surcharge, height and headroom of a blocked cell with no height.
-const BLOCKED: Values = [0, 0, NONE, NONE];
+pub(super) const NONE: u32 = u32::MAX;
+/// Stands for the lattice's height. It is another NaN.
+pub(super) const ON_LATTICE: u32 = u32::MAX - 1;
 
-type Values = [u32; 4];
+/// Stands for a plane of fits that equals the first profile's.
+pub(super) const AS_FIRST: u32 = u32::MAX;
+
+/// The properties of a cell, in the order of their planes.
+pub(super) const TERRAIN: usize = 0;
+pub(super) const SURCHARGE: usize = 1;
+pub(super) const HEIGHT: usize = 2;
+/// Of a measured surface, the height of its ceiling, which is the same over uneven ground.
+pub(super) const HEADROOM: usize = 3;
+pub(super) const GRADIENT: usize = 4;
+/// What they are in a blocked cell with no height.
+pub(super) const BLOCKED: [u32; 5] = [0, 0, NONE, NONE, 0];
 
 /// A view of a leaf's stored surfaces.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Cells<'a> {
+pub(crate) struct Cells<'a> {
     shape: u32,
     planes: &'a [u32],
 }
 
+/// One layer of them.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Layer<'a> {
+    pub(super) lattice: Option<Lattice<'a>>,
+    planes: [Option<Plane<'a>>; 5],
+    /// The planes of all profiles' fits.
+    fits: &'a [u32],
+}
+
 impl<'a> Cells<'a> {
+    /// The words of a leaf in which all is blocked.
+    pub(super) const BLOCKED: &'static [u32] = &[0];
+
     pub(super) fn new(words: &'a [u32]) -> Self {
         let (&shape, planes) = words.split_first().unwrap_or((&0, &[]));
         Self { shape, planes }
     }
 
-    pub(super) fn check(self) -> Result<(), Malformed> {
+    pub(super) fn check(self, profiles: usize) -> Result<(), Malformed> {
+        if self.is_measured() && self.profiles() != profiles {
+            return Err(Malformed("a leaf was measured for other profiles"));
+        }
         (0..self.layers())
             .try_fold(self.planes, |words, _| Ok(self.split_layer(words)?.1))
             .map(drop)
     }
 
-    /// One more than the highest layer with a cell that has a terrain or a height.
-    pub(super) fn layers(self) -> u8 {
+    /// One more than the highest layer with a cell that has a terrain, a height or a fit.
+    pub(crate) fn layers(self) -> u8 {
         self.shape as u8 & MAX_LAYERS
     }
 
-    pub(super) fn surface(self, cell: Cell) -> Surface {
-        let layer = self.each_layer().nth(cell.layer.into());
-        layer.map_or_else(Surface::default, |layer| surface_at(&layer, cell.index()))
+    /// Whether any surface has fits.
+    pub(crate) fn is_measured(self) -> bool {
+        self.profiles() > 0
+    }
+
+    #[inline]
+    pub(crate) fn layer(self, layer: u8) -> Option<Layer<'a>> {
+        self.each_layer().nth(layer.into())
+    }
+
+    pub(crate) fn surface(self, cell: Cell) -> Surface {
+        self.layer(cell.layer).map_or_else(Surface::default, |layer| layer.surface(cell))
+    }
+
+    pub(crate) fn fit(self, profile: usize, cell: Cell) -> Fit {
+        self.layer(cell.layer).map_or(Fit::UNKNOWN, |layer| layer.fit(profile, cell))
     }
 
     /// Writes the cells to the part of `patch` that `leaf` covers, which must be blocked.
-    pub(super) fn copy_into(self, leaf: Leaf, patch: &mut Patch) {
+    pub(crate) fn copy_into(self, leaf: Leaf, patch: &mut Patch) {
         let Some(shared) = leaf.rect().intersection(patch.rect()) else { return };
         let (from, to) = (shared.x0 as usize % 32, (shared.x0 - patch.rect().x0) as usize);
-        for (layer, planes) in (0..).zip(self.each_layer()) {
-            if let [Some(terrains), None, None, None] = planes {
+        for (number, layer) in (0..).zip(self.each_layer()) {
+            if self.is_measured() {
+                patch.begin_measuring(self.profiles());
+                layer.copy_measured(shared, number, patch);
+            } else if let [Some(terrains), None, None, None, _] = layer.planes {
                 for y in shared.y0..=shared.y1 {
                     let values = terrains.row(y as usize % 32);
-                    let row = &mut patch.terrain_row_mut(y, layer)[to..];
+                    let row = &mut patch.terrain_row_mut(y, number)[to..];
                     for (terrain, &value) in row.iter_mut().zip(&values[from..]) {
                         *terrain = Terrain(value as u8);
                     }
                 }
             } else {
-                for cell in shared.cells() {
-                    patch.set(cell.on(layer), surface_at(&planes, cell.index()));
-                }
+                shared.cells().for_each(|cell| patch.set(cell.on(number), layer.surface(cell)));
             }
         }
     }
 
-    fn each_layer(self) -> impl Iterator<Item = Layer<'a>> {
+    #[inline]
+    pub(crate) fn each_layer(self) -> impl Iterator<Item = Layer<'a>> {
         (0..self.layers()).scan(self.planes, move |words, _| {
             let (layer, rest) = self.split_layer(words).ok()?;
             *words = rest;
@@ -71,115 +115,134 @@ impl<'a> Cells<'a> {
         })
     }
 
-    fn split_layer(self, mut words: &'a [u32]) -> Result<(Layer<'a>, &'a [u32]), Malformed> {
-        let mut layer = [None; 4];
+    fn profiles(self) -> usize {
+        (self.shape >> 16) as usize
+    }
+
+    #[inline]
+    fn split_layer(self, words: &'a [u32]) -> Result<(Layer<'a>, &'a [u32]), Malformed> {
+        let (lattice, mut words) =
+            if self.is_measured() { Lattice::split(words)? } else { (None, words) };
+        let mut planes = [None; 5];
         for property in stored(self.shape) {
             let (plane, rest) = Plane::split(words)?;
-            (layer[property], words) = (Some(plane), rest);
+            (planes[property], words) = (Some(plane), rest);
         }
-        Ok((layer, words))
+        let first = words;
+        let rest =
+            (0..self.profiles()).try_fold(words, |words, _| Ok(split_fits(words, first)?.1))?;
+        Ok((Layer { lattice, planes, fits: &words[..words.len() - rest.len()] }, rest))
     }
 }
 
-/// The planes of one layer, in the order of [`Values`].
-type Layer<'a> = [Option<Plane<'a>>; 4];
+/// Reads a profile's plane from `words`, or from the `first` profile's if it is the same.
+#[inline]
+fn split_fits<'a>(words: &'a [u32], first: &'a [u32]) -> Result<(Plane<'a>, &'a [u32]), Malformed> {
+    match words {
+        [AS_FIRST, rest @ ..] => Ok((Plane::split(first)?.0, rest)),
+        _ => Plane::split(words),
+    }
+}
 
 /// The properties that have planes. The terrain always does.
-fn stored(shape: u32) -> impl Iterator<Item = usize> {
-    (0..4).filter(move |property| (shape >> 7 | 1) >> property & 1 == 1)
-}
-
-fn surface_at(layer: &Layer, index: usize) -> Surface {
-    let value =
-        |property: usize| layer[property].map_or(BLOCKED[property], |plane| plane.get(index));
-    let length = |property| Some(f32::from_bits(value(property))).filter(|metres| !metres.is_nan());
-    let mut surface = Surface::of(Terrain(value(0) as u8));
-    (surface.surcharge, surface.height, surface.headroom) = (value(1) as u16, length(2), length(3));
-    surface
-}
-
-/// A surface as it is stored. A blocked one keeps its height alone, for when an edit opens it.
 #[inline]
-pub(crate) fn values_of(surface: Surface) -> Values {
-    let bits = |metres: Option<f32>| metres.map_or(NONE, f32::to_bits);
-    if surface.terrain == Terrain::BLOCKED {
-        return [0, 0, bits(surface.height), NONE];
+pub(super) fn stored(shape: u32) -> impl Iterator<Item = usize> {
+    (0..BLOCKED.len()).filter(move |property| (shape >> 7 | 1) >> property & 1 == 1)
+}
+
+impl<'a> Layer<'a> {
+    /// The methods that take a [`Cell`] use only its place inside its leaf.
+    pub(crate) fn surface(&self, cell: Cell) -> Surface {
+        let mut surface = Surface::of(Terrain(self.value(TERRAIN, cell) as u8));
+        (surface.surcharge, surface.height) =
+            (self.value(SURCHARGE, cell) as u16, self.height(cell));
+        let stored = Some(f32::from_bits(self.value(HEADROOM, cell))).filter(|it| !it.is_nan());
+        let floor = surface.height.filter(|_| stored.is_some() && self.fit(0, cell).is_measured());
+        surface.headroom = stored.map(|stored| stored - floor.unwrap_or(0.0));
+        surface
     }
-    [
-        surface.terrain.0.into(),
-        surface.surcharge.into(),
-        bits(surface.height),
-        bits(surface.headroom),
-    ]
-}
 
-/// Scratch for storing a leaf's surfaces. Equal surfaces give equal words, whichever layers and
-/// arrays their patch happens to have.
-#[derive(Debug, Default)]
-pub(super) struct CellsWriter {
-    layers: Vec<[[u32; LEAF_CELLS]; 4]>,
-    shape: u32,
-}
-
-impl CellsWriter {
-    /// Takes `leaf` from `patch`, and says whether any of its cells has a terrain or a height.
-    pub(super) fn gather(&mut self, patch: &Patch, leaf: Leaf) -> bool {
-        let count = usize::from(patch.layers());
-        if self.layers.len() < count {
-            self.layers.resize(count, [[0; LEAF_CELLS]; 4]);
+    #[inline]
+    pub(crate) fn height(&self, cell: Cell) -> Option<f32> {
+        match self.value(HEIGHT, cell) {
+            ON_LATTICE => self.lattice.map(|lattice| lattice.get(cell.index())),
+            bits => Some(f32::from_bits(bits)).filter(|height| !height.is_nan()),
         }
-        let (mut layers, mut details) = (0, 0);
-        for (layer, planes) in (0..patch.layers()).zip(&mut self.layers) {
-            let used = if patch.has_details() {
-                gather_details(patch, leaf, layer, planes)
-            } else {
-                gather_terrains(patch, leaf, layer, &mut planes[0]);
-                0
-            };
-            details |= used;
-            if planes[0].iter().fold(used, |any, terrain| any | terrain) != 0 {
-                layers = layer + 1;
+    }
+
+    #[inline]
+    pub(crate) fn has_height(&self, cell: Cell) -> bool {
+        self.value(HEIGHT, cell) != NONE
+    }
+
+    #[inline]
+    pub(crate) fn fit(&self, profile: usize, cell: Cell) -> Fit {
+        self.fit_planes()
+            .nth(profile)
+            .map_or(Fit::UNKNOWN, |fits| Fit(fits.get(cell.index()) as u16))
+    }
+
+    #[inline]
+    fn value(&self, property: usize, cell: Cell) -> u32 {
+        self.planes[property].map_or(BLOCKED[property], |plane| plane.get(cell.index()))
+    }
+
+    #[inline]
+    fn fit_planes(&self) -> impl Iterator<Item = Plane<'a>> {
+        let (first, mut words) = (self.fits, self.fits);
+        std::iter::from_fn(move || {
+            let (plane, rest) = split_fits(words, first).ok()?;
+            words = rest;
+            Some(plane)
+        })
+    }
+
+    /// Copies `area`, a row at a time.
+    fn copy_measured(&self, area: Rect, layer: u8, patch: &mut Patch) {
+        let columns = area.x0 as usize % 32..=area.x1 as usize % 32;
+        let rows = |plane: Plane<'a>| {
+            (area.y0..=area.y1).scan([0; 32], move |values, y| {
+                if y == area.y0 || !plane.repeats(y as usize % 32) {
+                    *values = plane.row(y as usize % 32);
+                }
+                Some((Cell { x: area.x0, y, layer }, *values))
+            })
+        };
+        let property = |property: usize| self.planes[property].into_iter().flat_map(rows);
+        fn fill<T>(row: &mut [T], values: &[u32], convert: impl Fn(u32) -> T) {
+            row.iter_mut().zip(values).for_each(|(slot, &value)| *slot = convert(value));
+        }
+        patch.make_room(self.planes[SURCHARGE].is_some(), self.planes[HEADROOM].is_some());
+        for (first, values) in property(TERRAIN) {
+            fill(patch.row_mut(first).terrain, &values[columns.clone()], |it| Terrain(it as u8));
+        }
+        for (first, values) in property(SURCHARGE) {
+            fill(patch.row_mut(first).surcharge, &values[columns.clone()], |it| it as u16);
+        }
+        for (first, values) in property(GRADIENT) {
+            fill(patch.row_mut(first).gradient, &values[columns.clone()], |it| it as u8);
+        }
+        for (profile, plane) in self.fit_planes().enumerate() {
+            for (first, values) in rows(plane) {
+                fill(patch.fit_row_mut(profile, first), &values[columns.clone()], |it| {
+                    Fit(it as u16)
+                });
             }
         }
-        self.shape = u32::from(layers) | details << 8;
-        layers > 0
-    }
-
-    /// Appends what was gathered last.
-    pub(super) fn write(&self, out: &mut Vec<u32>) {
-        out.push(self.shape);
-        for planes in &self.layers[..usize::from(self.shape as u8)] {
-            stored(self.shape).for_each(|property| plane::write(&planes[property], out));
+        for (first, mut values) in property(HEIGHT) {
+            let smooth = self.lattice.map_or([f32::NAN; 32], |it| it.row(first.y as usize % 32));
+            for (value, smooth) in values.iter_mut().zip(smooth) {
+                *value = if *value == ON_LATTICE { smooth.to_bits() } else { *value };
+            }
+            fill(patch.row_mut(first).height, &values[columns.clone()], f32::from_bits);
+        }
+        for (first, mut values) in property(HEADROOM) {
+            let floors = patch.detail_rows(first).1.iter().zip(patch.fit_row(0, first));
+            for (value, (height, fit)) in values[columns.clone()].iter_mut().zip(floors) {
+                let floor = if fit.is_measured() { *height } else { 0.0 };
+                *value = (f32::from_bits(*value) - floor).to_bits();
+            }
+            fill(patch.row_mut(first).headroom, &values[columns.clone()], f32::from_bits);
         }
     }
-}
-
-fn gather_terrains(patch: &Patch, leaf: Leaf, layer: u8, plane: &mut [u32; LEAF_CELLS]) {
-    let shared = leaf.rect().intersection(patch.rect());
-    if shared != Some(leaf.rect()) {
-        plane.fill(0);
-    }
-    let Some(shared) = shared else { return };
-    let (from, width) = ((shared.x0 - patch.rect().x0) as usize, shared.width() as usize);
-    for y in shared.y0..=shared.y1 {
-        let values = &mut plane[Cell::new(shared.x0, y).index()..][..width];
-        for (value, terrain) in values.iter_mut().zip(&patch.terrain_row(y, layer)[from..]) {
-            *value = terrain.0.into();
-        }
-    }
-}
-
-/// Returns a bit for each detail that some cell has.
-fn gather_details(
-    patch: &Patch,
-    leaf: Leaf,
-    layer: u8,
-    planes: &mut [[u32; LEAF_CELLS]; 4],
-) -> u32 {
-    for index in 0..LEAF_CELLS {
-        let values = values_of(patch.get(leaf.cell(index, layer)));
-        planes.iter_mut().zip(values).for_each(|(plane, value)| plane[index] = value);
-    }
-    let used = |property: usize| planes[property].iter().any(|&value| value != BLOCKED[property]);
-    (1..4).fold(0, |details, property| details | u32::from(used(property)) << (property - 1))
 }

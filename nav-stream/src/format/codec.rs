@@ -7,8 +7,8 @@ use serde::de::DeserializeOwned;
 use std::path::Path;
 use twox_hash::XxHash3_128;
 
-/// The version of the file format that this build reads and writes.
-pub const FORMAT_VERSION: u16 = 1;
+/// The version of the file format that this build writes. It reads all earlier ones too.
+pub const FORMAT_VERSION: u16 = 2;
 pub(crate) const HEADER_BYTES: usize = 36;
 /// The most memory that decoding one value may claim, whatever its lengths say.
 pub(crate) const DECODE_LIMIT: usize = 256 << 20;
@@ -43,8 +43,9 @@ impl Kind {
         }
     }
 
-    fn checksum(self, body: &[u8]) -> u128 {
-        XxHash3_128::oneshot_with_seed(self as u64, body)
+    /// Checksums name the files, so the version has a part in them.
+    fn checksum(self, version: u16, body: &[u8]) -> u128 {
+        XxHash3_128::oneshot_with_seed(u64::from(version - 1) << 8 | self as u64, body)
     }
 }
 
@@ -99,7 +100,7 @@ pub(crate) fn encode_into(
     file.resize(HEADER_BYTES, 0);
     bincode::serde::encode_into_std_write(value, file, wire()).expect("our types always encode");
     file.extend_from_slice(tail);
-    let checksum = kind.checksum(&file[HEADER_BYTES..]);
+    let checksum = kind.checksum(FORMAT_VERSION, &file[HEADER_BYTES..]);
     let header: Header = (MAGIC, FORMAT_VERSION, kind as u16, file.len() as u64, checksum);
     bincode::encode_into_slice(header, file, wire()).expect("the header's room is reserved");
     checksum
@@ -130,7 +131,9 @@ pub(crate) fn check(kind: Kind, file: &[u8]) -> Result<u128, Fault> {
     let size = file.len() as u64;
     match header(file) {
         None => Err(Fault::damaged(format_args!("it is cut short at {size} bytes"))),
-        Some((_, version, ..)) if version != FORMAT_VERSION => Err(Fault::Version(version)),
+        Some((_, version, ..)) if !(1..=FORMAT_VERSION).contains(&version) => {
+            Err(Fault::Version(version))
+        }
         Some((_, _, found, ..)) if found != kind as u16 => Err(Fault::Foreign(kind)),
         Some((.., length, _)) if size < length => {
             Err(Fault::damaged(format_args!("it is cut short at {size} of {length} bytes")))
@@ -138,7 +141,11 @@ pub(crate) fn check(kind: Kind, file: &[u8]) -> Result<u128, Fault> {
         Some((.., length, _)) if size > length => {
             Err(Fault::damaged(format_args!("it is longer than the {length} bytes it claims")))
         }
-        Some((.., checksum)) if checksum == kind.checksum(&file[HEADER_BYTES..]) => Ok(checksum),
+        Some((_, version, .., checksum))
+            if checksum == kind.checksum(version, &file[HEADER_BYTES..]) =>
+        {
+            Ok(checksum)
+        }
         Some(_) => Err(Fault::damaged("its checksum doesn't match its content")),
     }
 }
@@ -146,6 +153,11 @@ pub(crate) fn check(kind: Kind, file: &[u8]) -> Result<u128, Fault> {
 /// The checksum that a file of ours claims, in any version. Only the header is looked at.
 pub(crate) fn claimed_checksum(file: &[u8]) -> Option<u128> {
     header(file).filter(|(magic, ..)| *magic == MAGIC).map(|(.., checksum)| checksum)
+}
+
+/// The version that a file claims; 0 if it has no header.
+pub(crate) fn version(file: &[u8]) -> u16 {
+    header(file).map_or(0, |(_, version, ..)| version)
 }
 
 /// A hash of `value` that is the same on every machine.

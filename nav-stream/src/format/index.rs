@@ -44,12 +44,15 @@ impl FileRef {
 pub(crate) struct Entry {
     /// None if nothing is there.
     pub(crate) file: Option<FileRef>,
-    /// A hash of all that the page was computed from; 0 where no source reaches.
+    /// A hash of all that the page was computed from; 0 where no source reaches. The lowest bit is
+    /// no part of it, and is [`MEASURED`](Self::MEASURED) instead.
     pub(crate) inputs: u128,
 }
 
 impl Entry {
     pub(crate) const WORDS: usize = 9;
+    /// The chunk has measured surfaces.
+    pub(crate) const MEASURED: u128 = 1;
 
     pub(crate) fn from_words(words: &[u32; Self::WORDS]) -> Self {
         let wide =

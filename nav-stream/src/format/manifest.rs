@@ -1,6 +1,7 @@
 //! The one file that opening a world reads, and the root that all others hang from.
 
 use super::FileRef;
+use super::codec::{self, FORMAT_VERSION, Fault, Kind};
 use crate::paging::Paging;
 use crate::{Error, PageKey, WorldSpec};
 use nav_core::Rect;
@@ -13,15 +14,38 @@ pub(crate) struct Manifest {
     bounds: Rect,
     chunk_size: u32,
     /// The index pages that list anything, by the level, row and column of their first entry.
-    index: BTreeMap<(u8, u32, u32), FileRef>,
+    index: Index,
+    /// Whether any surface was measured against a heightmap or a mesh.
+    pub(crate) is_measured: bool,
+    /// The format of the world's files.
+    #[serde(skip)]
+    pub(crate) version: u16,
 }
+
+type Index = BTreeMap<(u8, u32, u32), FileRef>;
 
 impl Manifest {
     pub(crate) const NAME: &str = "manifest.bin";
 
-    /// The manifest of a world in which all is blocked.
+    /// The manifest of a world in which all is blocked. It counts as measured until the bake knows.
     pub(crate) fn new(spec: WorldSpec, bounds: Rect, chunk_size: u32) -> Self {
-        Self { spec, bounds, chunk_size, index: BTreeMap::new() }
+        let (index, version) = (Index::new(), FORMAT_VERSION);
+        Self { spec, bounds, chunk_size, index, is_measured: true, version }
+    }
+
+    /// Reads a manifest of any version.
+    pub(crate) fn decode(file: &[u8]) -> Result<Self, Fault> {
+        let version = codec::version(file);
+        if version > 1 {
+            return Ok(Self { version, ..codec::decode(Kind::Manifest, file)? });
+        }
+        let (spec, bounds, chunk_size, index) = codec::decode(Kind::Manifest, file)?;
+        Ok(Self { spec, bounds, chunk_size, index, is_measured: false, version })
+    }
+
+    /// The length of its file.
+    pub(crate) fn bytes(&self) -> u64 {
+        codec::encode(Kind::Manifest, self).len() as u64 - u64::from(self.version == 1)
     }
 
     /// Checks every field, and works out how the world is cut into pages.

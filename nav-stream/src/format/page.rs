@@ -4,7 +4,8 @@
 //! the one after its last. Slots with equal content share it.
 
 use super::codec::{self, Fault, HEADER_BYTES, Kind};
-use super::{Entry, FileRef, LeafRecord};
+use super::record::{Parts, check_joined, check_part};
+use super::{Entry, FileRef};
 use crate::paging::Paging;
 use crate::{Blob, PageKey};
 use hashbrown::{DefaultHashBuilder, HashTable};
@@ -12,6 +13,7 @@ use nav_core::Malformed;
 use nav_hpa::Cluster;
 use serde::{Deserialize, Serialize};
 use std::hash::BuildHasher;
+use std::ops::Range;
 
 /// What lies between the header and the words. The length makes them a bincode byte slice.
 type Front = (Place, u64);
@@ -48,6 +50,8 @@ impl Place {
 pub(crate) struct Page {
     blob: Blob,
     place: Place,
+    /// See [`leaves`](Self::leaves).
+    leaves: Option<u32>,
 }
 
 impl Page {
@@ -68,23 +72,49 @@ impl Page {
         }
         let level = u8::try_from(place.level).ok().filter(|&level| level <= paging.layout.top());
         let level = level.ok_or(Malformed("its level is not one of this world's"))?;
-        let page = Self { blob, place };
-        match kind {
-            Kind::Chunk => page.check_slots(paging.slots(0), |words| {
-                LeafRecord::check(words, profiles).map(drop)
+        let leaves = (codec::version(blob.bytes()) > 1).then_some(paging.leaves());
+        let page = Self { blob, place, leaves };
+        match (kind, leaves) {
+            (Kind::Chunk, Some(leaves)) => (0..=profiles).try_for_each(|part| {
+                let slots = part * leaves as usize..(part + 1) * leaves as usize;
+                page.check_slots(slots, |words| check_part(part, words, profiles))
             })?,
-            Kind::Graph => page
-                .check_slots(paging.slots(level), |words| Cluster::check(words, level).map(drop))?,
+            (Kind::Chunk, None) => {
+                page.check_slots(0..paging.leaves() as usize, |it| check_joined(it, profiles))?
+            }
+            (Kind::Graph, _) => {
+                let check = |words: &[u32]| Cluster::check(words, level).map(drop);
+                page.check_slots(0..paging.slots(level), check)?
+            }
             _ => {}
         }
         Ok(page)
     }
 
-    /// A page in memory whose `slots` all hold `content`, to stand in where there is no file.
+    /// A graph page in memory whose `slots` all hold `content`, to stand in where there is no file.
     pub(crate) fn filled(slots: usize, content: &[u32]) -> Self {
-        let range = [2 * slots as u32, (2 * slots + content.len()) as u32];
-        let words = [&[0; WORDS_AT][..], &range.repeat(slots), content].concat();
-        Self { blob: Blob::copy_of(bytemuck::cast_slice(&words)), place: Place::ANY_CHUNK }
+        Self::in_memory(std::iter::repeat_n(content, slots))
+    }
+
+    /// A chunk in memory whose leaves all have these `parts`.
+    pub(crate) fn of_one_leaf(parts: &Parts) -> Self {
+        Self::in_memory(parts.iter().map(Vec::as_slice))
+    }
+
+    fn in_memory<'a>(slots: impl ExactSizeIterator<Item = &'a [u32]>) -> Self {
+        let mut page = PageWriter::default();
+        page.start(slots.len());
+        slots.for_each(|content| page.push(|out| out.extend_from_slice(content)));
+        let words = [&[0; WORDS_AT], page.words()].concat();
+        let blob = Blob::copy_of(bytemuck::cast_slice(&words));
+        Self { blob, place: Place::ANY_CHUNK, leaves: Some(1) }
+    }
+
+    /// How many slots a chunk has for each part of its leaves: a power of two. None in version 1,
+    /// where a leaf is one slot.
+    #[inline(always)]
+    pub(crate) fn leaves(&self) -> Option<u32> {
+        self.leaves
     }
 
     /// Whether the page may be used at `place`.
@@ -116,11 +146,11 @@ impl Page {
 
     fn check_slots(
         &self,
-        slots: usize,
+        slots: Range<usize>,
         check: impl Fn(&[u32]) -> Result<(), Malformed>,
     ) -> Result<(), Malformed> {
         let words = self.words();
-        let table = words.as_chunks().0.get(..slots).ok_or(Malformed("its table is cut short"))?;
+        let table = words.as_chunks().0.get(slots).ok_or(Malformed("its table is cut short"))?;
         table.chunk_by(PartialEq::eq).try_for_each(|same| {
             let [start, end] = same[0];
             check(
@@ -152,6 +182,15 @@ impl PageWriter {
 
     /// Fills the next slot with what `append` adds to the words that it is given.
     pub(crate) fn push<T>(&mut self, append: impl FnOnce(&mut Vec<u32>) -> T) -> T {
+        self.fill(self.filled, append)
+    }
+
+    /// Fills any slot that is still empty.
+    pub(crate) fn put(&mut self, slot: usize, words: &[u32]) {
+        self.fill(slot, |out| out.extend_from_slice(words));
+    }
+
+    fn fill<T>(&mut self, slot: usize, append: impl FnOnce(&mut Vec<u32>) -> T) -> T {
         let first = self.words.len();
         let result = append(&mut self.words);
         let (words, new) = (&self.words, &self.words[first..]);
@@ -160,7 +199,7 @@ impl PageWriter {
         let known = self.distinct.entry(hash, same, |&(hash, ..)| hash);
         let (_, start, end) = *known.or_insert((hash, first, words.len())).get();
         self.words.truncate(end.max(first));
-        self.words[2 * self.filled..][..2].copy_from_slice(&[start as u32, end as u32]);
+        self.words[2 * slot..][..2].copy_from_slice(&[start as u32, end as u32]);
         self.filled += 1;
         result
     }
@@ -169,13 +208,21 @@ impl PageWriter {
         &self.words
     }
 
-    /// The place to write in the file of `key`; none if all slots hold `blank`, which needs no
-    /// file.
-    pub(crate) fn place(&self, key: PageKey, paging: &Paging, blank: &[u32]) -> Option<Place> {
-        if self.words[2 * self.filled..] == *blank {
+    /// The place to write in the file of `key`. `blank` is what each part of a leaf, or each
+    /// cluster, holds where there is nothing. A page of only that needs no file, and has no place.
+    pub(crate) fn place(
+        &self,
+        key: PageKey,
+        paging: &Paging,
+        blank: &[impl AsRef<[u32]>],
+    ) -> Option<Place> {
+        let parts =
+            self.words[..2 * self.filled].as_chunks::<2>().0.chunks(self.filled / blank.len());
+        let is_even = parts.clone().all(|slots| slots.iter().all(|slot| *slot == slots[0]));
+        let content = |[start, end]: [u32; 2]| &self.words[start as usize..end as usize];
+        if is_even && parts.zip(blank).all(|(slots, blank)| content(slots[0]) == blank.as_ref()) {
             return None;
         }
-        let shared = key.is_chunk() && self.distinct.len() == 1;
-        Some(if shared { Place::ANY_CHUNK } else { Place::of(key, paging) })
+        Some(if key.is_chunk() && is_even { Place::ANY_CHUNK } else { Place::of(key, paging) })
     }
 }

@@ -1,134 +1,193 @@
 //! All that is stored of one leaf, in a chunk and in the overlay alike.
 //!
-//! A record begins with the offset of each of its parts. For each profile there is a tile and a
-//! cluster, and the last part holds the cells.
+//! A leaf has one part for its cells and one for each profile, each in a slot of its own. So open
+//! land shares its tiles and clusters whatever its heights are. A profile's part is the length of
+//! its tile, the tile and the cluster.
+//!
+//! In version 1 a leaf is one slot, which begins with the offset of each tile, each cluster and the
+//! cells.
 
-use super::cells::{Cells, CellsWriter};
+use super::Page;
+use super::cells::Cells;
+use super::cells_writer::{CellsWriter, ignores_heights};
 use crate::ProfileId;
+use crate::overlay::PagePatch;
 use crate::recipe::{ProfileEnd, Recipe};
 use nav_core::{Cell, Leaf, LinkEnd, Malformed, Patch, Surface, Tile};
 use nav_hpa::{Cluster, LeafBuilder};
 
-/// A view of a record's words.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// The number of the cells' part. Each profile's comes after it.
+const CELLS: usize = 0;
+
+/// The words of each part of a leaf.
+pub(crate) type Parts = Vec<Vec<u32>>;
+
+/// A view of a leaf in its chunk, under the parts that commits have replaced.
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct LeafRecord<'a> {
-    words: &'a [u32],
+    pub(crate) page: &'a Page,
+    pub(crate) patch: Option<&'a PagePatch>,
+    /// The leaf's number in its chunk.
+    pub(crate) slot: u32,
+    /// The leaves in a chunk.
+    pub(crate) leaves: u32,
 }
 
+/// The content of one part: the cells and nothing, or a tile and a cluster.
+type Content<'a> = [&'a [u32]; 2];
+
 impl<'a> LeafRecord<'a> {
-    /// Views words that [`RecordBuilder`] made or [`check`](Self::check) has accepted.
-    #[inline]
-    pub(crate) fn trusted(words: &'a [u32]) -> Self {
-        Self { words }
-    }
-
-    pub(crate) fn check(words: &'a [u32], profiles: usize) -> Result<Self, Malformed> {
-        let parts = 2 * profiles + 1;
-        let fits = |offsets: &&[u32]| {
-            offsets[0] as usize == parts
-                && offsets.is_sorted()
-                && (offsets[parts - 1] as usize) < words.len()
-        };
-        words.get(..parts).filter(fits).ok_or(Malformed("a leaf's parts are out of range"))?;
-        let record = Self { words };
-        for profile in 0..profiles {
-            Tile::check(record.part(2 * profile))?;
-            Cluster::check(record.part(2 * profile + 1), 0)?;
-        }
-        record.cells().check().map(|()| record)
-    }
-
-    /// The words of the record of a leaf in which all is blocked.
-    pub(crate) fn blocked(profiles: usize) -> Vec<u32> {
-        let mut words = vec![0; 2 * profiles + 1];
-        let parts = [Tile::EMPTY.words(), Cluster::EMPTY.words()].repeat(profiles);
-        for (part, content) in parts.into_iter().chain([&[0][..]]).enumerate() {
-            words[part] = words.len() as u32;
-            words.extend_from_slice(content);
-        }
-        words
-    }
-
-    pub(crate) fn words(self) -> &'a [u32] {
-        self.words
-    }
-
-    #[inline]
+    #[inline(always)]
     pub(crate) fn tile(self, profile: ProfileId) -> Tile<'a> {
-        Tile::trusted(self.part(2 * profile.index()))
+        Tile::trusted(self.content(profile.index() + 1)[0])
+    }
+
+    #[inline(always)]
+    pub(crate) fn cluster(self, profile: ProfileId) -> Cluster<'a> {
+        Cluster::trusted(self.content(profile.index() + 1)[1])
     }
 
     #[inline]
-    pub(crate) fn cluster(self, profile: ProfileId) -> Cluster<'a> {
-        Cluster::trusted(self.part(2 * profile.index() + 1))
-    }
-
-    /// One more than the highest layer with a cell that has a terrain or a height.
-    pub(crate) fn layers(self) -> u8 {
-        self.cells().layers()
+    pub(crate) fn cells(self) -> Cells<'a> {
+        Cells::new(self.content(CELLS)[0])
     }
 
     pub(crate) fn surface(self, cell: Cell) -> Surface {
         self.cells().surface(cell)
     }
 
-    /// Writes the surfaces to the part of `patch` that `leaf` covers, which must be blocked.
-    pub(crate) fn copy_into(self, leaf: Leaf, patch: &mut Patch) {
-        self.cells().copy_into(leaf, patch);
+    /// Whether part number `part` is `words`.
+    pub(crate) fn has(self, part: usize, words: &[u32]) -> bool {
+        self.content(part) == split(part, words)
     }
 
-    #[inline]
-    fn part(self, part: usize) -> &'a [u32] {
-        &self.words[self.words[part] as usize..self.words[part + 1] as usize]
+    /// Whether all its parts are `parts`.
+    pub(crate) fn equals(self, parts: &Parts) -> bool {
+        parts.iter().enumerate().all(|(part, words)| self.has(part, words))
     }
 
-    fn cells(self) -> Cells<'a> {
-        let offset = self.words[self.words[0] as usize - 1];
-        Cells::new(&self.words[offset as usize..])
+    /// The slot of a part, in a chunk of the current version and in any overlay.
+    #[inline(always)]
+    pub(crate) fn slot_of(self, part: usize) -> u32 {
+        part as u32 * self.leaves + self.slot
+    }
+
+    #[inline(always)]
+    fn content(self, part: usize) -> Content<'a> {
+        if let Some(words) = self.patch.and_then(|patch| patch.get(self.slot_of(part))) {
+            return split(part, words);
+        }
+        match self.page.leaves() {
+            Some(leaves) => {
+                split(part, self.page.slot(part as u32 * leaves + (self.slot & (leaves - 1))))
+            }
+            None => joined(part, self.page.slot(self.slot)),
+        }
     }
 }
 
-/// Makes records, for bakes and repairs alike. Reuse one for many leaves.
+/// The tile and the cluster of a profile among `parts`.
+pub(crate) fn graph_of(parts: &Parts, profile: ProfileId) -> (Tile<'_>, Cluster<'_>) {
+    let [tile, cluster] = split(profile.index() + 1, &parts[profile.index() + 1]);
+    (Tile::trusted(tile), Cluster::trusted(cluster))
+}
+
+/// The parts of a leaf in which all is blocked.
+pub(crate) fn blocked_parts(profiles: usize) -> Parts {
+    let (tile, cluster) = (Tile::EMPTY.words(), Cluster::EMPTY.words());
+    let graph = [&[tile.len() as u32], tile, cluster].concat();
+    [Cells::BLOCKED.to_vec()].into_iter().chain(vec![graph; profiles]).collect()
+}
+
+#[inline(always)]
+fn split(part: usize, words: &[u32]) -> Content<'_> {
+    if part == CELLS { [words, &[]] } else { words[1..].split_at(words[0] as usize).into() }
+}
+
+/// A part of a record of version 1.
+#[inline]
+fn joined(part: usize, words: &[u32]) -> Content<'_> {
+    let piece = |piece: usize| &words[words[piece] as usize..words[piece + 1] as usize];
+    match part {
+        CELLS => [&words[words[words[0] as usize - 1] as usize..], &[]],
+        _ => [piece(2 * part - 2), piece(2 * part - 1)],
+    }
+}
+
+/// Checks that no read of part number `part` can fail.
+pub(super) fn check_part(part: usize, words: &[u32], profiles: usize) -> Result<(), Malformed> {
+    if part != CELLS && words.first().is_none_or(|&tile| tile as usize >= words.len()) {
+        return Err(Malformed("a leaf's tile is out of range"));
+    }
+    check_content(part, split(part, words), profiles)
+}
+
+/// The same for a whole record of version 1.
+pub(super) fn check_joined(words: &[u32], profiles: usize) -> Result<(), Malformed> {
+    let pieces = 2 * profiles + 1;
+    let fits = |offsets: &&[u32]| {
+        offsets[0] as usize == pieces
+            && offsets.is_sorted()
+            && (offsets[pieces - 1] as usize) < words.len()
+    };
+    words.get(..pieces).filter(fits).ok_or(Malformed("a leaf's parts are out of range"))?;
+    (0..=profiles).try_for_each(|part| check_content(part, joined(part, words), profiles))
+}
+
+fn check_content(part: usize, [first, second]: Content, profiles: usize) -> Result<(), Malformed> {
+    if part == CELLS {
+        return Cells::new(first).check(profiles);
+    }
+    Tile::check(first).and(Cluster::check(second, 0)).map(drop)
+}
+
+/// Makes the parts of leaves, for bakes and repairs alike. Reuse one for many leaves.
 #[derive(Debug, Default)]
 pub(crate) struct RecordBuilder {
     cells: CellsWriter,
     leaves: LeafBuilder,
     links: Vec<LinkEnd>,
-    tile: Vec<u32>,
     cluster: Vec<u32>,
+    parts: Parts,
 }
 
 impl RecordBuilder {
-    /// Appends the record of `leaf`. `patch` must hold the world's cells within the recipe's halo
-    /// of the leaf, and `ends` the leaf's link ends in any order; others are passed over.
-    pub(crate) fn build(
-        &mut self,
+    /// Builds `leaf`. `patch` must hold the world's cells within the recipe's halo of the leaf, and
+    /// `ends` the leaf's link ends in any order; others are passed over. If the patch was read from
+    /// a baked world, `baked` must be that world's cells of the leaf.
+    pub(crate) fn build<'a>(
+        &'a mut self,
         patch: &Patch,
         leaf: Leaf,
-        recipe: &Recipe,
+        recipe: &'a Recipe,
         ends: &[ProfileEnd],
-        out: &mut Vec<u32>,
-    ) {
-        if !self.cells.gather(patch, leaf) {
-            return out.extend_from_slice(&recipe.blocked);
+        baked: Option<Cells>,
+    ) -> &'a Parts {
+        if !self.cells.gather(patch, leaf, recipe) {
+            return &recipe.blocked;
         }
-        let (base, profiles) = (out.len(), recipe.rules.len());
-        let begin = |out: &mut Vec<u32>, part: usize| out[base + part] = (out.len() - base) as u32;
-        out.resize(base + 2 * profiles + 1, 0);
-        for (profile, rules) in recipe.rules.iter().enumerate() {
+        self.parts.resize_with(1 + recipe.rules.len(), Vec::new);
+        self.parts.iter_mut().for_each(Vec::clear);
+        let may_round = baked.is_none()
+            && self.cells.is_measured()
+            && ignores_heights(patch, leaf, recipe.halo);
+        self.cells.write(baked, may_round, &mut self.parts[CELLS]);
+        for ((profile, rules), part) in recipe.rules.iter().enumerate().zip(&mut self.parts[1..]) {
             let usable = ends.iter().filter_map(|end| end.for_profile(profile));
             self.links.clear();
             self.links.extend(usable.filter(|end| end.here.leaf() == leaf));
             self.links.sort_unstable();
-            self.tile.clear();
             self.cluster.clear();
-            self.leaves.build(patch, leaf, rules, &self.links, &mut self.tile, &mut self.cluster);
-            begin(out, 2 * profile);
-            out.extend_from_slice(&self.tile);
-            begin(out, 2 * profile + 1);
-            out.extend_from_slice(&self.cluster);
+            part.push(0);
+            self.leaves.build(patch, leaf, rules, &self.links, part, &mut self.cluster);
+            part[0] = part.len() as u32 - 1;
+            part.extend_from_slice(&self.cluster);
         }
-        begin(out, 2 * profiles);
-        self.cells.write(out);
+        &self.parts
     }
+}
+
+/// Whether any surface of a leaf was measured.
+pub(crate) fn is_measured(parts: &Parts) -> bool {
+    Cells::new(&parts[CELLS]).is_measured()
 }

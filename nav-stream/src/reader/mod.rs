@@ -1,6 +1,10 @@
 //! How searches read a world.
 
+mod floors;
 mod pins;
+
+pub use floors::Stand;
+pub(crate) use floors::obstruction;
 
 use crate::format::LeafRecord;
 use crate::paging::Paging;
@@ -63,6 +67,7 @@ pub struct Reader {
     error: Option<Error>,
     waited: Duration,
     chunks_loaded: u64,
+    flood: floors::Flood,
 }
 
 impl Reader {
@@ -78,6 +83,7 @@ impl Reader {
             error: None,
             waited: Duration::ZERO,
             chunks_loaded: 0,
+            flood: floors::Flood::default(),
         }
     }
 
@@ -194,10 +200,11 @@ impl Reader {
 
     #[inline(always)]
     fn read_record<const IS_PATCHED: bool>(&mut self, leaf: Leaf) -> Result<LeafRecord<'_>, Pause> {
-        Ok(LeafRecord::trusted(match self.paging.record_slot(leaf) {
-            Some((key, slot)) => self.page(key)?.slot(slot, IS_PATCHED),
-            None => &self.snapshot.base().recipe.blocked,
-        }))
+        let leaves = self.paging.leaves();
+        Ok(match self.paging.record_slot(leaf) {
+            Some((key, slot)) => self.page(key)?.record(slot, leaves, IS_PATCHED),
+            None => self.snapshot.base().blocked_leaf(),
+        })
     }
 
     #[inline(always)]
@@ -209,10 +216,11 @@ impl Reader {
         let Some((key, slot)) = self.paging.cluster_slot(id, profile) else {
             return Ok(Cluster::EMPTY);
         };
-        let words = self.page(key)?.slot(slot, IS_PATCHED);
+        let leaves = self.paging.leaves();
+        let page = self.page(key)?;
         Ok(match id.level {
-            0 => LeafRecord::trusted(words).cluster(profile),
-            _ => Cluster::trusted(words),
+            0 => page.record(slot, leaves, IS_PATCHED).cluster(profile),
+            _ => Cluster::trusted(page.slot(slot, IS_PATCHED)),
         })
     }
 

@@ -1,5 +1,6 @@
 //! The pages that one reader has used last.
 
+use crate::format::LeafRecord;
 use crate::overlay::{Overlay, PagePatch};
 use crate::{PageKey, Pin};
 
@@ -16,6 +17,13 @@ pub(super) struct Held {
 }
 
 impl Held {
+    /// Leaf number `slot` of a chunk of so many `leaves`, as commits have left it or as it was baked.
+    #[inline(always)]
+    pub(super) fn record(&self, slot: u32, leaves: u32, is_patched: bool) -> LeafRecord<'_> {
+        let patch = self.patch.as_ref().filter(|_| is_patched);
+        LeafRecord { page: &self.pin.page, patch, slot, leaves }
+    }
+
     /// A slot as commits have left it, or else as it was baked.
     #[inline(always)]
     pub(super) fn slot(&self, slot: u32, is_patched: bool) -> &[u32] {

@@ -137,7 +137,7 @@ impl Restorer<'_> {
             if meets(self.saved.bounds) && !meets(bounds) {
                 self.misfits.push(Misfit::ObstacleOutside(id));
             }
-            self.ledger.stamp(id, bounds);
+            self.ledger.stamp(id, self.base);
         }
         Ok(())
     }

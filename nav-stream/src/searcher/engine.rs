@@ -2,43 +2,24 @@
 
 use super::Searcher;
 use crate::{Error, Reader};
-use nav_core::{
-    Budget, Cell, Corner, Grid, NearestPassable, Path, Pause, Point, Ray, Rect, Transform,
-};
+use nav_core::{Budget, Cell, Corner, Path, Pause, Point, Ray, Transform};
 
-/// A floor overhead counts as this many times farther than one as far below, since a position is
-/// more often a body's middle or eyes than something under the ground.
-const OVERHEAD_WEIGHT: f64 = 4.0;
 /// Rises that differ by less, in metres, are one slope.
 const SAME_RISE: f64 = 1e-4;
 
 impl Searcher {
     /// The passable cell that a body at `position`, in engine coordinates, stands on.
     ///
-    /// That is the highest floor under it, or at most a step above it. If there is none or it is
-    /// impassable, it is the nearest passable cell in 3D, within `max_distance` cells as seen from
-    /// above. With 0, the answer stays in the position's column.
+    /// That is the floor under it, or at most a step above it. If there is none or it is
+    /// impassable, it is the nearest passable cell of the same storey, within `max_distance` cells
+    /// as seen from above. With 0, the answer stays in the position's column.
     pub fn snap(&mut self, position: [f64; 3], max_distance: u32) -> Result<Option<Cell>, Error> {
         if !position.iter().all(|axis| axis.is_finite()) {
             return Ok(None);
         }
-        let spec = self.world.spec();
-        let transform = spec.transform();
-        let mut target = Target {
-            point: transform.to_point(position),
-            height: transform.to_height(position),
-            step: spec.profiles[self.reader.profile().index()].body.max_step,
-            cell_size: spec.cell_size,
-        };
-        self.read(|reader| {
-            if let Some((floor, height)) = target.floor(reader)? {
-                if reader.cost(floor)?.is_some() {
-                    return Ok(Some(floor));
-                }
-                target.height = height;
-            }
-            target.nearest(reader, max_distance)
-        })
+        let transform = self.world.spec().transform();
+        let (at, height) = (transform.to_point(position), transform.to_height(position));
+        self.read(|reader| reader.snap(at, height, max_distance.into()))
     }
 
     /// The engine's coordinates of the centre of `cell`, on its surface.
@@ -81,71 +62,6 @@ impl Searcher {
             }
             Ok(())
         })
-    }
-}
-
-/// A position to snap, in cells and metres.
-struct Target {
-    point: Point,
-    height: f64,
-    step: f64,
-    cell_size: f64,
-}
-
-impl Target {
-    /// The highest surface of the column that is underfoot, and its height. Terrain has no room
-    /// below it, so it is underfoot at any height unless something else is.
-    fn floor(&self, reader: &mut Reader) -> Result<Option<(Cell, f64)>, Pause> {
-        let column = self.point.cell();
-        let record = reader.record(column.leaf())?;
-        let (mut below, mut terrain) = (None, None);
-        for cell in (0..record.layers()).map(|layer| column.on(layer)) {
-            let surface = record.surface(cell);
-            let height = surface.height.map_or(self.height, f64::from);
-            if surface.terrain == nav_core::Terrain::BLOCKED {
-                continue;
-            } else if height <= self.height + self.step {
-                below = below.filter(|&(_, highest)| highest >= height).or(Some((cell, height)));
-            } else if surface.headroom.is_none() {
-                terrain = terrain.or(Some((cell, height)));
-            }
-        }
-        Ok(below.or(terrain))
-    }
-
-    fn nearest(&self, reader: &mut Reader, max_distance: u32) -> Result<Option<Cell>, Pause> {
-        let column = self.point.cell();
-        let from_above =
-            NearestPassable::new(column, max_distance).step(reader, &mut Budget::unlimited());
-        let Some(first) = from_above? else { return Ok(None) };
-        let mut best = (self.distance(first, reader.surface(first)?.height), first);
-        // Nothing farther off as seen from above can be nearer in 3D.
-        let range = (best.0 / self.cell_size + 1.0).min(max_distance.into());
-        let area = Rect::from(column).grown(range as i32).intersection(reader.bounds());
-        let profile = reader.profile();
-        for leaf in area.into_iter().flat_map(Rect::leaves) {
-            let record = reader.record(leaf)?;
-            let tile = record.tile(profile);
-            let in_range = |cell: &Cell| cell.centre().distance(column.centre()) <= range;
-            for layer in 0..tile.layers() {
-                let cells = leaf.rect().cells().map(|cell| cell.on(layer));
-                for cell in cells.filter(|&cell| tile.is_open(cell)).filter(in_range) {
-                    let distance = self.distance(cell, record.surface(cell).height);
-                    if distance < best.0 {
-                        best = (distance, cell);
-                    }
-                }
-            }
-        }
-        Ok(Some(best.1))
-    }
-
-    /// In metres.
-    fn distance(&self, cell: Cell, height: Option<f32>) -> f64 {
-        let across = cell.centre().distance(self.point) * self.cell_size;
-        let rise = height.map_or(0.0, |height| f64::from(height) - self.height);
-        let up = rise.abs() + (rise - self.step).max(0.0) * (OVERHEAD_WEIGHT - 1.0);
-        (across * across + up * up).sqrt()
     }
 }
 

@@ -1,6 +1,9 @@
 //! The blocking queries of a world.
 
 mod engine;
+mod path;
+
+pub use path::{PathOptions, WorldPath};
 
 use crate::error::require;
 use crate::{Error, ProfileId, Reader, World};
@@ -8,7 +11,7 @@ use nav_core::{
     Budget, Cell, Corner, NearestPassable, Path, Pause, Ray, Sight, SmoothOptions, Smoother,
     Surface,
 };
-use nav_hpa::{Planner, Route, RouteOptions, Status};
+use nav_hpa::{PathPlanner, Planner, Route, RouteOptions, Status};
 
 /// Answers queries on one thread, for one profile at a time. Keep it: once warm, it allocates
 /// nothing.
@@ -38,6 +41,8 @@ pub struct Searcher {
     reader: Reader,
     planner: Planner,
     smoother: Smoother,
+    /// Made when it is first needed.
+    paths: Option<Box<PathPlanner>>,
     /// For the queries that give no route.
     scratch: Route,
     /// The start of the search that is under way, which keeps the reader on its snapshot.
@@ -52,6 +57,7 @@ impl World {
             reader: self.snapshot().reader(ProfileId::DEFAULT),
             planner: Planner::default(),
             smoother: Smoother::default(),
+            paths: None,
             scratch: Route::default(),
             under_way: None,
         }
@@ -155,12 +161,17 @@ impl Searcher {
         Ok(self.finish_in_scratch()?.has_route().then(|| self.scratch.goal()))
     }
 
-    /// The passable cell nearest to `cell`, within `max_distance` cells.
+    /// The passable cell nearest to `cell`, within `max_distance` cells. On heightmaps and meshes it
+    /// is on the same floor.
     pub fn nearest_passable(
         &mut self,
         cell: Cell,
         max_distance: u32,
     ) -> Result<Option<Cell>, Error> {
+        if self.world.base().recipe.is_measured {
+            return self
+                .read(|reader| reader.nearest_on_floor(cell, cell.centre(), max_distance.into()));
+        }
         let mut search = NearestPassable::new(cell, max_distance);
         self.read(|reader| search.step(reader, &mut Budget::unlimited()))
     }
@@ -225,7 +236,8 @@ impl Searcher {
 
     /// The bytes that it holds on the heap, to [charge](World::charge) against the budget.
     pub fn heap_bytes(&self) -> usize {
-        self.planner.heap_bytes() + self.smoother.heap_bytes() + self.scratch.heap_bytes()
+        let paths = self.paths.as_deref().map_or(0, PathPlanner::heap_bytes);
+        paths + self.planner.heap_bytes() + self.smoother.heap_bytes() + self.scratch.heap_bytes()
     }
 
     fn begin(&mut self, from: Cell) -> &mut Planner {

@@ -140,6 +140,7 @@ impl WorldSpec {
     /// The movement rules of `profile` in this world.
     pub fn rules(&self, profile: &Profile) -> Rules {
         let mut rules = Rules::new(&profile.body, self.cell_size);
+        rules.set_profile(self.profile(&profile.name).unwrap_or_default().index());
         for (id, name) in (0..=u8::MAX).zip(&self.terrains) {
             match profile.costs.get(name) {
                 Some(&cost) => rules.set_cost(Terrain(id), CellCost::new(cost)),

@@ -150,7 +150,7 @@ fn damage_under_a_right_checksum_is_refused_or_harmless() {
     {
         let mut forged = save.clone();
         forged[index] ^= flip;
-        let checksum = XxHash3_128::oneshot_with_seed(5, &forged[36..]);
+        let checksum = XxHash3_128::oneshot_with_seed(1 << 8 | 5, &forged[36..]);
         forged[20..36].copy_from_slice(&checksum.to_le_bytes());
         let loaded = world.changes_from_bytes(&forged).is_ok();
         assert!(loaded || !world.has_uncommitted());

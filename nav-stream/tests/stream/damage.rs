@@ -38,7 +38,7 @@ fn forge(files: &mut Files, name: &str, alter: &dyn Fn(&mut [u8])) {
     let mut file = files.remove(name).unwrap();
     let old = file[CHECKSUM].to_vec();
     alter(&mut file);
-    let new = XxHash3_128::oneshot_with_seed(file[10].into(), &file[CHECKSUM.end..]);
+    let new = XxHash3_128::oneshot_with_seed(1 << 8 | u64::from(file[10]), &file[CHECKSUM.end..]);
     file[CHECKSUM].copy_from_slice(&new.to_le_bytes());
     let find = |file: &[u8]| file.windows(16).position(|bytes| bytes == old);
     let parent = files.iter().find(|(_, file)| find(file).is_some()).map(|(name, _)| name.clone());
@@ -78,8 +78,8 @@ fn any_damage_to_any_file_is_an_error_that_names_it() {
 #[test]
 fn foreign_and_newer_files_are_told_from_damaged_ones() {
     let mut files = level();
-    files.get_mut(MANIFEST).unwrap()[8] = 2;
-    assert!(matches!(open(files.clone()), Err(Error::Version { found: 2, supported: 1, .. })));
+    files.get_mut(MANIFEST).unwrap()[8] = 3;
+    assert!(matches!(open(files.clone()), Err(Error::Version { found: 3, supported: 2, .. })));
     files.insert(MANIFEST.into(), b"\x89PNG".into());
     assert!(matches!(open(files), Err(Error::Foreign { .. })));
 }
@@ -129,7 +129,7 @@ fn forged_files_with_valid_checksums_never_panic_and_verifying_finds_them() {
                 .unwrap();
             searcher.route(any_cell(rng, AREA), any_cell(rng, AREA), options, &mut route).unwrap();
         }
-        if seed % 4 == 0 && word != was && name.starts_with("graph") {
+        if seed % 2 == 0 && word != was && name.starts_with("graph") {
             assert!(world.verify(1).is_err(), "seed {seed}");
             exposed += 1;
         }

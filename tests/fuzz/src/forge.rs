@@ -8,6 +8,7 @@ use twox_hash::XxHash3_128;
 /// The content of a world's files, by name.
 pub type Files = BTreeMap<String, Vec<u8>>;
 
+const VERSION: usize = 8;
 const KIND: usize = 10;
 const LENGTH: Range<usize> = 12..20;
 const CHECKSUM: Range<usize> = 20..36;
@@ -38,7 +39,8 @@ pub fn damage(input: &mut Unstructured, file: &mut Vec<u8>) -> Result<()> {
 
 /// Puts the length and the checksum in the header of `file` right, and returns the checksum.
 pub fn seal(file: &mut [u8]) -> u128 {
-    let checksum = XxHash3_128::oneshot_with_seed(file[KIND].into(), &file[BODY..]);
+    let seed = u64::from(file[VERSION].saturating_sub(1)) << 8 | u64::from(file[KIND]);
+    let checksum = XxHash3_128::oneshot_with_seed(seed, &file[BODY..]);
     let length = file.len() as u64;
     file[LENGTH].copy_from_slice(&length.to_le_bytes());
     file[CHECKSUM].copy_from_slice(&checksum.to_le_bytes());

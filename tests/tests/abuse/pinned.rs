@@ -1,10 +1,13 @@
-//! A world and a save in format version 1, which every later build must read.
+//! Worlds and saves in each format version, which every later build must read.
 
 use nav_core::Cell;
 use nav_hpa::{Mode, Route};
-use nav_stream::{FORMAT_VERSION, ProfileId, World};
+use nav_stream::{BakeOptions, FORMAT_VERSION, ProfileId, World};
+use serde_json::Value;
+use std::fs;
 use std::path::{Path, PathBuf};
-use worldnav_tests::{Reference, sample};
+use worldnav::script::Session;
+use worldnav_tests::{Baked, Reference, sample};
 
 const EXTRA: &[u8] = b"chapter 2";
 const CAMP: Cell = Cell::new(-25, 0);
@@ -13,6 +16,72 @@ const DECK: Cell = Cell::new(51, 9).on(1);
 
 fn pinned(version: u16, name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("pinned/version-{version}/{name}"))
+}
+
+/// A file of the level with hills, a barn with a loft, and three profiles.
+fn hamlet(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("pinned/hamlet").join(name)
+}
+
+fn bake_hamlet(folder: &Path) {
+    let (level, mut options) =
+        (worldnav::import::open(hamlet("world.toml")).unwrap(), BakeOptions::default());
+    options.chunk_size = 32;
+    nav_stream::bake(&level.source, &level.spec, folder, &options).unwrap();
+}
+
+/// The parts of the replies to some of the hamlet's scripts that no better search may change.
+fn answers(world: &World, scripts: &[&str]) -> Vec<Value> {
+    let mut session = Session::new(world.clone(), 0).unwrap();
+    let text: String =
+        scripts.iter().map(|name| fs::read_to_string(hamlet(name)).unwrap()).collect();
+    let answer = |line| {
+        let mut reply: serde_json::Map<_, _> =
+            serde_json::from_str(&session.execute(line).to_string()).unwrap();
+        reply.retain(|key: &String, _| {
+            ["status", "cost", "height", "terrain"].contains(&key.as_str())
+        });
+        Value::Object(reply)
+    };
+    text.lines().map(answer).collect()
+}
+
+const BEFORE_AND_AFTER: [&str; 3] = ["questions.jsonl", "changes.jsonl", "questions.jsonl"];
+
+#[test]
+fn the_hamlet_of_each_version_answers_as_it_did_before_and_after_changes() {
+    for version in 1..=FORMAT_VERSION {
+        let open = || World::open(pinned(version, "hamlet/world")).unwrap();
+        let recorded = fs::read_to_string(pinned(version, "hamlet/answers.jsonl")).unwrap();
+        let recorded: Vec<Value> =
+            recorded.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+        open().verify(1).unwrap();
+        assert_eq!(answers(&open(), &BEFORE_AND_AFTER), recorded, "version {version}");
+
+        let loaded = open();
+        assert_eq!(
+            loaded.load_changes(pinned(version, "hamlet/changes.navsave")).unwrap().misfits,
+            []
+        );
+        loaded.commit().unwrap();
+        assert!(recorded.ends_with(&answers(&loaded, &["questions.jsonl"])), "version {version}");
+    }
+}
+
+#[test]
+fn the_hamlets_save_of_each_version_loads_onto_a_new_bake() {
+    let baked = Baked::default();
+    bake_hamlet(baked.path());
+    let expected = answers(&baked.open(), &BEFORE_AND_AFTER[1..]);
+    for version in 1..=FORMAT_VERSION {
+        let world = baked.open();
+        assert_eq!(
+            world.load_changes(pinned(version, "hamlet/changes.navsave")).unwrap().misfits,
+            []
+        );
+        world.commit().unwrap();
+        assert!(expected.ends_with(&answers(&world, &["questions.jsonl"])), "version {version}");
+    }
 }
 
 fn changed(world: World) -> World {
@@ -71,10 +140,13 @@ fn the_save_of_version_1_gives_the_sample_its_changes() {
 #[test]
 #[ignore = "writes tests/pinned: cargo test -p worldnav-tests --test abuse -- --ignored regenerate"]
 fn regenerate() {
-    let folder = pinned(FORMAT_VERSION, "world");
+    let file = |name| pinned(FORMAT_VERSION, name);
     // A rebake would keep the old chunks.
-    std::fs::remove_dir_all(&folder).ok();
-    sample::level().bake_into(&folder, sample::CHUNK_SIZE).unwrap();
-    let world = changed(World::open(folder).unwrap());
-    world.save_changes(pinned(FORMAT_VERSION, "valley.navsave"), EXTRA).unwrap();
+    fs::remove_dir_all(file("hamlet")).ok();
+    bake_hamlet(&file("hamlet/world"));
+    let world = World::open(file("hamlet/world")).unwrap();
+    let lines: String =
+        answers(&world, &BEFORE_AND_AFTER).iter().map(|it| format!("{it}\n")).collect();
+    fs::write(file("hamlet/answers.jsonl"), lines).unwrap();
+    world.save_changes(file("hamlet/changes.navsave"), &[]).unwrap();
 }

@@ -1,9 +1,8 @@
 //! Sources that give each cell a terrain and nothing else: maps, masks and tile maps.
 
 use super::error::Result;
-use super::mesh::Solids;
 use super::raster::{Raster, window};
-use super::stack::{Digest, Source};
+use super::stack::{Digest, Source, Underlay};
 use nav_core::{Cell, Patch, Rect, Terrain};
 
 /// Stands where a terrain's name could, for "leave the cell as it is".
@@ -65,6 +64,9 @@ impl Flat {
             let mut surface = patch.get(cell);
             (surface.terrain, surface.surcharge) = (terrain, 0);
             surface.height = self.height.or(surface.height);
+            if self.height.is_some() {
+                patch.unmeasure(cell);
+            }
             patch.set(cell, surface);
         }
     }
@@ -75,7 +77,7 @@ impl Source for Flat {
         vec![self.area]
     }
 
-    fn paint(&self, patch: &mut Patch, _: &mut Solids) -> Result<()> {
+    fn paint(&self, patch: &mut Patch, _: &mut Underlay) -> Result<()> {
         let Some((cells, samples)) = window(self.area, patch.rect()) else { return Ok(()) };
         let skip = (cells.x0 - patch.rect().x0) as usize;
         self.data.raster.read(samples, |y, row| {

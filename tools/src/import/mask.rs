@@ -5,9 +5,8 @@ use super::error::{Result, ensure};
 use super::flat::{FlatData, KEEP};
 use super::image::{Image, Pixel, level};
 use super::load::Job;
-use super::mesh::Solids;
 use super::raster::{Raster, window};
-use super::stack::{Digest, Source};
+use super::stack::{Digest, Source, Underlay};
 use super::text;
 use nav_core::{Cell, Patch, Rect, Terrain};
 
@@ -190,7 +189,7 @@ impl Source for CostMask {
         vec![self.area]
     }
 
-    fn paint(&self, patch: &mut Patch, _: &mut Solids) -> Result<()> {
+    fn paint(&self, patch: &mut Patch, _: &mut Underlay) -> Result<()> {
         let Some((cells, samples)) = window(self.area, patch.rect()) else { return Ok(()) };
         self.raster.read(samples, |y, row| {
             for (x, &percent) in (cells.x0..).zip(row.as_chunks().0) {

@@ -18,11 +18,11 @@
 //! ```
 
 mod assemble;
-mod bins;
 mod config;
 mod error;
 mod flat;
 mod height;
+mod hole;
 mod image;
 mod load;
 mod map;

@@ -1,9 +1,8 @@
 //! The sources of a level, laid over one another in order.
 
-use super::bins::Bins;
 use super::error::Result;
-use super::mesh::Solids;
-use nav_core::{Patch, Rect};
+use nav_core::{Leaf, Patch, Rect};
+use nav_stream::geometry::Bins;
 use nav_stream::{CellSource, SourceError};
 use std::collections::BTreeSet;
 use std::fmt::Debug;
@@ -11,17 +10,22 @@ use twox_hash::XxHash3_128;
 
 /// Something that is placed in the world and writes cells.
 pub(super) trait Source: Debug + Send + Sync {
-    /// Rectangles round its cells. It may also change cells up to two away from them.
+    /// Rectangles round its cells.
     fn areas(&self) -> Vec<Rect>;
+
+    /// How far beyond its areas it may change cells, and how far into a patch it may paint them
+    /// wrongly for want of what lies outside.
+    fn reach(&self) -> i32 {
+        0
+    }
 
     /// Whether its areas belong to the world even where no other source has cells.
     fn extends_world(&self) -> bool {
         true
     }
 
-    /// Writes over what the sources before it have left in `patch`. Meshes also hand on their
-    /// `solids`, which a patch can't hold.
-    fn paint(&self, patch: &mut Patch, solids: &mut Solids) -> Result<()>;
+    /// Writes over what the sources before it have left in `patch`.
+    fn paint(&self, patch: &mut Patch, underlay: &mut Underlay) -> Result<()>;
 
     /// Adds all that bears on what it paints in `area`, and nothing if it paints nothing there.
     fn digest(&self, area: Rect, digest: &mut Digest);
@@ -29,6 +33,10 @@ pub(super) trait Source: Debug + Send + Sync {
     /// What to check if it leaves nowhere to walk.
     fn advice(&self) -> &'static str;
 }
+
+/// What meshes hand on to later ones with other sources in between: the patch before they stood on
+/// it, and after.
+pub(super) type Underlay = Option<[Patch; 2]>;
 
 /// A hash of content and settings.
 pub(super) struct Digest(XxHash3_128);
@@ -63,6 +71,8 @@ impl Digest {
 pub struct LevelSource {
     sources: Vec<Box<dyn Source>>,
     index: Bins<11>,
+    /// The longest reach of any source.
+    reach: i32,
 }
 
 impl LevelSource {
@@ -74,8 +84,9 @@ impl LevelSource {
 
     pub(super) fn push(&mut self, source: impl Source + 'static) {
         for area in source.areas() {
-            self.index.insert(area.grown(2), self.sources.len() as u32);
+            self.index.insert(area.grown(source.reach()), self.sources.len() as u32);
         }
+        self.reach = self.reach.max(source.reach());
         self.sources.push(Box::new(source));
     }
 
@@ -99,12 +110,24 @@ impl CellSource for LevelSource {
     }
 
     fn read(&self, patch: &mut Patch) -> Result<(), SourceError> {
-        let solids = &mut Solids::default();
-        Ok(self.near(patch.rect()).try_for_each(|source| source.paint(patch, solids))?)
+        let (wanted, underlay) = (patch.rect(), &mut None);
+        if self.reach > 0 {
+            patch.reset(wanted.grown(self.reach));
+        }
+        self.near(patch.rect()).try_for_each(|source| source.paint(patch, underlay))?;
+        if self.reach > 0 {
+            patch.crop(wanted);
+            // Meshes mark the void round them, but a leaf that no source touches isn't baked.
+            let areas: Vec<_> = self.near(wanted.grown(32)).flat_map(Source::areas).collect();
+            let is_covered = |rect| areas.iter().any(|area| area.intersection(rect).is_some());
+            let void = wanted.leaves().map(Leaf::rect).filter(|&rect| !is_covered(rect));
+            void.flat_map(Rect::cells).for_each(|cell| patch.unmeasure(cell));
+        }
+        Ok(())
     }
 
     fn fingerprint(&self, area: Rect) -> Option<u128> {
-        let mut digest = Digest::new();
+        let (area, mut digest) = (area.grown(self.reach), Digest::new());
         self.near(area).for_each(|source| source.digest(area, &mut digest));
         Some(digest.finish())
     }

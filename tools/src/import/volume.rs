@@ -3,8 +3,7 @@
 use super::config::VolumeConfig;
 use super::error::{Result, ensure, fault};
 use super::mask::surcharge;
-use super::mesh::Solids;
-use super::stack::{Digest, Source};
+use super::stack::{Digest, Source, Underlay};
 use nav_core::{MAX_LAYERS, Patch, Rect, Surface, Terrain};
 use nav_stream::{Shape, WorldSpec};
 
@@ -77,7 +76,7 @@ impl Source for Volume {
         false
     }
 
-    fn paint(&self, patch: &mut Patch, _: &mut Solids) -> Result<()> {
+    fn paint(&self, patch: &mut Patch, _: &mut Underlay) -> Result<()> {
         let Some(area) = self.area.intersection(patch.rect()) else { return Ok(()) };
         // Spans may overlap, and a cost must be raised only once.
         let mut spans = Vec::new();

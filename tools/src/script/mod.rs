@@ -6,6 +6,7 @@ mod fields;
 mod frame;
 mod lines;
 mod names;
+mod path;
 mod queries;
 mod recording;
 mod reply;
@@ -40,7 +41,7 @@ macro_rules! ops {
 }
 
 const OPS: &[(&str, Op)] = ops![
-    route reachable nearest raycast cell
+    path route reachable nearest raycast cell
     edit fill revert obstacle link switch remove commit save load
     spawn adjust send group stop teleport push report finish_link agents corners
     request poll anchor budget tick stats

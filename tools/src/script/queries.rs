@@ -65,7 +65,10 @@ impl Session {
         let within = op.within.map_or(NEAREST_WITHIN, |Whole(cells)| cells.into());
         let cell = clock.time(|| match from {
             Some(from) => router.searcher().nearest_reachable(from, to),
-            None => router.searcher().nearest_passable(to, within),
+            None => match op.to {
+                Place::Engine(position) => router.searcher().snap(position, within),
+                _ => router.searcher().nearest_passable(to, within),
+            },
         })?;
         Ok(Reply::ok().with("cell", cell.map(JsonCell)))
     }

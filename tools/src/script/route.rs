@@ -3,14 +3,14 @@
 use super::reply::{Reply, Stopwatch};
 use super::values::{JsonCell, JsonPoint, Place};
 use anyhow::{Context, Result, bail, ensure};
-use nav_core::{Cell, Corner, LinkId};
+use nav_core::{Cell, Corner, Grid, LinkId};
 use nav_hpa::{Mode, Planner, Route, RouteOptions, Status};
-use nav_stream::{ProfileId, Searcher, World, WorldSpec};
+use nav_stream::{ProfileId, Reader, Searcher, World, WorldPath, WorldSpec};
 use serde::Deserialize;
 use serde_json::json;
 
-/// How far from an engine position, in cells, a floor is looked for.
-const SNAP_DISTANCE: u32 = 2;
+/// The least distance from an engine position, in cells, at which a floor is looked for.
+const SNAP_DISTANCE: f64 = 2.0;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -29,7 +29,8 @@ pub(crate) struct RouteOp {
 #[derive(Debug)]
 pub(crate) struct Router {
     world: World,
-    searcher: Searcher,
+    pub(super) searcher: Searcher,
+    pub(super) path: WorldPath,
     route: Route,
     corners: Vec<Corner>,
     positions: Vec<[f64; 3]>,
@@ -61,8 +62,16 @@ pub(crate) struct Answer<'a> {
 
 impl Router {
     pub(crate) fn new(world: &World) -> Self {
-        let (route, corners, positions, asked) = Default::default();
-        Self { world: world.clone(), searcher: world.searcher(), route, corners, positions, asked }
+        let (path, route, corners, positions, asked) = Default::default();
+        Self {
+            world: world.clone(),
+            searcher: world.searcher(),
+            path,
+            route,
+            corners,
+            positions,
+            asked,
+        }
     }
 
     pub(super) fn last_route(&self) -> Option<LastRoute<'_>> {
@@ -119,19 +128,33 @@ impl Router {
         Ok(profile)
     }
 
-    /// The cell that `place` stands for. An engine position with no floor near it gives the cell
-    /// under it, for the query to find blocked or out of bounds.
+    /// The cell that `place` stands for. An engine position with no place to stand near it gives an
+    /// impassable cell of its column, for the query to find blocked or out of bounds.
     pub(super) fn locate(&mut self, place: &Place, clock: &mut Stopwatch) -> Result<Cell> {
         let spec = self.world.spec();
-        Ok(match *place {
-            Place::Cell(cell) => cell,
+        let position = match *place {
+            Place::Cell(cell) => return Ok(cell),
             Place::Marker(ref name) => {
-                spec.marker(name).with_context(|| format!("the world has no marker {name:?}"))?.at
+                return Ok(spec
+                    .marker(name)
+                    .with_context(|| format!("the world has no marker {name:?}"))?
+                    .at);
             }
-            Place::Engine(position) => clock
-                .time(|| self.searcher.snap(position, SNAP_DISTANCE))?
-                .unwrap_or(spec.transform().to_point(position).cell()),
-        })
+            Place::Engine(position) => position,
+        };
+        let (at, height) =
+            (spec.transform().to_point(position), spec.transform().to_height(position));
+        let locate = |reader: &mut Reader| {
+            let reach = reader.snap_reach().max(SNAP_DISTANCE);
+            let mut cell = reader.snap(at, height, reach)?;
+            cell = cell.map_or_else(|| reader.floor_under(at, height), |cell| Ok(Some(cell)))?;
+            let mut closed = at.cell();
+            while cell.is_none() && reader.cost(closed)?.is_some() {
+                closed.layer += 1;
+            }
+            Ok(cell.unwrap_or(closed))
+        };
+        Ok(clock.time(|| self.searcher.read(locate))?)
     }
 
     pub(super) fn searcher(&mut self) -> &mut Searcher {

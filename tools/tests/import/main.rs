@@ -2,6 +2,7 @@
 
 mod config;
 mod damage;
+mod floors;
 mod geotiff;
 mod gltf;
 mod heightmap;

@@ -5,18 +5,18 @@ use nav_core::{Cell, Patch, Rect};
 use nav_stream::CellSource;
 
 /// An OBJ face with Y up, in negative indices.
-fn face(corners: &[[f64; 3]]) -> String {
+pub(crate) fn face(corners: &[[f64; 3]]) -> String {
     let vertices: String = corners.iter().map(|[x, y, z]| format!("v {x} {y} {z}\n")).collect();
     let indices: String = (1..=corners.len()).rev().map(|back| format!(" -{back}")).collect();
     format!("{vertices}f{indices}\n")
 }
 
 /// A slope along x from `from` to `to`, each an x and a height, between two values of z.
-fn ramp([x0, y0]: [f64; 2], [x1, y1]: [f64; 2], [z0, z1]: [f64; 2]) -> String {
+pub(crate) fn ramp([x0, y0]: [f64; 2], [x1, y1]: [f64; 2], [z0, z1]: [f64; 2]) -> String {
     face(&[[x0, y0, z0], [x0, y0, z1], [x1, y1, z1], [x1, y1, z0]])
 }
 
-fn floor(length: f64, width: f64, height: f64) -> String {
+pub(crate) fn floor(length: f64, width: f64, height: f64) -> String {
     ramp([0.0, height], [length, height], [0.0, width])
 }
 

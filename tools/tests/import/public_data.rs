@@ -32,7 +32,7 @@ fn every_kind_of_level_imports_alone() {
             1,
         ),
         ("geometry/recastnavigation/nav_test.obj", [366, 311], 0.25, 3),
-        ("geometry/recastnavigation/undulating.obj", [396, 398], 0.25, 1),
+        ("geometry/recastnavigation/undulating.obj", [396, 398], 0.25, 2),
         ("geometry/navcat/bridges.glb", [112, 57], 0.25, 1),
     ] {
         let Imported { level, patch } = Imported::open(&data.join(file));

@@ -9,14 +9,17 @@ use super::config::{SourceConfig, WorldConfig};
 use super::error::{ImportError, Result, ensure};
 use super::flat::{Flat, KEEP};
 use super::height::{HeightData, Heightmap, Lattice};
+use super::hole::Hole;
 use super::load::{Content, LoadedFile};
 use super::mask::CostMask;
-use super::mesh::{Mesh, Scene};
+use super::mesh::{Mesh, Meshes, Scene};
 use super::volume::Volume;
 use super::{Level, LevelSource};
 use nav_core::{Cell, Terrain};
+use nav_stream::geometry::Bodies;
 use nav_stream::{CellSource, WorldSpec};
 use placement::{TileSet, area_between, area_of};
+use std::sync::Arc;
 use survey::{Sheet, Survey};
 
 pub(super) fn assemble(
@@ -27,8 +30,9 @@ pub(super) fn assemble(
     let mut notes = Vec::new();
     let spec = spec::begin(config, &mut files, &mut notes)?;
     let meshes_left = files.iter().filter(|file| matches!(file.content, Content::Mesh(_))).count();
-    let (stack, survey) = Default::default();
-    let mut assembly = Assembly { spec, stack, notes, scene: None, meshes_left, survey };
+    let holes = Hole::all_in(config, &spec)?;
+    let (stack, survey, scene, standing) = Default::default();
+    let mut assembly = Assembly { spec, stack, notes, scene, standing, meshes_left, holes, survey };
     let mut files = files.into_iter().peekable();
     for (index, source) in config.source.iter().enumerate() {
         let own = std::iter::from_fn(|| files.next_if(|file| file.source == index)).collect();
@@ -38,7 +42,7 @@ pub(super) fn assemble(
     }
     assembly.end_scene();
     let bounds = placement::bounds(assembly.stack.areas())?;
-    for volume in &config.volume {
+    for volume in config.volume.iter().filter(|volume| !volume.get_ref().hole) {
         let (offset, volume) = (volume.span().start, volume.get_ref());
         let terrain = volume.terrain.as_ref().map(|name| terrain(&mut assembly.spec, name));
         let volume = terrain
@@ -64,8 +68,11 @@ struct Assembly {
     stack: LevelSource,
     notes: Vec<String>,
     /// Meshes that follow one another are voxelised together.
-    scene: Option<Scene>,
+    scene: Option<Meshes>,
+    /// The earlier ones that no heightmap has replaced.
+    standing: Vec<Arc<Meshes>>,
     meshes_left: usize,
+    holes: Vec<Hole>,
     survey: Survey,
 }
 
@@ -157,7 +164,12 @@ impl Assembly {
         let area = area_between([0, 1].map(|axis| lattice[axis].cells(size[axis])))?;
         let terrain = terrain(&mut self.spec, config.terrain.as_deref().unwrap_or("ground"))?;
         let water_level = config.water_level.map(|level| level.0 as f32);
-        self.stack.push(Heightmap::new(data, area, lattice, terrain, water_level));
+        let bodies = Bodies::of(&self.spec);
+        self.stack.push(Heightmap::new(data, area, lattice, terrain, water_level, bodies));
+        self.standing.retain(|meshes| !meshes.overlaps(area));
+        for hole in self.holes.iter().filter_map(|hole| hole.within(area)) {
+            self.stack.push(hole);
+        }
         Ok(())
     }
 
@@ -165,14 +177,14 @@ impl Assembly {
         let terrains = mesh.terrains().iter().map(|name| terrain(&mut self.spec, name));
         let terrains = terrains.collect::<Result<Vec<_>>>()?;
         self.meshes_left -= 1;
-        let scene = self.scene.get_or_insert_with(|| Scene::new(&self.spec));
-        scene.add(mesh, &terrains, config, &self.spec)
+        self.scene.get_or_insert_default().add(mesh, &terrains, config, &self.spec)
     }
 
     fn end_scene(&mut self) {
-        if let Some(mut scene) = self.scene.take() {
-            scene.is_built_on = self.meshes_left > 0;
-            self.stack.push(scene);
+        if let Some(meshes) = self.scene.take() {
+            self.standing.push(Arc::new(meshes));
+            let (meshes, bodies) = (self.standing.clone(), Bodies::of(&self.spec));
+            self.stack.push(Scene { meshes, bodies, is_built_on: self.meshes_left > 0 });
         }
     }
 }

@@ -86,6 +86,8 @@ pub(super) struct VolumeConfig {
     pub(super) heights: Option<Placed<List<Number, 2>>>,
     #[serde(default)]
     pub(super) fill: bool,
+    #[serde(default)]
+    pub(super) hole: bool,
 }
 
 #[derive(Debug, Deserialize)]

@@ -2,9 +2,12 @@
 
 use super::HeightData;
 use crate::import::error::Result;
-use crate::import::mesh::Solids;
-use crate::import::stack::{Digest, Source};
-use nav_core::{Cell, Patch, Rect, Surface, Terrain};
+use crate::import::stack::{Digest, Source, Underlay};
+use nav_core::{Cell, Dir, Fit, Obstruction, Patch, Point, Rect, Surface, Terrain};
+use nav_stream::geometry::{Bodies, Heightfield, cut_seam};
+
+/// The side of the blocks that a heightmap is read in, in samples or in cells, whichever is less.
+const BLOCK: f64 = 512.0;
 
 /// How the samples of a set of tiles lie on the cells, along one axis.
 #[derive(Clone, Copy, Debug)]
@@ -40,6 +43,7 @@ pub(crate) struct Heightmap {
     lattice: [Lattice; 2],
     terrain: Terrain,
     water_level: f32,
+    bodies: Bodies,
     settings: u128,
 }
 
@@ -50,10 +54,12 @@ impl Heightmap {
         lattice: [Lattice; 2],
         terrain: Terrain,
         water_level: Option<f32>,
+        bodies: Bodies,
     ) -> Self {
         let water_level = water_level.unwrap_or(f32::NEG_INFINITY);
         let settings = (data.scale, data.raster.size(), lattice, terrain, water_level);
-        Self { data, area, lattice, terrain, water_level, settings: Digest::of_settings(settings) }
+        let settings = Digest::of_settings(settings);
+        Self { data, area, lattice, terrain, water_level, bodies, settings }
     }
 
     fn sample(&self, axis: usize, cell: i32) -> f64 {
@@ -67,46 +73,141 @@ impl Heightmap {
         Rect::new(x0, y0, x1 as i32, y1 as i32)
     }
 
-    fn paint_row(&self, patch: &mut Patch, first: Cell, heights: &[f32]) {
-        for (dx, &height) in (0..).zip(heights).filter(|(_, height)| !height.is_nan()) {
-            let cell = first.offset(dx, 0);
-            let flooded = height < self.water_level;
-            let mut surface = Surface::of(if flooded { Terrain::WATER } else { self.terrain });
-            surface.height = Some(height.max(self.water_level));
-            patch.set(cell, surface);
-            for layer in 1..patch.layers() {
-                patch.set(cell.on(layer), Surface::default());
+    /// Reads the samples round each block of `cells`, and hands them to `visit` with the block.
+    fn each_block(&self, cells: Rect, mut visit: impl FnMut(Rect, &[f32], Rect)) -> Result<()> {
+        let [width, height] = self.lattice.map(|axis| (BLOCK * axis.stride.min(1.0)).ceil() as u32);
+        let mut heights = Vec::new();
+        for y in (cells.y0..=cells.y1).step_by(height as usize) {
+            for x in (cells.x0..=cells.x1).step_by(width as usize) {
+                let block = Rect::sized(Cell::new(x, y), width, height)
+                    .intersection(cells)
+                    .unwrap_or(cells);
+                let window = self.window(block);
+                heights.resize(window.area() as usize, 0.0);
+                self.data.raster.read(window, |row, bytes| {
+                    let width = window.width() as usize;
+                    let heights = &mut heights[(row - window.y0) as usize * width..][..width];
+                    self.data.scale.decode(bytes, heights);
+                })?;
+                visit(block, &heights, window);
+            }
+        }
+        Ok(())
+    }
+
+    /// The samples that bear on the heights and the slopes of `cells`.
+    fn window(&self, cells: Rect) -> Rect {
+        let [width, height] = self.data.raster.size();
+        let window = self.samples(cells.grown(1)).grown(Heightfield::MARGIN + 1);
+        window.intersection(Rect::sized(Cell::default(), width, height)).unwrap_or(window)
+    }
+
+    /// The faces that the samples of a `window` make, with water lying level over them.
+    fn faces<'a>(
+        &self,
+        samples: &[f32],
+        window: Rect,
+        flooded: &'a mut Vec<f32>,
+    ) -> Heightfield<'a> {
+        flooded.clear();
+        flooded.extend(
+            samples.iter().map(|&it| if it < self.water_level { self.water_level } else { it }),
+        );
+        let [x, y] =
+            self.lattice.map(|axis| f64::from(axis.origin) + 0.5 + axis.first as f64 * axis.stride);
+        let stride = self.lattice.map(|axis| axis.stride);
+        Heightfield { heights: flooded, window, origin: Point::new(x, y), stride }
+    }
+
+    /// Blends the four samples round each cell of `block`. Notes in `is_own` which cells of the
+    /// patch it has painted.
+    fn paint_block(
+        &self,
+        block: Rect,
+        samples: &[f32],
+        faces: &Heightfield,
+        patch: &mut Patch,
+        is_own: &mut Mask,
+    ) {
+        let (window, width) = (faces.window, faces.window.width() as usize);
+        let between = |axis, cell, first: i32| {
+            let at = self.sample(axis, cell);
+            (at as usize - first as usize, at.ceil() as usize - first as usize, at.fract() as f32)
+        };
+        let blend = |a: f32, b: f32, share: f32| a + (b - a) * share;
+        let columns: Vec<_> = (block.x0..=block.x1).map(|x| between(0, x, window.x0)).collect();
+        let (mut line, mut gradients, mut last_row) = (vec![0.0; width], vec![0; width], None);
+        for y in block.y0..=block.y1 {
+            let (above, below, down) = between(1, y, window.y0);
+            for (x, height) in line.iter_mut().enumerate() {
+                *height = blend(samples[above * width + x], samples[below * width + x], down);
+            }
+            if last_row.replace(above) != Some(above) {
+                // The last row and column of samples have no squares of their own.
+                let square = |x| square_at(Cell::new(x, window.y0 + above as i32), window);
+                (window.x0..)
+                    .zip(&mut gradients)
+                    .for_each(|(x, it)| *it = faces.gradient(square(x), &self.bodies));
+            }
+            for (cell, &(left, right, across)) in
+                (block.x0..).map(|x| Cell::new(x, y)).zip(&columns)
+            {
+                let height = blend(line[left], line[right], across);
+                if !height.is_nan() {
+                    self.paint_cell(cell, height, gradients[left], patch);
+                    is_own.insert(cell);
+                }
             }
         }
     }
 
-    /// Blends the four samples round each cell, one row of cells at a time.
-    fn paint_resampled(&self, patch: &mut Patch, cells: Rect) -> Result<()> {
-        let blend = |a: f32, b: f32, at: f64| a + (b - a) * at.fract() as f32;
-        let Rect { x0, x1, .. } = self.samples(cells);
-        let mut rows = [(); 2].map(|()| vec![0.0; (x1 - x0 + 1) as usize]);
-        let (mut loaded, mut heights) = (None, Vec::new());
-        for y in cells.y0..=cells.y1 {
-            let window = self.samples(Rect { y0: y, y1: y, ..cells });
-            if loaded.replace(window) != Some(window) {
-                self.data.raster.read(window, |row, bytes| {
-                    self.data.scale.decode(bytes, &mut rows[(row - window.y0) as usize]);
-                })?;
-            }
-            let (above, below) = (&rows[0], &rows[(window.y1 - window.y0) as usize]);
-            let down = self.sample(1, y);
-            let column = |at: f64| {
-                let index = at as usize - x0 as usize;
-                blend(above[index], below[index], down)
-            };
-            heights.clear();
-            heights.extend((cells.x0..=cells.x1).map(|x| {
-                let across = self.sample(0, x);
-                blend(column(across), column(across.ceil()), across)
-            }));
-            self.paint_row(patch, Cell::new(cells.x0, y), &heights);
+    #[inline]
+    fn paint_cell(&self, cell: Cell, height: f32, gradient: u8, patch: &mut Patch) {
+        let mut surface =
+            Surface::of(if height < self.water_level { Terrain::WATER } else { self.terrain });
+        surface.height = Some(height.max(self.water_level));
+        // The tiles of a set share the cells along their edges, and each knows the faces of one side.
+        let is_shared = patch.get(cell) == surface && !self.area.grown(-1).contains(cell);
+        for profile in 0..self.bodies.count() {
+            let keeps = |fit: &Fit| is_shared && fit.obstruction() == Some(Obstruction::Edge);
+            patch.refit(profile, cell, |fit| Some(fit).filter(keeps).unwrap_or(Fit::CLEAR));
         }
-        Ok(())
+        patch.set(cell, surface);
+        patch.set_gradient(cell, gradient);
+        for above in (1..patch.layers()).map(|layer| cell.on(layer)) {
+            patch.set(above, Surface::default());
+            patch.unmeasure(above);
+        }
+    }
+}
+
+/// The square whose top left sample is `sample`, or the last one of `window`.
+fn square_at(sample: Cell, window: Rect) -> Cell {
+    Cell::new(
+        sample.x.min(window.x1 - 1).max(window.x0),
+        sample.y.min(window.y1 - 1).max(window.y0),
+    )
+}
+
+/// Some of the cells of a rectangle.
+struct Mask {
+    area: Rect,
+    is_set: Vec<bool>,
+}
+
+impl Mask {
+    fn index(&self, cell: Cell) -> usize {
+        (cell.y - self.area.y0) as usize * self.area.width() as usize
+            + (cell.x - self.area.x0) as usize
+    }
+
+    fn insert(&mut self, cell: Cell) {
+        let index = self.index(cell);
+        self.is_set[index] = true;
+    }
+
+    fn contains(&self, cell: Cell) -> bool {
+        self.area.contains(cell) && self.is_set[self.index(cell)]
     }
 }
 
@@ -115,22 +216,43 @@ impl Source for Heightmap {
         vec![self.area]
     }
 
-    fn paint(&self, patch: &mut Patch, _: &mut Solids) -> Result<()> {
+    fn reach(&self) -> i32 {
+        self.bodies.influence()
+    }
+
+    fn paint(&self, patch: &mut Patch, _: &mut Underlay) -> Result<()> {
         let Some(cells) = self.area.intersection(patch.rect()) else { return Ok(()) };
-        if self.lattice.iter().any(|axis| axis.stride != 1.0) {
-            return self.paint_resampled(patch, cells);
+        let has_neighbours = patch.is_measured();
+        patch.begin_measuring(self.bodies.count());
+        let mut is_own = Mask { area: cells, is_set: vec![false; cells.area() as usize] };
+        let flooded = &mut Vec::new();
+        self.each_block(cells, |block, samples, window| {
+            self.paint_block(
+                block,
+                samples,
+                &self.faces(samples, window, flooded),
+                patch,
+                &mut is_own,
+            );
+        })?;
+        self.each_block(cells, |block, samples, window| {
+            let squares = self.samples(block.grown(1));
+            self.faces(samples, window, flooded).close_slopes(squares, &self.bodies, patch);
+        })?;
+        for cell in cells.grown(1).cells().filter(|_| has_neighbours) {
+            for dir in [Dir::East, Dir::South] {
+                if is_own.contains(cell) != is_own.contains(cell.step(dir)) {
+                    cut_seam(cell, dir, &self.bodies, patch);
+                }
+            }
         }
-        let mut heights = vec![0.0; cells.width() as usize];
-        self.data.raster.read(self.samples(cells), |y, bytes| {
-            self.data.scale.decode(bytes, &mut heights);
-            self.paint_row(patch, Cell::new(cells.x0, self.area.y0 + y), &heights);
-        })
+        Ok(())
     }
 
     fn digest(&self, area: Rect, digest: &mut Digest) {
         if let Some(cells) = self.area.intersection(area) {
             digest.add(self.settings);
-            self.data.raster.digest(self.samples(cells), digest);
+            self.data.raster.digest(self.window(cells), digest);
         }
     }
 

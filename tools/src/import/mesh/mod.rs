@@ -1,16 +1,13 @@
-//! Triangle meshes: OBJ and glTF, voxelised into floors with headroom.
+//! Triangle meshes: OBJ and glTF.
 
-mod column;
 mod gltf;
 mod mirror;
 mod obj;
 mod polygon;
 mod scene;
 mod solid;
-mod triangle;
 
-pub(super) use column::Solids;
-pub(super) use scene::Scene;
+pub(super) use scene::{Meshes, Scene};
 
 use super::config::{List, SourceConfig};
 use super::error::{ImportError, Result, ensure, fault};
@@ -20,6 +17,9 @@ use super::text;
 use nav_core::{Space, Transform, Up};
 
 const MAX_TRIANGLES: usize = 1 << 26;
+/// A mesh must reach this far into a cell to cover it, so that one that ends on a line between
+/// cells doesn't spill over it by rounding.
+const SLACK: f64 = 1.0 / 256.0;
 
 fn too_many_triangles() -> ImportError {
     fault!(
@@ -152,7 +152,7 @@ impl Mesh {
     /// The least column and row that it reaches into.
     pub(super) fn top_left(&self, transform: &Transform) -> [f64; 2] {
         let [a, b] = self.bounds().map(|corner| transform.to_point(corner));
-        [a.x.min(b.x), a.y.min(b.y)].map(|least| (least + triangle::SLACK).floor())
+        [a.x.min(b.x), a.y.min(b.y)].map(|least| (least + SLACK).floor())
     }
 }
 

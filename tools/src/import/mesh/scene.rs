@@ -1,59 +1,42 @@
-//! Meshes in their places. Triangles are binned once, and voxelised bin by bin when asked for.
+//! Meshes in their places. They are voxelised patch by patch, when the bake asks for it.
 
-use super::column::{Column, Limits, Piece, Solids};
-use super::triangle::{SLACK, Triangle};
-use super::{Mesh, Vertex, dot, extent, normal};
-use crate::import::bins::Bins;
+use super::{Mesh, SLACK, Vertex, dot, extent, normal};
 use crate::import::config::{List, SourceConfig};
-use crate::import::error::{Result, ensure};
-use crate::import::stack::{Digest, Source};
-use nav_core::{Cell, MAX_COORDINATE, Patch, Rect, Terrain, Up};
+use crate::import::error::{Result, ensure, fault};
+use crate::import::stack::{Digest, Source, Underlay};
+use nav_core::{Cell, MAX_COORDINATE, MAX_LAYERS, Patch, Rect, Surface, Terrain, Up};
 use nav_stream::WorldSpec;
+use nav_stream::geometry::{Bodies, TooManyFloors, Triangle, TriangleMesh, voxelise};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 /// The longest side of one mesh, in cells.
 const MAX_MESH_SIDE: f64 = 65_536.0;
 /// The greatest height of a vertex, in metres.
 const MAX_HEIGHT: f64 = 1e6;
 
-type FaceBins = Bins<6>;
-
-#[derive(Clone, Copy, Debug)]
-struct Face {
-    corners: [u32; 3],
-    /// None if it is too steep to stand on, or the underside of a solid.
-    floor: Option<Terrain>,
-    solid: bool,
+/// Meshes that follow one another among the sources.
+#[derive(Default)]
+pub(crate) struct Meshes {
+    triangles: TriangleMesh,
+    /// The cells round each mesh, and its file.
+    files: Vec<(Rect, PathBuf)>,
 }
 
-/// Stands on what lies beneath it, and ranks the floors of both from the lowest.
+/// Stands meshes on what lies beneath them, and ranks the floors of both from the lowest.
+#[derive(Debug)]
 pub(crate) struct Scene {
-    /// Columns and rows in cells, heights in metres.
-    vertices: Vec<Vertex>,
-    faces: Vec<Face>,
-    bins: FaceBins,
-    /// The cells round each mesh, and its file.
-    meshes: Vec<(Rect, PathBuf)>,
-    limits: Limits,
+    /// Its own come last, after those earlier ones that no heightmap has replaced.
+    pub(crate) meshes: Vec<Arc<Meshes>>,
+    pub(crate) bodies: Bodies,
     /// Whether later meshes will stand on it.
     pub(crate) is_built_on: bool,
 }
 
-impl Scene {
-    pub(crate) fn new(spec: &WorldSpec) -> Self {
-        let bodies = spec.profiles.iter().map(|profile| profile.body);
-        let limits = Limits {
-            headroom: bodies.clone().map(|body| body.height).fold(f64::INFINITY, f64::min) as f32,
-            step: bodies.map(|body| body.max_step).fold(0.0, f64::max) as f32,
-        };
-        Self {
-            vertices: Vec::new(),
-            faces: Vec::new(),
-            bins: Bins::default(),
-            meshes: Vec::new(),
-            limits,
-            is_built_on: false,
-        }
+impl Meshes {
+    /// Whether any of them reaches into `area`.
+    pub(crate) fn overlaps(&self, area: Rect) -> bool {
+        self.files.iter().any(|(own, _)| own.intersection(area).is_some())
     }
 
     /// `terrains` are those that [`Mesh::terrains`] names.
@@ -76,16 +59,14 @@ impl Scene {
             [point.x + shift[0], point.y + shift[1], transform.to_height(position)]
         };
         let area = area_of(extent(mesh.bounds().map(to_cells)));
-        self.meshes.push((area.map_err(|error| error.in_file(&config.path))?, config.path.clone()));
-        let first = self.vertices.len() as u32;
-        self.vertices.extend(mesh.vertices.into_iter().map(to_cells));
+        self.files.push((area.map_err(|error| error.in_file(&config.path))?, config.path.clone()));
+        let first = self.triangles.vertices.len() as u32;
+        self.triangles.vertices.extend(mesh.vertices.into_iter().map(to_cells));
 
-        let steepest =
-            spec.profiles.iter().map(|profile| profile.body.max_slope).fold(0.0, f64::max);
-        let max_slope = config.max_slope.map_or(steepest, |slope| slope.0);
+        let max_slope = config.max_slope.map_or(90.0, |slope| slope.0);
         ensure!((0.0..=90.0).contains(&max_slope), "max_slope is {max_slope}; use 0 to 90");
         // The allowance covers the rounding of vertices in the file.
-        let flattest = libm::cos((max_slope + 0.01).to_radians()).max(1e-6);
+        let flattest = libm::cos((max_slope + 0.01).to_radians());
         let [lowest, highest] = config.clip.map_or([-MAX_HEIGHT, MAX_HEIGHT], List::numbers);
         ensure!(lowest <= highest, "`clip` must give the lower height first");
         // Columns, rows and heights are a mirror image of some engines' axes.
@@ -93,56 +74,20 @@ impl Scene {
         for face in mesh.faces {
             let [a, b, c] = face.corners.map(|corner| first + corner);
             let corners = if is_mirrored { [a, c, b] } else { [a, b, c] };
-            let points = self.points(corners);
+            let points = corners.map(|corner| self.triangles.vertices[corner as usize]);
             let normal = normal(
                 points.map(|[x, y, height]| [x * spec.cell_size, y * spec.cell_size, height]),
             );
-            let length = dot(normal, normal).sqrt();
-            let upward = if face.solid { normal[2] } else { normal[2].abs() };
             let [low, high] = extent(points);
-            let is_floor = upward >= flattest * length && low[2] <= highest && high[2] >= lowest;
-            if length > 0.0 {
-                let floor = is_floor.then_some(terrains[usize::from(face.terrain)]);
-                self.push(Face { corners, floor, solid: face.solid });
-            }
-        }
-        Ok(())
-    }
-
-    fn push(&mut self, face: Face) {
-        for band in Triangle::new(self.points(face.corners)).bands(FaceBins::SIDE) {
-            self.bins.insert(band, self.faces.len() as u32);
-        }
-        self.faces.push(face);
-    }
-
-    fn file_at(&self, cell: Cell) -> &Path {
-        let mesh = self.meshes.iter().rfind(|(area, _)| area.grown(1).contains(cell));
-        mesh.map_or(Path::new(""), |(_, path)| path)
-    }
-
-    fn points(&self, corners: [u32; 3]) -> [Vertex; 3] {
-        corners.map(|corner| self.vertices[corner as usize])
-    }
-
-    fn rasterise(&self, faces: &[u32], pieces: &mut Pieces) {
-        for face in faces.iter().map(|&index| self.faces[index as usize]) {
-            let triangle = Triangle::new(self.points(face.corners));
-            triangle.rasterise(pieces.area, |cell, [bottom, top]| {
-                pieces.push(
-                    cell,
-                    Piece::Span { bottom: bottom as f32, top: top as f32, floor: face.floor },
-                );
-                if face.solid
-                    && let Some(height) = triangle.crossing(cell)
-                {
-                    pieces.push(
-                        cell,
-                        Piece::Crossing { height: height as f32, enters: !triangle.faces_up() },
-                    );
-                }
+            let is_clipped = low[2] > highest || high[2] < lowest;
+            self.triangles.push(Triangle {
+                corners,
+                terrain: (!is_clipped).then_some(terrains[usize::from(face.terrain)]),
+                is_solid: face.solid,
+                is_wall: normal[2].abs() < flattest * dot(normal, normal).sqrt(),
             });
         }
+        Ok(())
     }
 }
 
@@ -163,50 +108,62 @@ fn area_of([low, high]: [Vertex; 2]) -> Result<Rect> {
     Ok(Rect::new(x0, y0, x1.max(x0), y1.max(y0)))
 }
 
-impl Source for Scene {
-    fn areas(&self) -> Vec<Rect> {
-        self.meshes.iter().map(|&(area, _)| area).collect()
+impl Scene {
+    fn own(&self) -> impl Iterator<Item = &Meshes> {
+        self.meshes.last().into_iter().map(Arc::as_ref)
     }
 
-    fn paint(&self, patch: &mut Patch, solids: &mut Solids) -> Result<()> {
-        let (mut pieces, mut column) = (Pieces::default(), Column::default());
-        let reach = patch.rect().grown(1);
-        for (bin, faces) in self.bins.touching(reach) {
-            let Some(area) = bin.intersection(reach) else { continue };
-            pieces.reset(area);
-            self.rasterise(faces, &mut pieces);
-            for cell in area.grown(1).intersection(patch.rect()).into_iter().flat_map(Rect::cells) {
-                if pieces.has(cell) {
-                    let all = solids.at(patch, cell).chain(pieces.of(cell));
-                    let built = column.build(patch, cell, all, self.limits);
-                    built.map_err(|error| error.in_file(self.file_at(cell)))?;
-                    if self.is_built_on {
-                        solids.keep(patch, cell, &column);
-                    }
-                } else {
-                    level_beside(patch, cell, &pieces);
-                }
+    fn file_at(&self, cell: Cell) -> &Path {
+        let mut files = self.meshes.iter().flat_map(|meshes| &meshes.files);
+        files
+            .rfind(|(area, _)| area.grown(1).contains(cell))
+            .map_or(Path::new(""), |(_, path)| path)
+    }
+}
+
+impl Source for Scene {
+    fn areas(&self) -> Vec<Rect> {
+        self.own().flat_map(|meshes| &meshes.files).map(|&(area, _)| area).collect()
+    }
+
+    fn reach(&self) -> i32 {
+        self.bodies.margin().max(self.bodies.influence())
+    }
+
+    fn paint(&self, patch: &mut Patch, underlay: &mut Underlay) -> Result<()> {
+        // Earlier meshes are measured again together with these, since either may bridge the other.
+        let earlier = underlay.take().filter(|_| self.meshes.len() > 1);
+        let repainted = earlier.map(|[before, after]| undo_meshes(&before, &after, patch));
+        let before = self.is_built_on.then(|| patch.clone());
+        let triangles: Vec<_> = self.meshes.iter().map(|meshes| &meshes.triangles).collect();
+        voxelise(patch, &triangles, &self.bodies).map_err(|TooManyFloors(cell)| {
+            let error = fault!(
+                "more than {MAX_LAYERS} floors lie above one another at the cell {cell}; keep some of \
+                 them with clip = [low, high], or bake the building in parts"
+            );
+            error.in_file(self.file_at(cell))
+        })?;
+        *underlay = before.map(|before| [before, patch.clone()]);
+        for (column, painted) in repainted.into_iter().flatten() {
+            let mut floors = (0..patch.layers()).map(|layer| column.on(layer));
+            if let Some(cell) = floors.find(|&cell| patch.get(cell).height == painted.height) {
+                let mut surface = patch.get(cell);
+                (surface.terrain, surface.surcharge) = (painted.terrain, painted.surcharge);
+                patch.set(cell, surface);
             }
         }
         Ok(())
     }
 
     fn digest(&self, area: Rect, digest: &mut Digest) {
-        let reach = area.grown(1);
-        let mut limits = Some([self.limits.headroom, self.limits.step].map(f32::to_le_bytes));
-        for &index in self.bins.touching(reach).flat_map(|(_, faces)| faces) {
-            let face = self.faces[index as usize];
-            let points = self.points(face.corners);
-            if Triangle::new(points).bounds().intersection(reach).is_none() {
-                continue;
+        for mesh in self.own().map(|meshes| &meshes.triangles) {
+            for triangle in mesh.near(area.grown(self.bodies.influence() + 1)) {
+                let bytes = mesh.corners(triangle).map(|point| point.map(f64::to_le_bytes));
+                digest.add_bytes(bytes.as_flattened().as_flattened());
+                let Triangle { terrain, is_solid, is_wall, .. } = *triangle;
+                digest.add_bytes(&[terrain.is_some(), is_solid, is_wall].map(u8::from));
+                digest.add_bytes(&[terrain.unwrap_or_default().0]);
             }
-            if let Some(limits) = limits.take() {
-                digest.add_bytes(limits.as_flattened());
-            }
-            let bytes = points.map(|point| point.map(f64::to_le_bytes));
-            digest.add_bytes(bytes.as_flattened().as_flattened());
-            let terrain = face.floor.unwrap_or_default();
-            digest.add_bytes(&[face.floor.is_some().into(), terrain.0, face.solid.into()]);
         }
     }
 
@@ -216,52 +173,29 @@ impl Source for Scene {
     }
 }
 
-impl std::fmt::Debug for Scene {
+impl std::fmt::Debug for Meshes {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("Scene").field("meshes", &self.meshes).finish_non_exhaustive()
+        f.debug_struct("Meshes").field("files", &self.files).finish_non_exhaustive()
     }
 }
 
-/// Ground without a height joins whatever lies beside it on its layer, even the top of a wall. So
-/// next to geometry it gets the height of zero that it has under geometry.
-fn level_beside(patch: &mut Patch, cell: Cell, pieces: &Pieces) {
-    let mut surface = patch.get(cell);
-    let is_flat = surface.terrain != Terrain::BLOCKED && surface.height.is_none();
-    if is_flat && Rect::from(cell).grown(1).cells().any(|other| pieces.has(other)) {
-        surface.height = Some(0.0);
-        patch.set(cell, surface);
+/// Puts back the ground that meshes had turned from `before` into `after`, except where a source
+/// since then has given it another height. Returns the floors that such sources have repainted.
+fn undo_meshes(before: &Patch, after: &Patch, patch: &mut Patch) -> Vec<(Cell, Surface)> {
+    let mut repainted = Vec::new();
+    for column in patch.rect().cells() {
+        let is_untouched = after.get(column) == before.get(column)
+            && (0..after.profiles()).all(|it| after.fit(it, column) == before.fit(it, column));
+        if is_untouched || patch.get(column).height != after.get(column).height {
+            continue;
+        }
+        for cell in (0..patch.layers()).map(|layer| column.on(layer)) {
+            repainted
+                .extend(Some((column, patch.get(cell))).filter(|(_, it)| *it != after.get(cell)));
+            patch.set(cell, before.get(cell));
+            patch.set_gradient(cell, before.gradient(cell));
+            (0..patch.profiles()).for_each(|it| patch.refit(it, cell, |_| before.fit(it, cell)));
+        }
     }
-}
-
-/// The pieces in each cell of one bin, in the order of their faces.
-#[derive(Default)]
-struct Pieces {
-    area: Rect,
-    cells: Vec<Vec<Piece>>,
-}
-
-impl Pieces {
-    fn reset(&mut self, area: Rect) {
-        self.area = area;
-        self.cells.resize_with(self.cells.len().max(area.area() as usize), Vec::new);
-        self.cells.iter_mut().for_each(Vec::clear);
-    }
-
-    fn index(&self, cell: Cell) -> usize {
-        (cell.y - self.area.y0) as usize * self.area.width() as usize
-            + (cell.x - self.area.x0) as usize
-    }
-
-    fn push(&mut self, cell: Cell, piece: Piece) {
-        let index = self.index(cell);
-        self.cells[index].push(piece);
-    }
-
-    fn has(&self, cell: Cell) -> bool {
-        self.area.contains(cell) && !self.cells[self.index(cell)].is_empty()
-    }
-
-    fn of(&self, cell: Cell) -> impl Iterator<Item = Piece> {
-        self.cells[self.index(cell)].iter().copied()
-    }
+    repainted
 }

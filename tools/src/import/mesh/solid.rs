@@ -1,9 +1,12 @@
 //! Finds the closed solids of a mesh, so that the floor inside a crate or a pillar isn't walkable.
 
-use super::{Face, Vertex, dot, minus, normal};
+use super::{Face, Vertex, cross, dot, minus, normal};
 use std::collections::HashMap;
 use std::hash::Hash;
 use twox_hash::XxHash3_128;
+
+/// A vertex this near to an edge, as a share of the edge's length, lies on it.
+const ON_EDGE: f64 = 1e-3;
 
 /// Sets [`Face::solid`] on every connected surface that has no holes and faces outward.
 ///
@@ -47,19 +50,36 @@ fn mark_closed(vertices: &[Vertex], faces: &mut [Face], merged: &[u32], rooms: b
         surfaces.join(a, c);
     }
     // A closed surface runs along each edge as often one way as the other, so its hashes cancel.
-    let mut sums = vec![(0u64, 0.0); vertices.len()];
+    let mut sums = vec![Sums::default(); vertices.len()];
     for face in faces.iter().filter(|face| !face.solid) {
         let [a, b, c] = corners(face);
         let root = surfaces.root(a) as usize;
-        let (edges, volume) = &mut sums[root];
-        for (from, to) in [(a, b), (b, c), (c, a)] {
-            *edges = edges.wrapping_add(edge_hash(from, to)).wrapping_sub(edge_hash(to, from));
-        }
+        let sums = &mut sums[root];
+        sums.edges = [[a, b], [b, c], [c, a]]
+            .into_iter()
+            .map(signed_hash)
+            .fold(sums.edges, u64::wrapping_add);
         let points = face.corners.map(|corner| vertices[corner as usize]);
-        *volume += dot(normal(points), minus(points[0], vertices[root]));
+        let normal = normal(points);
+        sums.volume += dot(normal, minus(points[0], vertices[root]));
+        sums.area += dot(normal, normal).sqrt();
+        sums.normal = [0, 1, 2].map(|axis| sums.normal[axis] + normal[axis]);
+    }
+    // Where the hashes don't cancel but the normals do, long edges may lie along shorter ones.
+    let mut edges = Vec::new();
+    for [a, b, c] in faces.iter().filter(|face| !face.solid).map(corners) {
+        let root = surfaces.root(a);
+        let Sums { edges: hashes, normal, area, .. } = sums[root as usize];
+        if hashes != 0 && dot(normal, normal).sqrt() <= ON_EDGE * area {
+            edges.extend([[a, b], [b, c], [c, a]].map(|edge| (root, edge)));
+        }
+    }
+    edges.sort_unstable();
+    for surface in edges.chunk_by(|a, b| a.0 == b.0) {
+        sums[surface[0].0 as usize].edges = hash_split_edges(vertices, surface);
     }
     for face in faces.iter_mut().filter(|face| !face.solid) {
-        let (edges, volume) = sums[surfaces.root(corners(face)[0]) as usize];
+        let Sums { edges, volume, .. } = sums[surfaces.root(corners(face)[0]) as usize];
         face.solid = edges == 0 && (volume > 0.0 || volume < 0.0 && !rooms);
         if face.solid && volume < 0.0 {
             face.corners.swap(1, 2);
@@ -67,8 +87,57 @@ fn mark_closed(vertices: &[Vertex], faces: &mut [Face], merged: &[u32], rooms: b
     }
 }
 
-fn edge_hash(from: u32, to: u32) -> u64 {
-    XxHash3_128::oneshot([from, to].map(u32::to_le_bytes).as_flattened()) as u64
+/// What the faces of one connected surface add up to.
+#[derive(Clone, Copy, Default)]
+struct Sums {
+    edges: u64,
+    volume: f64,
+    area: f64,
+    normal: Vertex,
+}
+
+/// The sum of the hashes of a surface's sorted `edges`, once those without a twin are split at
+/// every T-junction.
+fn hash_split_edges(vertices: &[Vertex], edges: &[(u32, [u32; 2])]) -> u64 {
+    let count =
+        |edge| edges.partition_point(|it| it.1 <= edge) - edges.partition_point(|it| it.1 < edge);
+    let loose: Vec<_> =
+        edges.iter().map(|it| it.1).filter(|&[a, b]| count([a, b]) != count([b, a])).collect();
+    // Along a direction that no model favours, few vertices lie between the ends of an edge.
+    let rank = |corner: u32| dot(vertices[corner as usize], [0.48, 0.6, 0.64]);
+    let mut ends = loose.as_flattened().to_vec();
+    ends.sort_unstable_by(|&a, &b| rank(a).total_cmp(&rank(b)).then(a.cmp(&b)));
+    ends.dedup();
+    let (mut sum, mut stops) = (0u64, Vec::new());
+    for [from, to] in loose {
+        let along = minus(vertices[to as usize], vertices[from as usize]);
+        let square = dot(along, along);
+        let slack = ON_EDGE * square.sqrt();
+        let first = ends.partition_point(|&end| rank(end) < rank(from).min(rank(to)) - slack);
+        let near =
+            ends[first..].iter().take_while(|&&end| rank(end) <= rank(from).max(rank(to)) + slack);
+        stops.clear();
+        stops.extend(near.filter_map(|&end| {
+            let offset = minus(vertices[end as usize], vertices[from as usize]);
+            let (share, aside) = (dot(offset, along) / square, cross(offset, along));
+            let is_on =
+                dot(aside, aside).sqrt() <= ON_EDGE * square && (0.0..=1.0).contains(&share);
+            is_on.then_some((share, end))
+        }));
+        stops.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+        sum = stops
+            .array_windows()
+            .map(|[a, b]| signed_hash([a.1, b.1]))
+            .fold(sum, u64::wrapping_add);
+    }
+    sum
+}
+
+/// A hash that the same edge the other way round cancels.
+fn signed_hash([from, to]: [u32; 2]) -> u64 {
+    let hash =
+        |edge: [u32; 2]| XxHash3_128::oneshot(edge.map(u32::to_le_bytes).as_flattened()) as u64;
+    hash([from, to]).wrapping_sub(hash([to, from]))
 }
 
 /// Disjoint sets: each number's parent.

@@ -5,16 +5,17 @@ use std::collections::BTreeMap;
 
 /// Numbers filed under the squares of 2^`SHIFT` cells that they touch.
 #[derive(Debug, Default)]
-pub(super) struct Bins<const SHIFT: u32> {
+pub struct Bins<const SHIFT: u32> {
     /// By row, then column.
     lists: BTreeMap<(i32, i32), Vec<u32>>,
 }
 
 impl<const SHIFT: u32> Bins<SHIFT> {
-    pub(super) const SIDE: i32 = 1 << SHIFT;
+    /// The side of a square, in cells.
+    pub const SIDE: i32 = 1 << SHIFT;
 
     /// Items must come in rising order. One may come several times in a row.
-    pub(super) fn insert(&mut self, area: Rect, item: u32) {
+    pub fn insert(&mut self, area: Rect, item: u32) {
         for Cell { x, y, .. } in Self::squares(area).cells() {
             let list = self.lists.entry((y, x)).or_default();
             if list.last() != Some(&item) {
@@ -24,7 +25,7 @@ impl<const SHIFT: u32> Bins<SHIFT> {
     }
 
     /// Each square with items that `area` touches: its cells, and its items in rising order.
-    pub(super) fn touching(&self, area: Rect) -> impl Iterator<Item = (Rect, &[u32])> {
+    pub fn touching(&self, area: Rect) -> impl Iterator<Item = (Rect, &[u32])> {
         let Rect { x0, y0, x1, y1 } = Self::squares(area);
         let lists = (y0..=y1).flat_map(move |y| self.lists.range((y, x0)..=(y, x1)));
         lists.map(|(&(y, x), list)| {
