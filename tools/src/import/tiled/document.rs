@@ -57,7 +57,7 @@ impl Json<'_> {
         }
         match name {
             "layer" => self.finish_layer(&mut element),
-            "tile" | "tileset" => {
+            "tile" => {
                 let size = [("width", "imagewidth"), ("height", "imageheight")];
                 let size = size.iter().filter_map(|&(key, own)| Some((key, element.get(own)?)));
                 element.children.push(self.leaf("image", size.collect()));

@@ -4,6 +4,7 @@ use super::gdal::{self, GeoTransform};
 use super::{Tiff, units};
 use crate::import::error::{Result, ensure};
 use crate::import::load::Job;
+use crate::import::text;
 use tiff::tags::Tag;
 
 const MODEL_TYPE: u16 = 1024;
@@ -160,7 +161,10 @@ impl GeoTags {
             [1.0 / libm::cosh(middle / RADIUS); 2]
         } else {
             if self.linear_unit().is_none() && job.config.spacing.is_none() {
-                let is_named = self.key(PROJECTED_SYSTEM).or(self.key(LINEAR_UNITS)).is_some();
+                // The text of a coordinate system, in an `.aux.xml` or a `.prj`, isn't read.
+                let is_named = self.key(PROJECTED_SYSTEM).or(self.key(LINEAR_UNITS)).is_some()
+                    || overruling.is_some()
+                    || text::sidecar(job.path, &["prj"]).is_some();
                 let doubt = if is_named {
                     "warning: the unit of its pixels is unknown"
                 } else {

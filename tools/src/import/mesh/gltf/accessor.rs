@@ -67,9 +67,7 @@ impl<'a> Buffers<'a> {
 
     /// The elements of an accessor with `N` components.
     pub(super) fn read<const N: usize>(&self, index: usize) -> Result<Vec<[f64; N]>> {
-        let mut elements = self.read_flat(index, N)?.into_iter();
-        let count = elements.len() / N;
-        Ok((0..count).map(|_| [(); N].map(|()| elements.next().unwrap_or_default())).collect())
+        Ok(self.read_flat(index, N)?.as_chunks().0.to_vec())
     }
 
     fn read_flat(&self, index: usize, width: usize) -> Result<Vec<f64>> {
@@ -87,7 +85,9 @@ impl<'a> Buffers<'a> {
             ("SCALAR", 1) | ("VEC3", 3) | ("VEC4", 4) | ("MAT4", 16) => {
                 match accessor.buffer_view {
                     Some(_) => self.read_run(accessor, component, count, width)?,
-                    None => vec![0.0; count * width],
+                    // It is all zeros, and no data vouches for its length.
+                    None if count * width <= MAX_TRIANGLES => vec![0.0; count * width],
+                    None => return Err(invalid()),
                 }
             }
             _ => return Err(invalid()),
