@@ -1,6 +1,6 @@
 //! D* Lite (Koenig and Likhachev, 2002), confined to a window of leaves.
 //!
-//! It departs from the paper in three ways. There may be many goals, each with a cost of its own.
+//! It departs from the paper in four ways. Ties go to the cell nearest the start. There may be many goals, each with a cost of its own.
 //! Changes are told by area and not by edge, so the cells there have their rhs worked out afresh.
 //! And a cell whose rhs may have risen waits in a list until it is looked at, which lets the
 //! search stop between any two cells.
@@ -11,7 +11,7 @@ mod state;
 #[cfg(test)]
 mod tests;
 
-use crate::{Budget, Cell, CellCost, Cost, Grid, Leaf, Path, Pause, Rect};
+use crate::{Budget, Cell, CellCost, Cost, Dir, Grid, Leaf, Path, Pause, Rect, Tile};
 use edges::{Edge, Side};
 use pages::Node;
 pub use pages::PagePool;
@@ -53,14 +53,16 @@ pub struct DStar {
     state: State,
     /// Sorted, so that the cheapest entry of a cell comes first.
     exits: Vec<Exit>,
-    toll: Option<(Rect, Cost)>,
+    /// The areas in which a step costs extra, and how much.
+    tolled: Vec<Rect>,
+    toll: Cost,
     heuristic: Heuristic,
     /// How many leaves have been looked over for costs and links since the last change.
     surveyed: usize,
-    /// Changed areas, each inside one leaf, whose cells are not yet in `doubtful`.
+    /// Changed areas, each inside one leaf, whose cells are not yet in `stale`.
     changes: Vec<Rect>,
     /// Cells whose rhs must be worked out again.
-    doubtful: Vec<Node>,
+    stale: Vec<Node>,
     edges: Vec<Edge>,
     expanded: u64,
     repaired: Option<Rect>,
@@ -99,9 +101,10 @@ impl DStar {
         self.state.reset(window, pool);
         let rate = CellCost::MAX.thousandths().into();
         self.heuristic = Heuristic { start: from, rate, modifier: Cost::ZERO };
-        (self.surveyed, self.expanded, self.repaired, self.toll) = (0, 0, None, None);
+        (self.surveyed, self.expanded, self.repaired) = (0, 0, None);
+        self.tolled.clear();
         self.changes.clear();
-        self.doubtful.clear();
+        self.stale.clear();
         self.exits.clear();
         self.set_exits(exits);
     }
@@ -121,7 +124,7 @@ impl DStar {
     pub fn set_exits(&mut self, exits: &[Exit]) {
         if self.exits != exits {
             let nodes = self.exits.iter().chain(exits).map(|exit| self.state.pages.node(exit.cell));
-            self.doubtful.extend(nodes.flatten());
+            self.stale.extend(nodes.flatten());
             exits.clone_into(&mut self.exits);
             self.exits.sort_unstable();
         }
@@ -129,9 +132,19 @@ impl DStar {
 
     /// Charges extra for each step onto a cell of an area, on any layer, in place of the last toll.
     pub fn set_toll(&mut self, toll: Option<(Rect, Cost)>) {
-        let old = std::mem::replace(&mut self.toll, toll);
-        if old != toll {
-            old.into_iter().chain(toll).for_each(|(area, _)| self.changed(area));
+        self.set_tolls(
+            toll.map(|(area, _)| area).as_slice(),
+            toll.map_or(Cost::ZERO, |(_, cost)| cost),
+        );
+    }
+
+    /// As [`set_toll`](Self::set_toll), for several areas. To slip diagonally between two of their
+    /// cells is charged too.
+    pub fn set_tolls(&mut self, areas: &[Rect], toll: Cost) {
+        if self.tolled != areas || self.toll != toll && !areas.is_empty() {
+            let old = std::mem::replace(&mut self.tolled, areas.to_vec());
+            old.iter().chain(areas).for_each(|&area| self.changed(area));
+            self.toll = toll;
         }
     }
 
@@ -165,13 +178,13 @@ impl DStar {
     ) -> Result<Option<Cost>, Pause> {
         let Some(start) = self.state.pages.node(self.heuristic.start) else { return Ok(None) };
         loop {
-            if let Some(&node) = self.doubtful.last() {
+            if let Some(&node) = self.stale.last() {
                 budget.check()?;
                 self.look_ahead(grid, node, pool)?;
-                self.doubtful.pop();
+                self.stale.pop();
                 budget.spend(1);
             } else if let Some(&area) = self.changes.last() {
-                self.doubt(grid, area)?;
+                self.mark_stale(grid, area)?;
                 self.changes.pop();
             } else if let Some(&leaf) = self.state.pages.leaves().get(self.surveyed) {
                 budget.check()?;
@@ -179,9 +192,12 @@ impl DStar {
                 self.surveyed += 1;
             } else {
                 let (g, rhs) = self.state.get(start);
-                let key = (g.min(rhs) + self.heuristic.modifier, g.min(rhs));
+                let estimate = g.min(rhs) + self.heuristic.modifier;
+                let is_due = |top: &Entry| {
+                    top.estimate < estimate || top.estimate == estimate && top.g < top.rhs
+                };
                 match self.state.top() {
-                    Some(top) if top.key() < key || g != rhs => {
+                    Some(top) if is_due(&top) || g != rhs => {
                         budget.check()?;
                         self.expand(grid, top, pool)?;
                         budget.spend(3);
@@ -205,7 +221,7 @@ impl DStar {
         let mut here = self.heuristic.start;
         out.restart(here);
         let Some(mut node) = self.state.pages.node(here) else { return Ok(None) };
-        let mut ahead = here;
+        let mut heading = None;
         loop {
             let (g, _) = self.state.get(node);
             if g == Cost::INFINITE {
@@ -214,10 +230,20 @@ impl DStar {
             if self.exit_cost(here) == g {
                 return Ok(Some(Exit { cell: here, cost: g }));
             }
-            self.list_edges(grid, node, Side::Out)?;
             // Among equally good steps, going straight on makes for the fewest turns.
+            if let Some(dir) = heading.take().filter(|_| self.tolled.is_empty()) {
+                let end = self.run_straight(grid.tile(here.leaf())?, node, dir);
+                if end != here {
+                    out.walk_to(end);
+                    (here, node, heading) = (end, node.beside(end), Some(dir));
+                    continue;
+                }
+                heading = Some(dir);
+            }
+            self.list_edges(grid, node, Side::Out)?;
+            let ahead = heading.map(|dir| here.step(dir));
             let descents = self.edges.iter().filter(|e| self.state.get(e.node).0 + e.cost == g);
-            let Some(edge) = descents.min_by_key(|edge| edge.cell != ahead) else {
+            let Some(edge) = descents.min_by_key(|edge| Some(edge.cell) != ahead) else {
                 return Ok(None);
             };
             match edge.link {
@@ -225,8 +251,23 @@ impl DStar {
                 None => out.walk_to(edge.cell),
             }
             let (dx, dy) = (edge.cell.x.wrapping_sub(here.x), edge.cell.y.wrapping_sub(here.y));
-            (here, node, ahead) = (edge.cell, edge.node, edge.cell.offset(dx, dy));
+            (here, node, heading) = (edge.cell, edge.node, Dir::towards(dx, dy));
         }
+    }
+
+    /// How far the cheapest path from `node` goes on towards `dir`, on its layer of its `tile`.
+    fn run_straight(&self, tile: Tile, node: Node, dir: Dir) -> Cell {
+        let (mut here, mut g) = (self.state.pages.cell(node), self.state.get(node).0);
+        while let next = here.step(dir)
+            && next.leaf() == here.leaf()
+            && tile.moves(here).step(here, dir) == Some(next)
+            && let Some((from, to)) = tile.cost(here).zip(tile.cost(next))
+            && let rest = self.state.get(node.beside(next)).0
+            && rest + Cost::step(dir, from, to) == g
+        {
+            (here, g) = (next, rest);
+        }
+        here
     }
 
     /// The leaves of the window, sorted.
@@ -261,7 +302,7 @@ impl DStar {
         self.state.heap_bytes()
             + self.exits.capacity() * size_of::<Exit>()
             + self.changes.capacity() * size_of::<Rect>()
-            + self.doubtful.capacity() * size_of::<Node>()
+            + self.stale.capacity() * size_of::<Node>()
             + self.edges.capacity() * size_of::<Edge>()
     }
 
@@ -274,11 +315,16 @@ impl DStar {
         side: Side,
     ) -> Result<bool, Pause> {
         let is_open = edges::list(grid, &self.state.pages, node, side, &mut self.edges)?;
-        if let Some((area, toll)) = self.toll {
+        if !self.tolled.is_empty() {
             let here = self.state.pages.cell(node);
-            for edge in &mut self.edges {
-                if area.contains(if side == Side::Out { edge.cell } else { here }) {
-                    edge.cost += toll;
+            let is_tolled = |x, y| self.tolled.iter().any(|area| area.contains(Cell::new(x, y)));
+            for Edge { cell, cost, link, .. } in &mut self.edges {
+                let to = if side == Side::Out { *cell } else { here };
+                let is_diagonal = link.is_none() && cell.x != here.x && cell.y != here.y;
+                if is_tolled(to.x, to.y)
+                    || is_diagonal && is_tolled(here.x, cell.y) && is_tolled(cell.x, here.y)
+                {
+                    *cost += self.toll;
                 }
             }
         }
@@ -290,7 +336,7 @@ impl DStar {
         first.filter(|exit| exit.cell == cell).map_or(Cost::INFINITE, |exit| exit.cost)
     }
 
-    /// Lowers the heuristic's rate to suit `leaf`, and doubts where its links start: their far
+    /// Lowers the heuristic's rate to suit `leaf`, and marks where its links start: their far
     /// ends may lie in a changed area, and a blocked cell no longer lists its links.
     fn survey(&mut self, grid: &mut (impl Grid + ?Sized), leaf: Leaf) -> Result<u64, Pause> {
         let (tile, pages) = (grid.tile(leaf)?, &self.state.pages);
@@ -298,7 +344,7 @@ impl DStar {
         for end in tile.links().filter(|end| end.leaves && pages.node(end.there).is_some()) {
             let length = Cost::octile(end.here, end.there, CellCost::MIN).to_raw();
             rate = rate.min(edges::link_cost(&end).to_raw().checked_div(length).unwrap_or(!0));
-            self.doubtful.extend(pages.node(end.here));
+            self.stale.extend(pages.node(end.here));
         }
         if rate >= self.heuristic.rate {
             return Ok(1);
@@ -307,12 +353,25 @@ impl DStar {
         Ok(1 + self.state.rekey(|cell| self.heuristic.lead(cell)) as u64)
     }
 
-    /// Doubts every cell of `area`, on the layers that exist now or did before.
-    fn doubt(&mut self, grid: &mut (impl Grid + ?Sized), area: Rect) -> Result<(), Pause> {
+    /// Marks the cells of `area` as stale, on the layers that exist now or did before.
+    fn mark_stale(&mut self, grid: &mut (impl Grid + ?Sized), area: Rect) -> Result<(), Pause> {
         let corner = Cell::new(area.x0, area.y0);
         let Some(first) = self.state.pages.node(corner) else { return Ok(()) };
-        for layer in 0..grid.tile(corner.leaf())?.layers().max(self.state.pages.layers(first)) {
-            self.doubtful.extend(area.cells().map(|cell| first.beside(cell.on(layer))));
+        let tile = grid.tile(corner.leaf())?;
+        let layers = tile.layers().max(self.state.pages.layers(first));
+        // A cell can get a cost only from an exit, a link or a neighbour that has one, and most
+        // changes lie beside the narrow band that the search has reached.
+        let is_plain = layers <= 1 && !tile.has_links();
+        for cell in (0..layers).flat_map(|layer| area.cells().map(move |cell| cell.on(layer))) {
+            let is_inner = corner.leaf().rect().grown(-1).contains(cell);
+            let is_reached = |cell: Cell| self.state.pages.is_reached(first.beside(cell));
+            let is_apart = is_plain
+                && is_inner
+                && !Rect::from(cell).grown(1).cells().any(is_reached)
+                && self.exit_cost(cell) == Cost::INFINITE;
+            if !is_apart {
+                self.stale.push(first.beside(cell));
+            }
         }
         Ok(())
     }
@@ -326,7 +385,7 @@ impl DStar {
     ) -> Result<(), Pause> {
         let cell = self.state.pages.cell(node);
         let (mut g, mut rhs) = (Cost::INFINITE, Cost::INFINITE);
-        // All that led to an impassable cell is doubted as well, so it needs no expansion.
+        // All that led to an impassable cell is stale as well, so it needs no expansion.
         if self.list_edges(grid, node, Side::Out)? {
             let onward = self.edges.iter().map(|edge| self.state.get(edge.node).0 + edge.cost);
             (g, rhs) = (self.state.get(node).0, onward.fold(self.exit_cost(cell), Cost::min));
@@ -344,7 +403,7 @@ impl DStar {
         let Entry { g, rhs, node, .. } = top;
         let cell = self.state.pages.cell(node);
         let lead = self.heuristic.lead(cell);
-        if top.key().0 < g.min(rhs) + lead {
+        if top.estimate < g.min(rhs) + lead {
             self.state.set(node, g, rhs, lead, pool);
             return Ok(());
         }
@@ -362,7 +421,7 @@ impl DStar {
         } else {
             self.state.set(node, Cost::INFINITE, rhs, lead, pool);
             let relied = |edge: &&Edge| self.state.get(edge.node).1 == g + edge.cost;
-            self.doubtful.extend(self.edges.iter().filter(relied).map(|edge| edge.node));
+            self.stale.extend(self.edges.iter().filter(relied).map(|edge| edge.node));
         }
         self.expanded += 1;
         self.repaired = Some(self.repaired.map_or(cell.into(), |area| area.union(cell.into())));

@@ -2,7 +2,7 @@
 
 use crate::{Cell, LEAF_CELLS, Leaf, MAX_LAYERS};
 
-type Page = [u64; LEAF_CELLS];
+type CostPage = [u64; LEAF_CELLS];
 
 /// The word of a cell that the search hasn't reached.
 pub(super) const UNREACHED: u64 = u64::MAX;
@@ -11,13 +11,13 @@ pub(super) const UNREACHED: u64 = u64::MAX;
 /// of one leaf in 8 KB.
 #[derive(Debug, Default)]
 pub struct PagePool {
-    spare: Vec<Box<Page>>,
+    spare: Vec<Box<CostPage>>,
 }
 
 impl PagePool {
     /// The bytes of the pages that no search holds.
     pub fn heap_bytes(&self) -> usize {
-        self.spare.len() * size_of::<Page>()
+        self.spare.len() * size_of::<CostPage>()
     }
 
     /// Frees all spare pages but `pages` of them.
@@ -25,7 +25,7 @@ impl PagePool {
         self.spare.truncate(pages);
     }
 
-    fn take(&mut self) -> Box<Page> {
+    fn take(&mut self) -> Box<CostPage> {
         let Some(mut page) = self.spare.pop() else { return Box::new([UNREACHED; LEAF_CELLS]) };
         page.fill(UNREACHED);
         page
@@ -68,7 +68,7 @@ impl Node {
 pub(super) struct Pages {
     /// Sorted.
     leaves: Vec<Leaf>,
-    slots: Vec<Option<Box<Page>>>,
+    slots: Vec<Option<Box<CostPage>>>,
 }
 
 impl Pages {
@@ -109,6 +109,11 @@ impl Pages {
         self.slots[node.slot()].as_ref().map_or(UNREACHED, |page| page[node.index()])
     }
 
+    #[inline]
+    pub(super) fn is_reached(&self, node: Node) -> bool {
+        self.get(node) != UNREACHED
+    }
+
     /// Makes sure that `node` has a page.
     #[inline]
     pub(super) fn reach(&mut self, node: Node, pool: &mut PagePool) {
@@ -124,8 +129,8 @@ impl Pages {
     }
 
     pub(super) fn heap_bytes(&self) -> usize {
-        self.slots.iter().flatten().count() * size_of::<Page>()
-            + self.slots.capacity() * size_of::<Option<Box<Page>>>()
+        self.slots.iter().flatten().count() * size_of::<CostPage>()
+            + self.slots.capacity() * size_of::<Option<Box<CostPage>>>()
             + self.leaves.capacity() * size_of::<Leaf>()
     }
 }

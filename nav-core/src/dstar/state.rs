@@ -9,13 +9,15 @@ use crate::{Cell, Cost, Leaf};
 /// Words from here up to [`UNREACHED`] are places in the heap. Costs this high count as infinite.
 const QUEUED: u64 = UNREACHED - (1 << 40);
 
-/// The two-part key: the estimated cost of a whole path through a cell, then the cell's own cost.
-pub(super) type Key = (Cost, Cost);
+/// The estimated cost of a whole path through a cell, then a tie-break. A grid has thousands of
+/// equally good paths, and the paper's tie-break expands them all. Here cells whose cost has risen
+/// go first, as they must, and then the one farthest from the exits, which follows a single path.
+type Key = (Cost, u64);
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Entry {
     /// The first part of the key, as of when it was queued.
-    estimate: Cost,
+    pub(super) estimate: Cost,
     pub(super) g: Cost,
     pub(super) rhs: Cost,
     pub(super) node: Node,
@@ -23,8 +25,11 @@ pub(super) struct Entry {
 
 impl Entry {
     #[inline]
-    pub(super) fn key(&self) -> Key {
-        (self.estimate, self.g.min(self.rhs))
+    fn key(&self) -> Key {
+        (
+            self.estimate,
+            if self.g < self.rhs { self.g.to_raw() >> 1 } else { !(self.rhs.to_raw() >> 1) },
+        )
     }
 
     #[inline]

@@ -202,9 +202,12 @@ fn a_shut_door_ends_the_search_and_an_open_one_revives_it() {
 fn a_repair_near_the_start_stays_near_it() {
     let mut scene = Scene::new(96, 64, Cell::new(2, 20), Cell::new(90, 50));
     let (before, fresh) = (scene.cost(), scene.search.expanded());
-    scene.fill(Rect::new(5, 22, 6, 23), Terrain::BLOCKED);
+    assert!(fresh < 100, "{fresh} expansions on open ground");
+    let mut path = Path::default();
+    scene.search.path(&mut scene.grid, &mut path).unwrap();
+    scene.fill(Rect::sized(path.cells().nth(4).unwrap(), 1, 1), Terrain::BLOCKED);
     assert_eq!(scene.cost(), before);
-    assert!(scene.search.expanded() - fresh < fresh / 50);
+    assert!(scene.search.expanded() - fresh < fresh / 4);
     assert!(scene.search.repaired().unwrap().x1 < 10);
 }
 

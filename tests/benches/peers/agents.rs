@@ -7,7 +7,7 @@ use nav_core::FlatGrid;
 use nav_hpa::Mode;
 use std::process::{ExitCode, Stdio};
 use worldnav_tests::crowd_load::{CrowdLoad, CrowdScene};
-use worldnav_tests::dstar_load::{self, Placement};
+use worldnav_tests::dstar_load::{self, Placement, Walks};
 use worldnav_tests::frame_load::{self, Load};
 
 const PLACEMENTS: [(&str, Placement); 2] =
@@ -39,6 +39,12 @@ pub(crate) fn dstar() -> Result<()> {
                     Target::AtMost(64.0),
                 );
             }
+        }
+        for carts in [2, 8] {
+            let Walks { kept, fresh, searches } = dstar_load::walk(&mut grid, carts, 100, 1);
+            let work = format!("{name}, whole walks among {carts} carts: time against fresh A*");
+            let measured = format!("{} searches a walk", searches / 100);
+            judge(&work, measured, kept / fresh, "×", Target::AtMost(1.0));
         }
     }
     Ok(())
