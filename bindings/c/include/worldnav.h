@@ -1152,7 +1152,8 @@ worldnav_status worldnav_open_reader(const worldnav_reader *reader,
                                      const worldnav_world_options *options,
                                      worldnav_world_id *out);
 
-/// Ends the world's threads and frees it. Its searchers go on working until they are destroyed.
+/// Ends the world's threads and frees it. It waits for the reads that are under way, however long
+/// they take. Its searchers go on working until they are destroyed.
 worldnav_status worldnav_destroy(worldnav_world_id world);
 
 #ifdef __cplusplus

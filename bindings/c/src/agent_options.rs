@@ -1,8 +1,8 @@
 //! The body and manner of an agent, in the engine's units.
 
+use crate::game::{Game, with_world};
 use crate::memory::{Growing, growing};
 use crate::status::Outcome;
-use crate::world::{Game, with_world};
 use crate::{Status, WorldId};
 use nav_agent::Motion;
 use nav_stream::ProfileId;

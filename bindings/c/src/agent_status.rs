@@ -1,9 +1,9 @@
 //! Reading where agents are, and where they are going.
 
+use crate::game::with_world;
 use crate::ground::Ground;
 use crate::memory::{Buffer, required};
 use crate::space::Units;
-use crate::world::with_world;
 use crate::{AgentId, LinkId, Status, Vec3, WorldId};
 use std::mem::MaybeUninit;
 

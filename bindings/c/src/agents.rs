@@ -1,8 +1,8 @@
 //! Orders to agents. None of them reads a file, except in lockstep.
 
+use crate::game::{Game, with_world};
 use crate::memory::{array, required};
 use crate::status::Outcome;
-use crate::world::{Game, with_world};
 use crate::{AgentId, AgentOptions, Cell, Status, Vec3, WorldId};
 use nav_agent::{AgentCommand, AgentError, AgentStatus};
 use std::mem::MaybeUninit;

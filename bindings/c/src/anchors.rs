@@ -1,9 +1,9 @@
 //! The places round which the world stays in memory.
 
+use crate::game::with_world;
 use crate::memory::required;
 use crate::space::Units;
 use crate::status::Outcome;
-use crate::world::with_world;
 use crate::{AnchorId, Status, Vec3, WorldId};
 use nav_agent::{Anchor, Command};
 use std::mem::MaybeUninit;

@@ -1,8 +1,8 @@
 //! Edits of cells, and committing changes of every kind.
 
+use crate::game::with_world;
 use crate::memory::array;
 use crate::space::checked_layer;
-use crate::world::with_world;
 use crate::{Area, Cell, Status, WorldId};
 use nav_core::Terrain;
 use nav_stream::Change;

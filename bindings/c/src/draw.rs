@@ -1,10 +1,10 @@
 //! Debug drawing, as lines and quads for the engine to render.
 
+use crate::game::with_world;
 use crate::memory::{Buffer, Growing, growing, required};
 use crate::queries::SEARCHERS;
 use crate::space::checked_layer;
 use crate::status::call;
-use crate::world::with_world;
 use crate::{Area, SearcherId, Status, Vec3, WorldId};
 use nav_agent::debug::{self, Layers};
 use nav_stream::ProfileId;

@@ -1,7 +1,7 @@
 //! What an update tells the game.
 
+use crate::game::with_world;
 use crate::memory::Buffer;
-use crate::world::with_world;
 use crate::{AgentId, Cell, LinkId, RequestId, Status, WorldId};
 use nav_agent::{AgentEvent, AgentEventKind, Event};
 use std::mem::MaybeUninit;

@@ -1,7 +1,7 @@
 //! The call of each frame, and the work that the engine's jobs can take from it.
 
+use crate::game::{with_shared, with_world};
 use crate::memory::required;
-use crate::world::{with_shared, with_world};
 use crate::{LogLevel, Status, WorldId};
 use nav_agent::{Event, FrameBudget, Helper};
 use std::mem::MaybeUninit;

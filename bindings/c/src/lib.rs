@@ -14,14 +14,17 @@ mod changes;
 mod draw;
 mod events;
 mod frame;
+mod game;
 mod ground;
 mod handles;
 mod links;
 mod log;
+mod log_sink;
 mod memory;
 mod obstacles;
 mod queries;
 mod reader;
+mod recorder;
 mod recording;
 mod requests;
 mod routes;
@@ -34,6 +37,7 @@ mod world;
 
 pub use {
     agent_options::*, agent_status::*, agents::*, anchors::*, changes::*, draw::*, events::*,
-    frame::*, handles::*, links::*, log::*, obstacles::*, queries::*, reader::*, recording::*,
-    requests::*, routes::*, saves::*, space::*, stats::*, status::*, survey::*, world::*,
+    frame::*, handles::*, links::*, log::*, log_sink::*, obstacles::*, queries::*, reader::*,
+    recording::*, requests::*, routes::*, saves::*, space::*, stats::*, status::*, survey::*,
+    world::*,
 };

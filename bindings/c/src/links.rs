@@ -1,8 +1,8 @@
 //! Doors, ladders, ferries and teleporters.
 
+use crate::game::with_world;
 use crate::memory::{Buffer, Growing, growing, required, text};
 use crate::status::{Outcome, call};
-use crate::world::with_world;
 use crate::{Cell, LinkId, Status, WorldId};
 use nav_stream::{Change, Link};
 use std::ffi::c_char;

@@ -1,9 +1,9 @@
 //! Shapes that block cells, make them dearer, or lay ground over them.
 
+use crate::game::with_world;
 use crate::memory::{Buffer, Growing, array, growing, required};
 use crate::space::{Units, checked_layer};
 use crate::status::{Outcome, call};
-use crate::world::with_world;
 use crate::{Area, ObstacleId, Status, Vec3, WorldId};
 use nav_core::Terrain;
 use nav_stream::{Change, Effect, Floors, Obstacle, Shape};

@@ -1,10 +1,10 @@
 //! Searchers, and the queries that give no route. They read files on the caller's thread.
 
+use crate::game::with_shared;
 use crate::handles::Table;
 use crate::memory::required;
 use crate::space::Units;
 use crate::status::{Outcome, call};
-use crate::world::with_shared;
 use crate::{Cell, SearcherId, Status, Vec3, WorldId};
 use nav_core::{Corner, Grid, Ray};
 use nav_hpa::Route;

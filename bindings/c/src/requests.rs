@@ -1,8 +1,8 @@
 //! Routes that are asked for now and answered in a later update.
 
+use crate::game::with_world;
 use crate::memory::{Growing, required};
 use crate::queries::SEARCHERS;
-use crate::world::with_world;
 use crate::{Cell, Priority, RequestId, Route, RouteOptions, SearcherId, Status, WorldId};
 use nav_agent::{Command, Request, RequestState};
 use nav_stream::ProfileId;

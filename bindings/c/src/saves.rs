@@ -1,8 +1,8 @@
 //! Saving and loading a world's changes.
 
+use crate::game::{Game, with_world};
 use crate::memory::{Buffer, array, text};
 use crate::status::Outcome;
-use crate::world::{Game, with_world};
 use crate::{LogLevel, Status, WorldId};
 use nav_agent::{Applied, Command};
 use std::ffi::c_char;

@@ -1,7 +1,7 @@
 //! Counters for profilers and debug overlays.
 
+use crate::game::with_world;
 use crate::memory::{Growing, growing};
-use crate::world::with_world;
 use crate::{Status, WorldId};
 
 /// What a world holds now, and what it has done since it was opened.

@@ -1,8 +1,8 @@
 //! What a world was baked with: its extent, and the things that have names.
 
+use crate::game::with_shared;
 use crate::memory::{Growing, growing, required, text};
 use crate::space::Units;
-use crate::world::with_shared;
 use crate::{Area, Cell, LinkId, Status, Vec3, WorldId};
 use nav_stream::World;
 use std::ffi::c_char;

@@ -1,69 +1,20 @@
 //! Opening and closing a world.
 
+use crate::game::{Game, Shared, WORLDS};
 use crate::ground::Ground;
-use crate::handles::Table;
-use crate::log::Log;
+use crate::log_sink::Log;
 use crate::memory::{Growing, growing, required, text};
 use crate::reader::HostStorage;
-use crate::recording::Recording;
 use crate::space::Units;
 use crate::status::{Outcome, call};
-use crate::{LogLevel, Reader, Status, WorldId};
+use crate::{Reader, Status, WorldId};
 use nav_agent::debug::Drawing;
-use nav_agent::{Command, Helper, Navigator, NavigatorConfig, Threads};
-use nav_stream::{Folder, ProfileId, Storage, StreamConfig, World};
+use nav_agent::{Navigator, NavigatorConfig, Threads};
+use nav_stream::{Folder, Storage, StreamConfig, World};
 use slotmap::SecondaryMap;
 use std::ffi::c_char;
 use std::mem::MaybeUninit;
 use std::time::Duration;
-
-pub(crate) static WORLDS: Table<Game, Shared> = Table::new("world");
-
-/// What a world's handle stands for.
-pub(crate) struct Game {
-    pub(crate) navigator: Navigator,
-    pub(crate) units: Units,
-    pub(crate) ground: Ground,
-    pub(crate) drawing: Drawing,
-    pub(crate) log: Log,
-    pub(crate) recording: Option<Recording>,
-    /// What the game had put in the save that was loaded last.
-    pub(crate) loaded_extra: Vec<u8>,
-    /// Whom each held request is for, which smoothing its route has to know.
-    pub(crate) request_profiles: SecondaryMap<nav_agent::RequestId, ProfileId>,
-}
-
-/// The parts that other threads use while an update runs.
-pub(crate) struct Shared {
-    pub(crate) world: World,
-    pub(crate) helper: Helper,
-}
-
-impl Game {
-    /// Applies a command that makes no handle.
-    pub(crate) fn order(&mut self, command: impl Into<Command>) -> Outcome {
-        self.navigator.apply(command)?;
-        Ok(())
-    }
-}
-
-/// The body of a function that takes its turn on a world.
-pub(crate) fn with_world(world: WorldId, work: impl FnOnce(&mut Game) -> Outcome) -> Status {
-    call(|| {
-        WORLDS.with(world.into(), |game| {
-            work(game).inspect_err(|failure| {
-                if failure.status != Status::ShortBuffer {
-                    game.log.write(LogLevel::Error, &failure.message);
-                }
-            })
-        })
-    })
-}
-
-/// The body of a function that needs no turn.
-pub(crate) fn with_shared(world: WorldId, work: impl FnOnce(&Shared) -> Outcome) -> Status {
-    call(|| work(&WORLDS.slot(world.into())?.shared))
-}
 
 /// How a world is opened.
 #[repr(C)]
@@ -195,7 +146,8 @@ pub unsafe extern "C" fn worldnav_open_reader(
     })
 }
 
-/// Ends the world's threads and frees it. Its searchers go on working until they are destroyed.
+/// Ends the world's threads and frees it. It waits for the reads that are under way, however long
+/// they take. Its searchers go on working until they are destroyed.
 #[unsafe(no_mangle)]
 pub extern "C" fn worldnav_destroy(world: WorldId) -> Status {
     call(|| WORLDS.destroy(world.into()))
