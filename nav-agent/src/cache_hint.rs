@@ -10,15 +10,9 @@ pub(crate) const AHEAD: usize = 8;
 /// Starts loading `value`, and doesn't wait for it.
 #[inline(always)]
 pub(crate) fn warm<T: ?Sized>(value: &T) {
-    warm_start(value, size_of_val(value));
-}
-
-/// Likewise for its first `bytes`.
-#[inline(always)]
-pub(crate) fn warm_start<T: ?Sized>(value: &T, bytes: usize) {
     let start = std::ptr::from_ref(value).cast::<u8>();
     let skew = start.addr() % LINE;
-    for offset in (0..skew + bytes).step_by(LINE) {
+    for offset in (0..skew + size_of_val(value)).step_by(LINE) {
         warm_line(start.wrapping_add(offset).wrapping_sub(skew));
     }
 }

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 /// The most threads of each kind in a [`Threads::Pool`].
 const MAX_THREADS: usize = 256;
-/// The cache is searched from end to end, which is quick only while it is small.
+/// The cache is scanned for routes with nearby ends, which is quick only while it is small.
 const MAX_CACHED_ROUTES: usize = 4096;
 
 /// Who searches and who reads files.

@@ -1,12 +1,12 @@
-//! The commits since a route was planned, which tell whether it still holds.
+//! The commits since a route was planned, and the one judge of whether it still holds.
 //!
 //! Commits form a chain that only points forward. Whoever holds a route holds the link at which it
 //! was last checked, so a commit itself checks nothing, and links that nobody needs are freed.
 
 use crate::Request;
-use nav_core::{Budget, Pause, Rect};
+use nav_core::{Budget, Cell, Path, Pause, Rect};
 use nav_hpa::{Route, Status};
-use nav_stream::{Commit, Impact, Snapshot};
+use nav_stream::{Commit, Impact, ProfileId, Snapshot};
 use std::sync::{Arc, OnceLock};
 
 /// A route is checked against this many commits in one piece, so that it gains on a world that
@@ -20,8 +20,7 @@ pub(crate) struct Moment(Arc<Link>);
 #[derive(Debug, Default)]
 struct Link {
     number: u64,
-    /// The next commit, or none for a change that the navigator wasn't told about.
-    next: OnceLock<(Option<Commit>, Moment)>,
+    next: OnceLock<(Change, Moment)>,
 }
 
 impl Drop for Link {
@@ -39,6 +38,17 @@ impl Moment {
     pub(crate) fn number(&self) -> u64 {
         self.0.number
     }
+
+    /// The change that followed, and the moment after it.
+    pub(crate) fn next(&self) -> Option<&(Change, Self)> {
+        self.0.next.get()
+    }
+
+    /// Whether any later commit may have cut `path`.
+    pub(crate) fn is_cut_since(&self, profile: ProfileId, path: &Path) -> bool {
+        let mut later = std::iter::successors(self.next(), |(_, moment)| moment.next());
+        path.start().is_some() && later.any(|(change, _)| change.harms_path(profile, path))
+    }
 }
 
 /// The world at one moment.
@@ -50,10 +60,10 @@ pub(crate) struct View {
 
 impl View {
     /// Moves the latest view on by one commit.
-    pub(crate) fn advance(&mut self, commit: Option<Commit>, snapshot: Snapshot) {
+    pub(crate) fn advance(&mut self, change: Change, snapshot: Snapshot) {
         let next =
             Moment(Arc::new(Link { number: self.moment.number() + 1, next: OnceLock::new() }));
-        let moment = self.moment.0.next.get_or_init(|| (commit, next)).1.clone();
+        let moment = self.moment.0.next.get_or_init(|| (change, next)).1.clone();
         *self = Self { snapshot, moment };
     }
 }
@@ -78,7 +88,7 @@ impl Watch {
         budget: &mut Budget,
     ) -> Result<Impact, Pause> {
         let mut checked = 0;
-        while let Some((commit, next)) = self.moment.0.next.get()
+        while let Some((change, next)) = self.moment.next()
             && self.impact < Impact::Harmed
         {
             if checked % COMMITS_AT_ONCE == 0 {
@@ -86,20 +96,80 @@ impl Watch {
             }
             checked += 1;
             budget.spend(4 + parts(route) / 4);
-            let impact = commit.as_ref().map_or(Impact::Harmed, |it| impact(it, request, route));
+            let Request { profile, from, to, .. } = *request;
+            let impact = change.impact(Journey { profile, from, to, cost: route.cost() }, route);
             (self.impact, self.moment) = (self.impact.max(impact), next.clone());
         }
         Ok(self.impact)
     }
 }
 
-/// Without a way to the goal, a route doesn't hold the ends whose blocking would change its status.
-fn impact(commit: &Commit, request: &Request, route: &Route) -> Impact {
-    let has_end = |area: &Rect| area.contains(request.from) || area.contains(request.to);
-    let may_differ =
-        route.status() != Status::Found && commit.areas(request.profile).iter().any(has_end);
-    let least = if may_differ { Impact::MaybeShorter } else { Impact::None };
-    commit.impact(request.profile, route).max(least)
+/// A search's result as it is delivered.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Answer<'a> {
+    pub(crate) route: &'a Route,
+    pub(crate) now: &'a Moment,
+    /// Whether it held only when its search began, and should be asked for again.
+    pub(crate) is_stale: bool,
+}
+
+/// What a route is still needed for, and the cost that another would have to beat.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Journey {
+    pub(crate) profile: ProfileId,
+    pub(crate) from: Cell,
+    pub(crate) to: Cell,
+    pub(crate) cost: f64,
+}
+
+/// How the world differs from the moment before. It may raise a false alarm, but misses nothing.
+#[derive(Debug)]
+pub(crate) struct Change {
+    /// None if the world was committed behind the navigator's back, so anything may differ.
+    pub(crate) commit: Option<Commit>,
+    /// A bit for each profile: whether a way may now lead between cells that had none.
+    pub(crate) connects: u64,
+}
+
+impl Change {
+    /// Rectangles round the cells that differ.
+    pub(crate) fn areas(&self, profile: ProfileId) -> &[Rect] {
+        const EVERYWHERE: &[Rect] = &[Rect::new(i32::MIN, i32::MIN, i32::MAX, i32::MAX)];
+        self.commit.as_ref().map_or(EVERYWHERE, |commit| commit.areas(profile))
+    }
+
+    pub(crate) fn impact(&self, journey: Journey, route: &Route) -> Impact {
+        if self.harms(journey.profile, route) {
+            Impact::Harmed
+        } else if self.may_improve(journey, route.status()) {
+            Impact::MaybeShorter
+        } else {
+            Impact::None
+        }
+    }
+
+    pub(crate) fn harms(&self, profile: ProfileId, route: &Route) -> bool {
+        self.commit.as_ref().is_none_or(|it| it.impact(profile, route) == Impact::Harmed)
+    }
+
+    pub(crate) fn harms_path(&self, profile: ProfileId, path: &Path) -> bool {
+        self.commit.as_ref().is_none_or(|commit| commit.harms_path(profile, path))
+    }
+
+    /// Whether a search that ended in `status` may now find a cheaper route, or end otherwise.
+    pub(crate) fn may_improve(&self, journey: Journey, status: Status) -> bool {
+        let (Some(commit), Journey { profile, from, to, cost }) = (&self.commit, journey) else {
+            return true;
+        };
+        let has_end = |area: &Rect| area.contains(from) || area.contains(to);
+        let touches_end = || commit.areas(profile).iter().any(has_end);
+        match status {
+            Status::Found => commit.may_shorten(profile, from, to, cost),
+            Status::Unreachable => self.connects >> profile.index() & 1 != 0 || touches_end(),
+            Status::StartBlocked | Status::GoalBlocked | Status::OutOfBounds => touches_end(),
+            _ => commit.opened(profile) || touches_end(),
+        }
+    }
 }
 
 /// The turns and hops of a route, which is what copying or checking it costs.

@@ -38,17 +38,17 @@ mod cache_hint;
 mod clock;
 mod command;
 mod config;
-mod context;
+mod connectivity;
 mod counters;
-mod crowd;
 pub mod debug;
 mod error;
 mod event;
-mod group;
+mod grids;
 mod history;
 mod meter;
 mod navigator;
 mod request;
+mod service;
 mod streaming;
 
 pub use agent::{

@@ -52,7 +52,8 @@ pub struct Hop {
     /// The estimated cost from `from` to `next`.
     pub cost: f32,
     /// The part of the cost from `to` to `next`.
-    pub(crate) toll: f32,
+    #[doc(hidden)]
+    pub toll: f32,
 }
 
 /// The answer to a query. Reuse one for many queries: it keeps its memory.

@@ -1,6 +1,6 @@
 //! What agents tell the game.
 
-use super::AgentId;
+use super::id::AgentId;
 use nav_core::{Cell, LinkId, Point};
 use serde::{Deserialize, Serialize};
 

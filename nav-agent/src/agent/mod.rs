@@ -1,46 +1,62 @@
 //! Agents: bodies that follow routes through a changing world.
 //!
-//! An agent asks the navigator for a coarse route (`routes`), refines and smooths it a leg at a
-//! time (`lay`), and walks from mark to mark (`walk`). It walks only to marks that were checked
-//! against the world as it is: a commit puts the marks near it in doubt (`commits`), and D* Lite
-//! mends the leg (`repair`).
+//! They go through six stages. Each has a folder and arrays of its own, and imports only from
+//! those before it. `pipeline` runs them, and alone carries results back to an earlier stage.
+//!
+//! | stage | reads | writes |
+//! |---|---|---|
+//! | behaviour | orders, poses | goals |
+//! | paths | goals, commits | routes |
+//! | follow | routes, cells | corridors, preferred velocities |
+//! | avoid | preferred velocities | velocities |
+//! | locomotion | velocities | poses |
+//! | monitor | poses | a verdict |
 
-mod body;
-mod chase;
+// What the game sees.
 mod command;
-mod commits;
-mod distant;
 mod event;
-mod footing;
-mod groups;
-mod lay;
-mod link;
-mod motion;
+mod id;
 mod options;
-mod orders;
-mod repair;
-mod routes;
-mod shared;
-mod squads;
-mod stuck;
-mod temper;
-mod think;
-mod throng;
-mod walk;
-mod way;
 
-pub use command::{AgentCommand, AgentError, AgentId};
+// What all stages use.
+mod cells;
+mod floor;
+mod roster;
+mod search;
+mod slots;
+mod tuning;
+
+#[path = "1_behaviour/mod.rs"]
+mod behaviour;
+
+#[path = "2_paths/mod.rs"]
+mod paths;
+
+#[path = "3_follow/mod.rs"]
+mod follow;
+
+#[path = "4_avoid/mod.rs"]
+mod avoid;
+
+#[path = "5_locomotion/mod.rs"]
+mod locomotion;
+
+#[path = "6_monitor/mod.rs"]
+mod monitor;
+
+mod pipeline;
+
+pub use command::AgentCommand;
 pub use event::{AgentEvent, AgentEventKind, AgentState, AgentStatus};
+pub use id::{AgentError, AgentId};
 pub use options::{AgentOptions, MAX_SPEED, Motion};
 
-use body::Agent;
-use commits::Backlog;
-use groups::Musters;
+use crate::history::Moment;
+use behaviour::GoalKind;
 use nav_core::{DStar, LinkId, Path, Point, Rect};
 use nav_hpa::Route;
-use shared::Shared;
-use slotmap::DenseSlotMap;
-use squads::Squads;
+use pipeline::Pipeline;
+use slots::Slot;
 
 /// The agents of a [`Navigator`](crate::Navigator), to read. [`AgentCommand`]s change them.
 ///
@@ -63,14 +79,7 @@ use squads::Squads;
 /// ```
 #[derive(Debug, Default)]
 pub struct Agents {
-    agents: DenseSlotMap<AgentId, Agent>,
-    shared: Shared,
-    backlog: Backlog,
-    musters: Musters,
-    squads: Squads,
-    /// Of the world, as of the last command or commit.
-    revision: u64,
-    chunk_size: u32,
+    pub(crate) pipeline: Box<Pipeline>,
 }
 
 /// A point ahead of an agent, which it goes to in a straight line or by a link.
@@ -86,100 +95,111 @@ pub struct AgentCorner {
 }
 
 impl Agents {
+    pub(crate) fn new(now: Moment) -> Self {
+        Self { pipeline: Box::new(Pipeline::new(now)) }
+    }
+
     /// The number of agents.
     pub fn len(&self) -> usize {
-        self.agents.len()
+        self.pipeline.ids.len()
     }
 
     /// Whether there are none.
     pub fn is_empty(&self) -> bool {
-        self.agents.is_empty()
+        self.pipeline.ids.is_empty()
     }
 
     /// One agent; none if the handle is stale.
     pub fn status(&self, agent: AgentId) -> Option<AgentStatus> {
-        self.agents.get(agent).map(Agent::status)
+        self.pipeline.slot(agent).map(|slot| self.status_of(slot))
     }
 
     /// Every agent, in an order that depends only on the commands given.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = (AgentId, AgentStatus)> {
-        self.agents.iter().map(|(id, agent)| (id, agent.status()))
+        self.pipeline.ids.keys_as_slice().iter().map(|&id| (id, self.status_of(Slot::of(id))))
     }
 
     /// An agent's options, to change and hand to [`AgentCommand::Configure`].
     pub fn options(&self, agent: AgentId) -> Option<&AgentOptions> {
-        self.agents.get(agent).map(|agent| &agent.options)
+        self.pipeline.slot(agent).map(|slot| &self.pipeline.roster.params[slot].options)
     }
 
-    /// The corners ahead of an agent, for about the next 16 to 80 cells. For a distant agent they
-    /// are the outline of its whole route.
+    /// The corners ahead of an agent, for the next 16 cells at least. For a distant agent they are
+    /// the outline of its whole route.
     pub fn corners(&self, agent: AgentId) -> impl Iterator<Item = AgentCorner> {
-        let way = self.agents.get(agent).map(|agent| &agent.way);
-        let marks = way.and_then(|way| way.marks.get(way.next..way.safe)).unwrap_or_default();
-        marks.iter().map(|mark| AgentCorner {
-            at: mark.at,
-            layer: mark.cell.layer,
-            link: mark.link,
+        let ahead =
+            self.pipeline.slot(agent).map(|slot| self.pipeline.follow.corridor(slot).ahead());
+        ahead.into_iter().flatten().map(|it| AgentCorner {
+            at: it.at,
+            layer: it.cell.layer,
+            link: it.link,
         })
     }
 
-    /// For drawing: the cells that an agent's corners were smoothed from, and the route beyond.
+    /// For drawing: the cells that an agent's corners were pulled from, and the route beyond.
     #[doc(hidden)]
     pub fn route(&self, agent: AgentId) -> Option<(&Path, &Route)> {
-        let way = &self.agents.get(agent)?.way;
-        way.revision.map(|_| (&way.leg, &way.route))
+        let slot = self.pipeline.slot(agent)?;
+        Some((self.pipeline.follow.corridor(slot).cells(), self.pipeline.paths.route(slot)?))
     }
 
-    /// For drawing: an agent's D* Lite search. It has one from the first change near its leg until
-    /// the leg is extended or replaced.
+    /// For drawing: an agent's D* Lite search, if a change has made it need one.
     #[doc(hidden)]
     pub fn search(&self, agent: AgentId) -> Option<&DStar> {
-        self.agents.get(agent)?.window.as_deref()
+        self.pipeline.follow.search(self.pipeline.slot(agent)?)
     }
 
     /// The chunks that D* Lite may search for an agent: the one that it stands in, and the next on
-    /// its leg. A distant agent has none, nor has one that isn't under way.
+    /// its way. While it has a search, they stay those of the search until it leaves them. A
+    /// distant agent has none, nor has one that isn't under way.
     pub fn active_chunks_of(&self, agent: AgentId) -> impl Iterator<Item = Rect> {
-        let agent =
-            self.agents.get(agent).filter(|it| !it.is_distant() && !it.way.marks.is_empty());
-        let chunks = agent.map(|agent| agent.stretch(self.chunk_size).chunks);
+        let Pipeline { roster, follow, chunk_size, .. } = &*self.pipeline;
+        let chunks = self
+            .pipeline
+            .slot(agent)
+            .and_then(|slot| follow.active_chunks(roster.get(slot), *chunk_size));
         chunks.into_iter().flat_map(|[a, b]| [Some(a), (a != b).then_some(b)]).flatten()
     }
 
-    /// How many different chunks are active. It looks at every agent's leg.
+    /// How many different chunks are active. It looks at every agent's corridor.
     pub fn active_chunks(&self) -> usize {
-        let chunks = self.agents.keys().flat_map(|agent| self.active_chunks_of(agent));
+        let chunks = self.pipeline.ids.keys().flat_map(|agent| self.active_chunks_of(agent));
         chunks.collect::<hashbrown::HashSet<_>>().len()
     }
 
     /// The expansions of all D* Lite searches so far.
     pub fn dstar_expanded(&self) -> u64 {
-        self.shared.dstar_expanded
+        self.pipeline.follow.dstar_expanded()
     }
 
     /// The bytes that the agents hold on the heap, with their routes and searches.
     pub fn heap_bytes(&self) -> usize {
-        self.heap_bytes_of_part(0, 1)
+        self.pipeline.heap_bytes(0, 1)
     }
 
-    /// One of `parts` shares of [`heap_bytes`](Self::heap_bytes), which are equally quick to add up.
-    pub(crate) fn heap_bytes_of_part(&self, part: usize, parts: usize) -> usize {
-        let own = |agent: &Agent| {
-            let window = agent.window.as_ref().map_or(0, |it| size_of::<DStar>() + it.heap_bytes());
-            agent.way.heap_bytes() + window + agent.chase.as_deref().map_or(0, size_of_val)
+    fn status_of(&self, slot: Slot) -> AgentStatus {
+        let Pipeline { roster, behaviour, paths, follow, .. } = &*self.pipeline;
+        let (agent, corridor) = (roster.get(slot), follow.corridor(slot));
+        let is_under_way = match agent.crossing() {
+            Some(crossing) => crossing.left.is_some(),
+            None => !corridor.ahead().is_empty() || corridor.is_finished(),
         };
-        let common = match part {
-            0 => {
-                let table = self.agents.capacity() * size_of::<Agent>();
-                table + self.shared.heap_bytes() + self.squads.heap_bytes()
-            }
-            _ => 0,
+        let state = match () {
+            () if !behaviour.is_busy(slot) => AgentState::Arrived,
+            () if paths.is_unreachable(slot) => AgentState::Unreachable,
+            () if is_under_way => AgentState::Moving,
+            () => AgentState::Waiting,
         };
-        let agents = self.agents.values_as_slice().iter().skip(part).step_by(parts);
-        common + agents.map(own).sum::<usize>()
-    }
-
-    pub(crate) fn drain_events(&mut self) -> impl Iterator<Item = AgentEvent> {
-        self.shared.events.drain(..)
+        let goal = behaviour.goal(slot).filter(|goal| goal.kind != GoalKind::Home);
+        AgentStatus {
+            position: agent.pose.position,
+            layer: agent.pose.layer,
+            velocity: agent.pose.velocity,
+            desired_velocity: agent.pose.desired_velocity,
+            state,
+            coarse: agent.is_distant(),
+            goal: goal.map(|goal| goal.place.cell),
+            remaining: corridor.remaining(agent.pose.position),
+        }
     }
 }

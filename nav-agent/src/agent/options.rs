@@ -1,6 +1,6 @@
 //! How an agent is built and how it moves.
 
-use super::AgentError;
+use super::id::AgentError;
 use serde::{Deserialize, Serialize};
 
 /// The highest speed, in cells a second.

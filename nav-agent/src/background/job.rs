@@ -1,9 +1,9 @@
 //! One search, as it travels between threads.
 
 use super::recheck::Recheck;
+use crate::Error;
 use crate::history::View;
-use crate::request::TicketId;
-use crate::{Error, Request};
+use crate::request::{Request, TicketId};
 use nav_core::{Budget, Pause};
 use nav_hpa::{Mode, Planner, Route, Splicer, Status};
 use nav_stream::{PageKey, Pin, Reader};
@@ -32,7 +32,7 @@ pub(crate) enum Task {
 
 /// The scratch of a search that is under way.
 #[derive(Debug)]
-pub(super) struct Desk {
+pub(super) struct Scratch {
     reader: Reader,
     planner: Planner,
     splicer: Splicer,
@@ -62,7 +62,7 @@ pub(crate) struct Job {
     pub(crate) cancelled: Arc<AtomicBool>,
     pub(crate) error: Option<Error>,
     pub(crate) work: u64,
-    pub(super) desk: Option<Box<Desk>>,
+    pub(super) scratch: Option<Box<Scratch>>,
     has_begun: bool,
 }
 
@@ -75,7 +75,7 @@ impl Job {
         view: View,
         (route, cancelled): (Route, Arc<AtomicBool>),
     ) -> Self {
-        let (error, desk) = (None, None);
+        let (error, scratch) = (None, None);
         Self {
             ticket,
             request,
@@ -85,7 +85,7 @@ impl Job {
             cancelled,
             error,
             work: 0,
-            desk,
+            scratch,
             has_begun: false,
         }
     }
@@ -109,18 +109,18 @@ impl Job {
     }
 
     pub(super) fn adopt(&mut self, pin: &Pin) {
-        if let Some(desk) = &mut self.desk {
-            desk.reader.adopt(pin.clone());
+        if let Some(scratch) = &mut self.scratch {
+            scratch.reader.adopt(pin.clone());
         }
     }
 
     /// Gives up its scratch, and with it all progress.
-    pub(super) fn leave_desk(&mut self) -> Option<Box<Desk>> {
+    pub(super) fn release_scratch(&mut self) -> Option<Box<Scratch>> {
         self.has_begun = false;
-        let mut desk = self.desk.take()?;
-        desk.reader.set_blocking(false);
-        desk.reader.release();
-        Some(desk)
+        let mut scratch = self.scratch.take()?;
+        scratch.reader.set_blocking(false);
+        scratch.reader.release();
+        Some(scratch)
     }
 
     /// Works on. If `blocking`, it loads what it needs, and adds the time of that to `waited`.
@@ -131,19 +131,19 @@ impl Job {
         waited: &mut Duration,
     ) -> Stop {
         let _span = tracing::debug_span!("search").entered();
-        let mut desk = self.desk.take().unwrap_or_else(|| Box::new(Desk::new(&self.view)));
-        desk.reader.set_blocking(blocking);
-        let (spent_before, waited_before) = (budget.spent(), desk.reader.waited());
+        let mut scratch = self.scratch.take().unwrap_or_else(|| Box::new(Scratch::new(&self.view)));
+        scratch.reader.set_blocking(blocking);
+        let (spent_before, waited_before) = (budget.spent(), scratch.reader.waited());
         let stepped = match self.cancelled.load(Ordering::Relaxed) {
             true => Ok(Ok(())),
-            false => Error::catch(|| self.step(&mut desk, budget)),
+            false => Error::catch(|| self.step(&mut scratch, budget)),
         };
         self.work += budget.spent() - spent_before;
-        *waited += desk.reader.waited() - waited_before;
-        self.error = desk.reader.take_error().map(Error::from);
-        let stop = match (stepped, desk.reader.take_missing()) {
+        *waited += scratch.reader.waited() - waited_before;
+        self.error = scratch.reader.take_error().map(Error::from);
+        let stop = match (stepped, scratch.reader.take_missing()) {
             (Err(panic), _) => {
-                (*desk, self.error) = (Desk::new(&self.view), Some(panic));
+                (*scratch, self.error) = (Scratch::new(&self.view), Some(panic));
                 Stop::Finished
             }
             (Ok(Err(Pause::Budget)), _) => Stop::Budget,
@@ -152,12 +152,12 @@ impl Job {
         };
         if stop == Stop::Finished {
             self.trace();
-            if desk.planner.heap_bytes() > MAX_KEPT_BYTES {
-                desk.planner = Planner::default();
+            if scratch.planner.heap_bytes() > MAX_KEPT_BYTES {
+                scratch.planner = Planner::default();
             }
         }
-        desk.bytes = desk.planner.heap_bytes() + desk.splicer.heap_bytes();
-        self.desk = Some(desk);
+        scratch.bytes = scratch.planner.heap_bytes() + scratch.splicer.heap_bytes();
+        self.scratch = Some(scratch);
         stop
     }
 
@@ -172,13 +172,13 @@ impl Job {
         }
     }
 
-    fn step(&mut self, desk: &mut Desk, budget: &mut Budget) -> Result<(), Pause> {
+    fn step(&mut self, scratch: &mut Scratch, budget: &mut Budget) -> Result<(), Pause> {
         let Request { from, to, options, .. } = self.request;
         loop {
             if !std::mem::replace(&mut self.has_begun, true) {
-                self.begin(desk);
+                self.begin(scratch);
             }
-            let Desk { reader, planner, splicer, check, recheck, .. } = desk;
+            let Scratch { reader, planner, splicer, check, recheck, .. } = scratch;
             let route = &mut self.route;
             let next = match &self.task {
                 Task::Search => return planner.step(reader, budget, route).map(drop),
@@ -210,20 +210,20 @@ impl Job {
         }
     }
 
-    fn begin(&self, desk: &mut Desk) {
+    fn begin(&self, scratch: &mut Scratch) {
         let Request { from, to, profile, options, .. } = self.request;
-        desk.reader.rebind(&self.view.snapshot, profile);
+        scratch.reader.rebind(&self.view.snapshot, profile);
         match self.task {
-            Task::Search => desk.planner.start(from, &[to], options),
+            Task::Search => scratch.planner.start(from, &[to], options),
             Task::Splice(_) => {}
-            Task::Extend => desk.planner.start_extending(FIRST_LEG),
-            Task::Confirm => desk.planner.start_reachable(from, to),
-            Task::Recheck => desk.recheck.start(),
+            Task::Extend => scratch.planner.start_extending(FIRST_LEG),
+            Task::Confirm => scratch.planner.start_reachable(from, to),
+            Task::Recheck => scratch.recheck.start(),
         }
     }
 }
 
-impl Desk {
+impl Scratch {
     fn new(view: &View) -> Self {
         let (profile, planner, splicer, check, recheck) = Default::default();
         Self { reader: view.snapshot.reader(profile), planner, splicer, check, recheck, bytes: 0 }

@@ -1,7 +1,7 @@
 //! The pages that are to be read, and who waits for them.
 
 use super::job::Job;
-use super::queue::Queue;
+use super::runnable::Runnable;
 use crate::Error;
 use hashbrown::HashMap;
 use nav_stream::{PageKey, Pin};
@@ -10,7 +10,7 @@ use std::time::Duration;
 
 /// Further hints are dropped while this many wait.
 const MAX_PREFETCHES: usize = 256;
-/// A search that has waited for this part of the timeout leaves its desk to others.
+/// A search that has waited for this part of the timeout leaves its scratch to others.
 const PATIENCE_DIVISOR: u32 = 16;
 
 /// What a page is wanted for, least urgent first.
@@ -99,16 +99,16 @@ impl Loads {
     }
 
     /// Hands a page, or its failure, to all that wait for it.
-    pub(super) fn finish(&mut self, (key, loaded): Arrival, queue: &mut Queue) {
+    pub(super) fn finish(&mut self, (key, loaded): Arrival, runnable: &mut Runnable) {
         for Parked { mut job, .. } in self.parked.extract_if(.., |parked| parked.key == key) {
             match &loaded {
                 Ok(pin) => {
                     job.adopt(pin);
-                    queue.add(job, true);
+                    runnable.add(job, true);
                 }
                 Err(error) => {
                     job.error = Some(error.clone());
-                    queue.finish(job);
+                    runnable.finish(job);
                 }
             }
         }
@@ -119,16 +119,16 @@ impl Loads {
 
     /// Fails whatever has waited longer than `timeout`. The reads go on, and none is begun twice,
     /// so that one stalled file can't use up the loaders.
-    pub(super) fn expire(&mut self, now: Duration, timeout: Duration, queue: &mut Queue) {
+    pub(super) fn expire(&mut self, now: Duration, timeout: Duration, runnable: &mut Runnable) {
         let is_older = |since: Duration, age| now.saturating_sub(since) > age;
         for parked in &mut self.parked {
             if is_older(parked.since, timeout / PATIENCE_DIVISOR) {
-                queue.unseat(&mut parked.job);
+                runnable.reclaim(&mut parked.job);
             }
         }
         for mut parked in self.parked.extract_if(.., |parked| is_older(parked.since, timeout)) {
             parked.job.error = Some(Error::Stalled { page: parked.key, timeout });
-            queue.finish(parked.job);
+            runnable.finish(parked.job);
         }
         for (&page, load) in &mut self.pending {
             if load.is_reported && load.awaited_since.is_some_and(|at| is_older(at, timeout)) {

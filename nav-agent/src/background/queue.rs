@@ -1,121 +1,260 @@
-//! The jobs that can run, and whose turn it is.
+//! Where the game's thread, the workers and the loaders meet.
 
-use super::job::{Desk, Job, Stop};
-use crate::Priority;
+use super::job::{Job, Stop};
+use super::loads::{Arrival, Loads, Need};
+use super::round::Round;
+use super::runnable::{MIN_SEARCHES, Runnable, Turn};
+use crate::clock::Clock;
 use crate::history::View;
-use crate::request::Rota;
+use crate::{Error, NavigatorConfig};
+use nav_core::Budget;
+use nav_stream::{PageKey, World};
 use std::collections::VecDeque;
+use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 
-/// At least this many searches of each priority may be under way at once.
-pub(crate) const MIN_DESKS: usize = 16;
+/// A worker looks for cancellation and more urgent jobs after this much work.
+const WORKER_SLICE: u64 = 8192;
+/// What passing a job through the job queue counts as.
+const TURN_WORK: u64 = 32;
 
-/// The jobs of one priority.
-#[derive(Debug, Default)]
-struct Class {
-    fresh: VecDeque<Job>,
-    begun: VecDeque<Job>,
-    /// The jobs that hold a desk, wherever they are.
-    seated: usize,
-    /// Fresh and begun jobs alternate, so that long searches don't hold up short ones.
-    is_fresh_turn: bool,
+#[derive(Debug)]
+pub(crate) struct JobQueue {
+    world: World,
+    config: NavigatorConfig,
+    clock: Clock,
+    state: Mutex<State>,
+    can_search: Condvar,
+    can_load: Condvar,
+    /// Wakes the game's thread at the end of a round, or of the last read before it closes.
+    is_settled: Condvar,
 }
 
 #[derive(Debug)]
-pub(super) struct Queue {
-    classes: [Class; 3],
-    rota: Rota,
-    max_seated: usize,
-    idle: Vec<Box<Desk>>,
-    /// What all desks hold, as they were last seen.
-    pub(super) desk_bytes: usize,
-    pub(super) latest: View,
-    pub(super) finished: VecDeque<Job>,
+struct State {
+    runnable: Runnable,
+    loads: Loads,
+    round: Round,
+    /// The threads that are inside the storage.
+    reading: usize,
+    is_closed: bool,
 }
 
-/// A job that a thread has taken, with what the queue needs to know when it returns.
-#[derive(Debug)]
-pub(crate) struct Turn {
-    pub(super) job: Job,
-    desk_bytes: usize,
-}
+type Locked<'a> = MutexGuard<'a, State>;
 
-impl Queue {
-    pub(super) fn new(latest: View, max_seated: usize) -> Self {
-        let (classes, rota, idle, finished) = Default::default();
-        Self { classes, rota, max_seated, idle, desk_bytes: 0, latest, finished }
+/// The game thread's calls.
+impl JobQueue {
+    pub(crate) fn new(world: World, latest: View, config: NavigatorConfig) -> Self {
+        let workers = if config.lockstep { 0 } else { config.threads.workers() };
+        let runnable = Runnable::new(latest, MIN_SEARCHES.max(2 * workers));
+        let (loads, round, can_search, can_load, is_settled) = Default::default();
+        let state = Mutex::new(State { runnable, loads, round, reading: 0, is_closed: false });
+        Self { world, config, clock: Clock::start(), state, can_search, can_load, is_settled }
     }
 
-    /// Adds a job behind the others of its priority, or before them if it `has_waited` once.
-    pub(super) fn add(&mut self, job: Job, has_waited: bool) {
-        let class = &mut self.classes[job.request.priority as usize];
-        let line = if job.desk.is_some() { &mut class.begun } else { &mut class.fresh };
-        if has_waited { line.push_front(job) } else { line.push_back(job) }
+    /// Makes `latest` what searches read that haven't begun.
+    pub(crate) fn publish(&self, latest: View) {
+        let replaced = std::mem::replace(&mut self.lock().runnable.latest, latest);
+        drop(replaced);
     }
 
-    pub(super) fn has_runnable(&self) -> bool {
-        self.classes.iter().any(|class| class.has_runnable(self.max_seated))
+    /// Adds jobs, each with whether it has waited its turn before.
+    pub(crate) fn submit(&self, jobs: impl Iterator<Item = (Job, bool)>) {
+        let mut state = self.lock();
+        jobs.for_each(|(job, has_waited)| state.runnable.add(job, has_waited));
+        self.wake(state);
     }
 
-    /// The priority whose turn it is.
-    pub(super) fn next_priority(&mut self) -> Option<Priority> {
-        self.rota.pick(|priority| self.classes[priority as usize].has_runnable(self.max_seated))
+    /// Moves the finished jobs to the end of `jobs`.
+    pub(crate) fn collect_jobs(&self, jobs: &mut VecDeque<Job>) {
+        jobs.append(&mut self.lock().runnable.finished);
     }
 
-    pub(super) fn take(&mut self, priority: Priority) -> Option<Turn> {
-        let class = &mut self.classes[priority as usize];
-        class.is_fresh_turn = !class.is_fresh_turn;
-        let can_begin = class.seated < self.max_seated && !class.fresh.is_empty();
-        if can_begin && (class.is_fresh_turn || class.begun.is_empty()) {
-            return class.fresh.pop_front().map(|job| self.seat(job));
-        }
-        class.begun.pop_front().map(Turn::of)
+    /// Begins a job's turn out of order, for this thread to [`hurry`](Self::hurry).
+    pub(crate) fn begin(&self, job: Job) -> Turn {
+        self.lock().runnable.begin(job)
     }
 
-    /// Gives a fresh job a desk. If none is idle it makes its own, outside the lock.
-    pub(super) fn seat(&mut self, mut job: Job) -> Turn {
-        self.classes[job.request.priority as usize].seated += 1;
-        job.desk = self.idle.pop();
-        job.refresh(&self.latest);
-        Turn::of(job)
-    }
-
-    /// Takes a job back after its turn. Returns it if it has to wait for a page.
-    pub(super) fn put_back(&mut self, turn: Turn, stop: Stop) -> Option<Job> {
-        let Turn { job, desk_bytes } = turn;
-        self.desk_bytes = self.desk_bytes + bytes_of(&job) - desk_bytes;
-        match stop {
-            Stop::Finished => self.finish(job),
-            Stop::Budget => self.add(job, false),
-            Stop::Missing(_) => return Some(job),
+    /// Works on a turn, and returns it if it only ran out of budget. Not for lockstep.
+    pub(crate) fn hurry(&self, mut turn: Turn, budget: &mut Budget) -> Option<Turn> {
+        match turn.job.run(false, budget, &mut Duration::default()) {
+            Stop::Budget => return Some(turn),
+            stop => self.end_turn(turn, stop),
         }
         None
     }
 
-    pub(super) fn finish(&mut self, mut job: Job) {
-        self.unseat(&mut job);
-        self.finished.push_back(job);
+    /// Leaves a hurried job to the workers.
+    pub(crate) fn hand_over(&self, turn: Turn) {
+        self.end_turn(turn, Stop::Budget);
     }
 
-    pub(super) fn unseat(&mut self, job: &mut Job) {
-        if let Some(desk) = job.leave_desk() {
-            self.classes[job.request.priority as usize].seated -= 1;
-            self.idle.push(desk);
+    pub(crate) fn ask(&self, pages: impl Iterator<Item = (PageKey, Need)>) {
+        let (now, mut state) = (self.clock.elapsed(), self.lock());
+        pages.for_each(|(key, need)| _ = state.loads.ask(key, need, now));
+        self.wake(state);
+    }
+
+    /// Has a loader evict what is over the memory budget.
+    pub(crate) fn ask_trim(&self) {
+        let mut state = self.lock();
+        state.loads.wants_trim = true;
+        self.wake(state);
+    }
+
+    /// Fails what has waited too long, and moves the reads that have ended to `arrivals`.
+    pub(crate) fn collect_pages(&self, arrivals: &mut Vec<Arrival>) {
+        let (now, mut state) = (self.clock.elapsed(), self.lock());
+        let State { runnable, loads, .. } = &mut *state;
+        let was_runnable = runnable.has_runnable();
+        loads.expire(now, self.config.load_timeout, runnable);
+        arrivals.append(&mut loads.arrivals);
+        if !was_runnable && runnable.has_runnable() {
+            self.wake(state);
+        }
+    }
+
+    /// Runs one lockstep round, with whatever help there is. False if no job was there to run.
+    pub(crate) fn run_round(&self, budget: &mut Budget, waited: &mut Duration) -> bool {
+        let mut state = self.lock();
+        let State { runnable, round, .. } = &mut *state;
+        match round.open(runnable, budget.left()) {
+            0 => return false,
+            1 => drop(state),
+            _ => self.wake(state),
+        }
+        while self.help_round(waited) {}
+        let clock = Clock::start();
+        let mut state = self.wait(&self.is_settled, |state| state.round.is_done());
+        *waited += clock.elapsed();
+        let State { runnable, round, .. } = &mut *state;
+        round.close(runnable, budget);
+        true
+    }
+
+    /// The pages that are to be read, and the bytes of search scratch.
+    pub(crate) fn gauges(&self) -> (usize, usize) {
+        let state = self.lock();
+        (state.loads.len(), state.runnable.scratch_bytes)
+    }
+
+    /// Lets no more work begin.
+    pub(super) fn close(&self, waits_for_reads: bool) {
+        self.lock().is_closed = true;
+        self.can_search.notify_all();
+        self.can_load.notify_all();
+        if waits_for_reads {
+            drop(self.wait(&self.is_settled, |state| state.reading == 0));
         }
     }
 }
 
-impl Class {
-    fn has_runnable(&self, max_seated: usize) -> bool {
-        !self.begun.is_empty() || self.seated < max_seated && !self.fresh.is_empty()
+/// The calls of any thread.
+impl JobQueue {
+    /// Does one slice of searching, as a worker. False if there was none to do.
+    pub(super) fn help_search(&self) -> bool {
+        match self.config.lockstep {
+            true => self.help_round(&mut Duration::default()),
+            false => self.search(&mut Budget::new(WORKER_SLICE)),
+        }
     }
-}
 
-impl Turn {
-    fn of(job: Job) -> Self {
-        Self { desk_bytes: bytes_of(&job), job }
+    /// Gives the next job a turn. False if there was none. Not for lockstep.
+    pub(crate) fn search(&self, budget: &mut Budget) -> bool {
+        let mut state = self.lock();
+        let priority = if state.is_closed { None } else { state.runnable.next_priority() };
+        let turn = priority.and_then(|priority| state.runnable.take(priority));
+        drop(state);
+        let Some(mut turn) = turn else { return false };
+        let stop = turn.job.run(false, budget, &mut Duration::default());
+        budget.spend(TURN_WORK);
+        self.end_turn(turn, stop);
+        true
     }
-}
 
-fn bytes_of(job: &Job) -> usize {
-    job.desk.as_ref().map_or(0, |desk| desk.bytes)
+    /// Reads the most urgent page, or else evicts. False if there was nothing to do.
+    pub(crate) fn load(&self) -> bool {
+        let mut state = self.lock();
+        let Some(key) = (if state.is_closed { None } else { state.loads.begin() }) else {
+            let wants_trim = std::mem::take(&mut state.loads.wants_trim);
+            drop(state);
+            return wants_trim.then(|| self.world.trim()).is_some();
+        };
+        state.reading += 1;
+        drop(state);
+        let loaded = Error::catch(|| self.world.load(key)).and_then(|loaded| Ok(loaded?));
+        let mut state = self.lock();
+        let State { runnable, loads, reading, is_closed, .. } = &mut *state;
+        *reading -= 1;
+        loads.finish((key, loaded), runnable);
+        if *is_closed {
+            self.is_settled.notify_all();
+        }
+        self.wake(state);
+        true
+    }
+
+    /// Sleeps until there is something to search. False once the job queue is closed.
+    pub(super) fn await_search(&self) -> bool {
+        let has_work = |state: &State| state.is_closed || self.has_searches(state);
+        !self.wait(&self.can_search, has_work).is_closed
+    }
+
+    /// Sleeps until there is something to load. False once the job queue is closed.
+    pub(super) fn await_load(&self) -> bool {
+        !self.wait(&self.can_load, |state| state.is_closed || state.loads.has_work()).is_closed
+    }
+
+    fn end_turn(&self, turn: Turn, stop: Stop) {
+        let (now, mut state) = (self.clock.elapsed(), self.lock());
+        if let (Some(job), Stop::Missing(key)) = (state.runnable.put_back(turn, stop), stop) {
+            state.loads.park(job, key, now);
+        }
+        self.wake(state);
+    }
+
+    fn help_round(&self, waited: &mut Duration) -> bool {
+        let mut state = self.lock();
+        let Some((place, mut turn)) = state.round.open.pop() else { return false };
+        let mut budget = Budget::new(state.round.share);
+        drop(state);
+        let stop = turn.job.run(true, &mut budget, waited);
+        let mut state = self.lock();
+        state.round.hand_in(place, turn, stop, budget.spent() + TURN_WORK);
+        if state.round.is_done() && self.config.threads.workers() > 0 {
+            self.is_settled.notify_one();
+        }
+        true
+    }
+
+    fn has_searches(&self, state: &State) -> bool {
+        if self.config.lockstep {
+            !state.round.open.is_empty()
+        } else {
+            state.runnable.has_runnable()
+        }
+    }
+
+    /// Unlocks, then wakes the threads that have work.
+    fn wake(&self, state: Locked) {
+        let can_search = self.config.threads.workers() > 0 && self.has_searches(&state);
+        let can_load = self.config.threads.has_loaders() && state.loads.has_work();
+        drop(state);
+        if can_search {
+            self.can_search.notify_all();
+        }
+        if can_load {
+            self.can_load.notify_all();
+        }
+    }
+
+    fn wait(&self, signal: &Condvar, until: impl Fn(&State) -> bool) -> Locked<'_> {
+        signal
+            .wait_while(self.lock(), |state| !until(state))
+            .unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn lock(&self) -> Locked<'_> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
 }

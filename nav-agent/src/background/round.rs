@@ -4,7 +4,7 @@
 //! threads there are. Any thread runs them, and they return to the queue in the order of choosing.
 
 use super::job::Stop;
-use super::queue::{Queue, Turn};
+use super::runnable::{Runnable, Turn};
 use nav_core::Budget;
 
 /// A round has fewer jobs rather than give each less work than this.
@@ -24,10 +24,10 @@ pub(super) struct Round {
 
 impl Round {
     /// Chooses jobs of one priority to share `units` of work, and returns their number.
-    pub(super) fn open(&mut self, queue: &mut Queue, units: u64) -> usize {
-        let Some(priority) = queue.next_priority() else { return 0 };
+    pub(super) fn open(&mut self, runnable: &mut Runnable, units: u64) -> usize {
+        let Some(priority) = runnable.next_priority() else { return 0 };
         let most = usize::try_from(units / MIN_SHARE).unwrap_or(usize::MAX).max(1);
-        self.open.extend(std::iter::from_fn(|| queue.take(priority)).take(most).enumerate());
+        self.open.extend(std::iter::from_fn(|| runnable.take(priority)).take(most).enumerate());
         self.size = self.open.len();
         self.share = (units / self.size as u64).min(MAX_SHARE);
         self.size
@@ -41,12 +41,12 @@ impl Round {
         self.done.len() == self.size
     }
 
-    pub(super) fn close(&mut self, queue: &mut Queue, budget: &mut Budget) {
+    pub(super) fn close(&mut self, runnable: &mut Runnable, budget: &mut Budget) {
         self.done.sort_unstable_by_key(|&(place, ..)| place);
         for (_, turn, stop, spent) in self.done.drain(..) {
             budget.spend(spent);
             // Jobs load their own pages here, so none comes back to be parked.
-            queue.put_back(turn, stop);
+            runnable.put_back(turn, stop);
         }
     }
 }

@@ -2,10 +2,11 @@
 
 use super::Navigator;
 use crate::clock::Clock;
+use crate::history::Answer;
 use crate::meter::Meter;
-use crate::request::{Answer, Owner};
+use crate::service::Owner;
 use crate::streaming::RETRY_FRAMES;
-use crate::{Event, FrameBudget, PhaseTimes};
+use crate::{Error, Event, FrameBudget, PhaseTimes};
 use nav_core::{Budget, Pause};
 use nav_stream::Share;
 use tracing::debug_span;
@@ -14,8 +15,8 @@ use tracing::debug_span;
 pub(super) const MEASURING_PERIOD: usize = 32;
 /// What a read on the game's thread counts as.
 const LOAD_WORK: u64 = 4000;
-/// What queueing an agent's wish counts as.
-const WISH_WORK: u64 = 4;
+/// What queueing an agent's request counts as.
+const REQUEST_WORK: u64 = 4;
 
 impl Navigator {
     /// The commit comes first, so that whatever is delivered afterwards holds when the frame ends.
@@ -27,14 +28,17 @@ impl Navigator {
 
         (times.streaming, _) = meter.run_whole(|_| self.stream());
         self.publish(None);
+        let shift = self.anchors.take_shift();
+        (times.thinking, _) = meter
+            .run_whole(|budget| self.agents.pipeline.follow_anchors(shift, &self.anchors, budget));
         let mut is_committing = false;
-        if self.context.frame() >= self.commit_due && self.world().has_uncommitted() {
+        if self.grids.frame() >= self.commit_due && self.world().has_uncommitted() {
             times.commit = meter.run(meter.quarters(3), |budget| {
                 is_committing = self.step_commit(budget);
                 is_committing
             });
         }
-        let revision = self.context.snapshot().revision();
+        let revision = self.grids.snapshot().revision();
         if std::mem::replace(&mut self.announced, revision) != revision {
             self.events.push(Event::Committed { revision });
         }
@@ -44,9 +48,9 @@ impl Navigator {
         // While no time passes nothing is urgent, so no route is planned on a world about to go.
         self.has_skipped = is_late || dt == 0.0 && is_committing;
         if !self.has_skipped {
-            // Agents think before the searches to make their wishes, and after to use the routes.
-            self.wishes.retry(self.context.frame(), &mut self.scheduler);
-            times.thinking = meter.run(meter.quarters(2), |budget| self.think(budget));
+            // Agents think before the searches to make their requests, and after to use the routes.
+            self.agent_tickets.retry(self.grids.frame(), &mut self.scheduler);
+            times.thinking += meter.run(meter.quarters(2), |budget| self.think(budget));
             times.requests = meter.run(meter.quarters(3), |budget| self.serve(budget));
             times.thinking += meter.run(meter.left(), |budget| self.think(budget));
             times.requests += meter.run(meter.left(), |budget| self.serve(budget));
@@ -54,7 +58,9 @@ impl Navigator {
 
         let used;
         (times.moving, used) = meter.run_whole(|budget| {
-            debug_span!("move").in_scope(|| self.agents.advance(dt, &mut self.context, budget));
+            debug_span!("move").in_scope(|| {
+                self.agents.pipeline.advance(dt, &mut self.grids, &self.anchors, budget)
+            });
             self.end_frame();
         });
         self.reserve = used.max(self.reserve - self.reserve / 8);
@@ -64,14 +70,14 @@ impl Navigator {
 
     fn stream(&mut self) {
         let _span = debug_span!("stream").entered();
-        self.context.pages.receive(&self.pool.board);
-        self.context.warm();
+        self.grids.pages.receive(&self.pool.queue);
+        self.anchors.warm(&self.grids.world, &mut self.grids.pages);
         // Early in the frame, so that the other phases make up for the time that it takes.
         self.measure_memory();
     }
 
     fn step_commit(&mut self, budget: &mut Budget) -> bool {
-        match self.context.world().step_commit(&mut self.commit_reader, budget) {
+        match self.grids.world.step_commit(&mut self.commit_reader, budget) {
             Ok(commit) => {
                 self.commit_reader.release();
                 self.publish(Some(commit));
@@ -79,11 +85,11 @@ impl Navigator {
             }
             Err(Pause::Budget) => true,
             Err(Pause::NotResident) => {
-                if self.context.pages.note_miss(&mut self.commit_reader) {
+                if self.grids.pages.note_miss(&mut self.commit_reader) {
                     // Given up, so that the game can take back the change that needs the page.
                     self.world().abort_commit();
                     self.commit_reader.release();
-                    self.commit_due = self.context.frame() + RETRY_FRAMES;
+                    self.commit_due = self.grids.frame() + RETRY_FRAMES;
                 }
                 self.load_in_frame(budget)
             }
@@ -91,7 +97,8 @@ impl Navigator {
     }
 
     fn think(&mut self, budget: &mut Budget) -> bool {
-        debug_span!("think").in_scope(|| self.agents.think(&mut self.context, budget))
+        debug_span!("think")
+            .in_scope(|| self.agents.pipeline.think(&mut self.grids, &self.anchors, budget))
     }
 
     fn serve(&mut self, budget: &mut Budget) -> bool {
@@ -100,32 +107,32 @@ impl Navigator {
     }
 
     fn advance_requests(&mut self, budget: &mut Budget) -> Result<(), Pause> {
-        let Self { agents, wishes, requests, scheduler, events, context, pool, .. } = self;
-        // All wishes are in before any route goes out, so an agent gets none that it has replaced.
-        while let Some(wish) = agents.next_wish() {
-            wishes.add(wish, scheduler);
-            budget.spend(WISH_WORK);
+        let Self { agents, agent_tickets, requests, scheduler, events, grids, pool, .. } = self;
+        // All requests are in before any route goes out, so an agent gets none that it has replaced.
+        while let Some((agent, request)) = agents.pipeline.next_request() {
+            agent_tickets.add(agent, request, scheduler);
+            budget.spend(REQUEST_WORK);
             budget.check()?;
         }
         // With half of the budget, so that many held answers can't starve the searches.
         let mut share = Budget::new(budget.left().div_ceil(2));
         let reviewed = requests.review(scheduler, &mut share);
         budget.spend(share.spent());
-        let mut deliver = |owner, answer: Answer| match (owner, answer) {
+        let mut deliver = |owner, answer: Result<Answer, Error>| match (owner, answer) {
             (Owner::Request(id), answer) => events.push(requests.deliver(id, answer)),
-            (Owner::Agent(agent), Ok((route, _))) => {
-                wishes.fulfil(agent);
-                agents.deliver(agent, route);
+            (Owner::Agent(agent), Ok(answer)) => {
+                agent_tickets.fulfil(agent);
+                agents.pipeline.deliver(agent, answer, grids);
             }
             (Owner::Agent(agent), Err(error)) => {
-                wishes.postpone(agent, context.frame());
+                agent_tickets.postpone(agent, grids.frame());
                 let event = Event::LoadFailed { message: error.to_string() };
                 if events.last() != Some(&event) {
                     events.push(event);
                 }
             }
         };
-        scheduler.step(&pool.board, budget, &mut deliver).and(reviewed)
+        scheduler.step(&pool.queue, budget, &mut deliver).and(reviewed)
     }
 
     /// Reads one page, if no other thread would. False if none was read.
@@ -133,9 +140,9 @@ impl Navigator {
         if self.config.lockstep || self.config.threads.has_loaders() {
             return false;
         }
-        self.context.pages.send(&self.pool.board);
+        self.grids.pages.send(&self.pool.queue);
         let clock = Clock::start();
-        let has_loaded = self.pool.board.load();
+        let has_loaded = self.pool.queue.load();
         if has_loaded {
             self.counters.waited += clock.elapsed();
             budget.spend(LOAD_WORK);
@@ -144,11 +151,11 @@ impl Navigator {
     }
 
     fn end_frame(&mut self) {
-        self.events.extend(self.agents.drain_events().map(Event::Agent));
-        self.world().charge(Share::Searches, self.pool.board.gauges().1);
-        self.context.end_frame();
-        self.events.extend(self.context.pages.drain_events());
-        self.context.pages.send(&self.pool.board);
+        self.events.extend(self.agents.pipeline.events.drain(..).map(Event::Agent));
+        self.world().charge(Share::Searches, self.pool.queue.gauges().1);
+        self.grids.end_frame();
+        self.events.extend(self.grids.pages.drain_events());
+        self.grids.pages.send(&self.pool.queue);
         if !self.world().is_over_budget() {
             return;
         }
@@ -157,15 +164,15 @@ impl Navigator {
             self.world().trim();
             self.counters.waited += clock.elapsed();
         } else {
-            self.pool.board.ask_trim();
+            self.pool.queue.ask_trim();
         }
         self.counters.frames_over_memory += u64::from(self.world().is_over_budget());
     }
 
     /// Tells the world of the shares that take a while to measure, spread over many frames.
     fn measure_memory(&mut self) {
-        let part = (self.context.frame() - 1) as usize % MEASURING_PERIOD;
-        self.agent_bytes[part] = self.agents.heap_bytes_of_part(part, MEASURING_PERIOD);
+        let part = (self.grids.frame() - 1) as usize % MEASURING_PERIOD;
+        self.agent_bytes[part] = self.agents.pipeline.heap_bytes(part, MEASURING_PERIOD);
         self.world().charge(Share::Agents, self.agent_bytes.iter().sum());
         if part == 1 {
             let bytes = self.requests.heap_bytes() + self.scheduler.heap_bytes();

@@ -3,10 +3,12 @@
 mod calls;
 mod frame;
 
-use crate::background::{Board, Pool};
-use crate::context::Context;
-use crate::history::{Moment, View};
-use crate::request::{Requests, Scheduler, Wishes};
+use crate::background::{JobQueue, Pool};
+use crate::connectivity::Connectivity;
+use crate::grids::Grids;
+use crate::history::{Change, Moment, View};
+use crate::service::{AgentTickets, Requests, Scheduler};
+use crate::streaming::Anchors;
 use crate::{
     AgentCommand, Agents, Anchor, AnchorId, Applied, Command, Counters, Error, Event, Helper,
     NavigatorConfig, RequestId, RequestState,
@@ -24,14 +26,17 @@ type Recorder = Box<dyn FnMut(&Command, &Applied) + Send + Sync>;
 /// Whatever changes something is a [`Command`] to [`apply`](Self::apply); the other methods that
 /// take `&mut self` are short forms of that. The [crate's front page](crate) has an example.
 ///
-/// Dropping it ends its threads and abandons the work in flight.
+/// Dropping it gives up the work in flight and ends its threads. That waits for the reads that have
+/// begun, so its storage is never called afterwards; [`abandon`](Self::abandon) doesn't wait.
 pub struct Navigator {
     config: NavigatorConfig,
     pool: Pool,
-    context: Context,
+    grids: Grids,
+    anchors: Anchors,
+    connectivity: Box<Connectivity>,
     scheduler: Scheduler,
     requests: Requests,
-    wishes: Wishes,
+    agent_tickets: AgentTickets,
     agents: Agents,
     /// Commits read through their own reader, which they rebind.
     commit_reader: Reader,
@@ -58,19 +63,21 @@ impl Navigator {
     /// If an option is out of range, or a thread can't be started.
     pub fn new(world: World, config: NavigatorConfig) -> Result<Self, Error> {
         config.check()?;
-        let context = Context::new(world.clone(), &config);
-        let view = View { snapshot: context.snapshot().clone(), moment: Moment::default() };
+        let (grids, anchors) = (Grids::new(world.clone(), &config), Anchors::new(&world));
+        let view = View { snapshot: grids.snapshot().clone(), moment: Moment::default() };
         let mut commit_reader = view.snapshot.reader(ProfileId::DEFAULT);
         commit_reader.set_blocking(config.lockstep);
         Ok(Self {
             config,
-            pool: Pool::start(Board::new(world, view.clone(), config), config.threads)?,
-            context,
+            pool: Pool::start(JobQueue::new(world, view.clone(), config), config.threads)?,
+            grids,
+            anchors,
+            connectivity: Box::new(Connectivity::new(&view.snapshot, config.lockstep)),
+            agents: Agents::new(view.moment.clone()),
             announced: view.snapshot.revision(),
             scheduler: Scheduler::new(view, &config),
             requests: Requests::new(config.max_requests),
-            wishes: Wishes::default(),
-            agents: Agents::default(),
+            agent_tickets: AgentTickets::default(),
             commit_reader,
             commit_due: 0,
             reserve: 0,
@@ -135,12 +142,12 @@ impl Navigator {
 
     /// Every anchor.
     pub fn anchors(&self) -> impl Iterator<Item = (AnchorId, Anchor)> {
-        self.context.anchors.iter()
+        self.anchors.iter()
     }
 
     /// The world: for queries that can't wait, for saving, and for its memory's statistics.
     pub fn world(&self) -> &World {
-        self.context.world()
+        &self.grids.world
     }
 
     /// What it was made with.
@@ -150,12 +157,12 @@ impl Navigator {
 
     /// What it has done, and what is waiting.
     pub fn counters(&self) -> Counters {
-        let (anchor_pages, anchor_pages_missing) = self.context.anchors.page_counts();
-        let waits = [self.context.waited(), self.commit_reader.waited(), self.scheduler.waited];
+        let (anchor_pages, anchor_pages_missing) = self.anchors.page_counts();
+        let waits = [self.grids.waited(), self.commit_reader.waited(), self.scheduler.waited];
         Counters {
-            frames: self.context.frame(),
+            frames: self.grids.frame(),
             routes: self.scheduler.counters(),
-            loads_pending: self.pool.board.gauges().0,
+            loads_pending: self.pool.queue.gauges().0,
             anchor_pages,
             anchor_pages_missing,
             waited: self.counters.waited + waits.into_iter().sum(),
@@ -166,6 +173,12 @@ impl Navigator {
     /// The handle through which an engine's jobs search and load.
     pub fn helper(&self) -> Helper {
         self.pool.helper()
+    }
+
+    /// Drops it without waiting for a read that has stalled. That read's thread goes on until the
+    /// storage returns, and then drops the storage.
+    pub fn abandon(mut self) {
+        self.pool.detach_loaders();
     }
 
     fn execute(&mut self, command: Command) -> Result<Applied, Error> {
@@ -184,18 +197,18 @@ impl Navigator {
             }
             Command::Agent(command) => {
                 if let AgentCommand::Remove(agent) = command {
-                    self.wishes.cancel(agent, &mut self.scheduler);
+                    self.agent_tickets.cancel(agent, &mut self.scheduler);
                 }
-                let spawned = self.agents.apply(command, &mut self.context)?;
+                let spawned = self.agents.pipeline.apply(command, &self.grids.world)?;
                 Ok(spawned.map_or(Applied::Done, Applied::Agent))
             }
             Command::Request(request) => {
                 self.requests.add(request, &mut self.scheduler).map(Applied::Request)
             }
             Command::Release(id) => self.requests.release(id, &mut self.scheduler).map(done),
-            Command::AddAnchor(anchor) => self.context.anchors.add(anchor).map(Applied::Anchor),
-            Command::MoveAnchor(id, anchor) => self.context.anchors.replace(id, anchor).map(done),
-            Command::RemoveAnchor(id) => self.context.anchors.remove(id).map(done),
+            Command::AddAnchor(anchor) => self.anchors.add(anchor).map(Applied::Anchor),
+            Command::MoveAnchor(id, anchor) => self.anchors.replace(id, anchor).map(done),
+            Command::RemoveAnchor(id) => self.anchors.remove(id).map(done),
             Command::Update { dt, budget } => {
                 Error::within("the time step", dt, MAX_DT)?;
                 self.run_frame(dt, budget);
@@ -206,19 +219,24 @@ impl Navigator {
 
     /// Turns to the world's latest snapshot, which `commit` is expected to have made.
     fn publish(&mut self, commit: Option<Commit>) {
-        let (snapshot, known) = (self.world().snapshot(), self.context.snapshot().revision());
+        let (snapshot, known) = (self.world().snapshot(), self.grids.snapshot().revision());
         if snapshot.revision() == known {
             return;
         }
         // Someone may have committed on the world itself, and what they changed is unknown.
         let commit = commit.filter(|it| !it.is_empty() && snapshot.revision() == known + 1);
-        let earlier = self.context.rebind(&snapshot);
-        match &commit {
-            Some(commit) => self.agents.on_commit(commit, earlier),
-            None => self.agents.on_reset(),
-        }
-        self.scheduler.view.advance(commit, snapshot);
-        self.scheduler.publish(&self.pool.board);
+        let earlier = self.grids.rebind(&snapshot);
+        let is_awaited = self.agents.pipeline.paths.is_anyone_cut_off()
+            || !self.requests.is_empty()
+            || self.scheduler.counters().pending > 0;
+        let connects = match &commit {
+            Some(commit) if is_awaited => self.connectivity.connects(commit, &earlier, &snapshot),
+            _ => u64::MAX,
+        };
+        let change = Change { commit, connects };
+        self.agents.pipeline.notice(&change, earlier);
+        self.scheduler.view.advance(change, snapshot);
+        self.scheduler.publish(&self.pool.queue);
         self.counters.commits += 1;
     }
 }

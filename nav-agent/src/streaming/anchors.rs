@@ -59,6 +59,8 @@ pub(crate) struct Anchors {
     chunk_side: i32,
     /// Whether other pages are wanted than when they were last listed.
     has_moved: bool,
+    /// The most that one move has spread a circle since [`take_shift`](Self::take_shift), in cells.
+    shift: f64,
     /// The pages that are wanted and not pinned, with their distances; the nearest is last.
     missing: Vec<(u32, PageKey)>,
     pins: HashMap<PageKey, Pin>,
@@ -75,6 +77,7 @@ impl Anchors {
             anchors: DenseSlotMap::default(),
             chunk_side: world.chunk_size() as i32,
             has_moved: false,
+            shift: 0.0,
             missing: Vec::new(),
             pins: HashMap::new(),
             old_pins: HashMap::new(),
@@ -85,13 +88,14 @@ impl Anchors {
 
     pub(crate) fn add(&mut self, anchor: Anchor) -> Result<AnchorId, Error> {
         let id = self.anchors.insert(anchor.check()?);
-        self.has_moved = true;
+        (self.has_moved, self.shift) = (true, f64::INFINITY);
         Ok(id)
     }
 
     pub(crate) fn replace(&mut self, id: AnchorId, anchor: Anchor) -> Result<(), Error> {
         let known = self.anchors.get_mut(id).ok_or(Error::StaleAnchor(id))?;
         self.has_moved |= anchor.check()?.area(self.chunk_side) != known.area(self.chunk_side);
+        self.shift = self.shift.max(anchor.at.distance(known.at) + anchor.radius - known.radius);
         *known = anchor;
         Ok(())
     }
@@ -99,13 +103,19 @@ impl Anchors {
     pub(crate) fn remove(&mut self, id: AnchorId) -> Result<(), Error> {
         self.anchors.remove(id).ok_or(Error::StaleAnchor(id))?;
         self.has_moved = true;
+        self.shift += if self.anchors.is_empty() { f64::INFINITY } else { 0.0 };
         Ok(())
+    }
+
+    pub(crate) fn take_shift(&mut self) -> f64 {
+        std::mem::take(&mut self.shift)
     }
 
     pub(crate) fn iter(&self) -> impl Iterator<Item = (AnchorId, Anchor)> {
         self.anchors.iter().map(|(id, &anchor)| (id, anchor))
     }
 
+    /// Whether `at` is within `margin` of an anchor's circle, or no anchor is set.
     pub(crate) fn is_near(&self, at: Point, margin: f64) -> bool {
         let reaches = |anchor: &Anchor| anchor.at.distance(at) <= anchor.radius + margin;
         self.anchors.is_empty() || self.anchors.values().any(reaches)

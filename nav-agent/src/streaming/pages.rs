@@ -1,6 +1,6 @@
 //! The pages that the game's thread waits for.
 
-use crate::background::{Arrival, Board, Need};
+use crate::background::{Arrival, JobQueue, Need};
 use crate::clock::Clock;
 use crate::{Error, Event, NavigatorConfig};
 use hashbrown::HashMap;
@@ -15,7 +15,7 @@ pub(crate) const RETRY_FRAMES: u64 = 60;
 const HOLD_FRAMES: u64 = 3;
 const MAX_HELD: usize = 128;
 
-/// Gathers a frame's wishes for pages, so that the loaders' lock is taken once for all of them.
+/// Gathers a frame's requests for pages, so that the loaders' lock is taken once for all of them.
 #[derive(Debug, Default)]
 pub(crate) struct Pages {
     lockstep: bool,
@@ -47,10 +47,10 @@ impl Pages {
     }
 
     /// Begins a frame with what the loaders have finished.
-    pub(crate) fn receive(&mut self, board: &Board) {
+    pub(crate) fn receive(&mut self, queue: &JobQueue) {
         self.frame += 1;
         self.failed.retain(|_, retry| *retry > self.frame);
-        board.collect_pages(&mut self.inbox);
+        queue.collect_pages(&mut self.inbox);
         while let Some((key, loaded)) = self.inbox.pop() {
             self.asked.remove(&key);
             match loaded {
@@ -60,10 +60,10 @@ impl Pages {
         }
     }
 
-    /// Hands the frame's wishes to the loaders.
-    pub(crate) fn send(&mut self, board: &Board) {
+    /// Hands the frame's requests to the loaders.
+    pub(crate) fn send(&mut self, queue: &JobQueue) {
         if !self.outbox.is_empty() {
-            board.ask(self.outbox.drain(..));
+            queue.ask(self.outbox.drain(..));
         }
         // One step may need several pages at once, and finds out about them one by one.
         let is_gathering = self.asked.values().any(|&need| need == Need::Frame);

@@ -48,15 +48,19 @@ fn a_chaser_goes_round_walls_and_sets_off_again() {
 }
 
 #[test]
-fn a_target_that_moves_a_little_keeps_the_chasers_search() {
+fn a_target_that_moves_a_little_keeps_the_chasers_way() {
     let mut scene = Scene::open(32, 32);
     scene.block([16, 0, 16, 27]);
     let target = scene.walker([20, 2], [30, 2], ghost(2.0));
     let agent = chaser(&mut scene, [12, 2], ghost(1.0), target, false);
-    scene.run(4.5);
+    scene.tick(0.1);
+    for _ in 0..44 {
+        scene.tick(0.1);
+        let (status, end) =
+            (scene.status(agent), scene.nav.agents().corners(agent).last().unwrap());
+        assert_eq!((status.state, status.goal), (AgentState::Moving, Some(end.at.cell())));
+    }
     assert!(scene.status(agent).goal.unwrap().x > 24);
-    let (agents, search) = (scene.nav.agents(), scene.nav.agents().search(agent).unwrap());
-    assert!(search.expanded() > 0 && search.expanded() == agents.dstar_expanded());
 }
 
 #[test]

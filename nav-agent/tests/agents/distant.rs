@@ -1,9 +1,9 @@
 //! Agents far from every anchor.
 
 use crate::chasing::chaser;
-use crate::scene::{Scene, ghost};
-use nav_agent::{AgentCommand, AgentState, Anchor, Command};
-use nav_core::{Cell, Point, Rect};
+use crate::scene::{Scene, ghost, ground};
+use nav_agent::{AgentCommand, AgentState, Anchor, Command, FrameBudget};
+use nav_core::{Cell, Point, Rect, Surface, Terrain};
 use nav_stream::{Change, Link, Obstacle, WorldSpec};
 
 /// Blocks of houses, each with a yard that no street leads to.
@@ -168,4 +168,58 @@ fn a_distant_agent_keeps_the_floor_that_it_reached_while_in_doubt() {
         scene.nav.apply(Change::RemoveObstacle(cart)).unwrap();
     }
     assert_eq!((scene.status(agent).state, scene.status(agent).layer), (AgentState::Arrived, 1));
+}
+
+#[test]
+fn a_journey_takes_as_long_far_from_an_anchor_as_near_one() {
+    for (cost, columns) in [(5.0, 0..640), (5.0, 300..340), (5.0, 100..500), (0.5, 0..640)] {
+        let [near, far] = [false, true].map(|is_far| {
+            let (area, mut spec) = (Rect::new(0, 0, 639, 95), WorldSpec::default());
+            spec.profiles[0].costs.insert("swamp".into(), cost);
+            let mut cells = ground(area);
+            for cell in area.cells().filter(|cell| columns.contains(&cell.x)) {
+                cells.set(cell, Surface::of(Terrain::SWAMP));
+            }
+            let scene = Scene::bake(&cells, &spec);
+            let mut scene = if is_far { far_from_all(scene) } else { scene };
+            let agent = scene.walker([10, 20], [595, 70], ghost(5.0));
+            scene.finish(agent, 0.1, 600.0)
+        });
+        assert!((far / near - 1.0).abs() < 0.05, "{far} s against {near} on {cost}, {columns:?}");
+    }
+}
+
+#[test]
+fn those_that_an_anchor_jumps_to_are_simulated_in_the_next_update() {
+    let mut scene = Scene::open(400, 64);
+    let anchor = scene.nav.add_anchor(Anchor::new(Point::new(-500.0, 0.0), 10.0)).unwrap();
+    let agents = Vec::from_iter((0..64).map(|y| scene.walker([100, y], [390, y], ghost(2.0))));
+    scene.run(3.0);
+    scene.nav.move_anchor(anchor, Anchor::new(Point::new(100.0, 32.0), 60.0)).unwrap();
+    scene.tick(1.0 / 60.0);
+    assert!(agents.iter().all(|&agent| !scene.status(agent).coarse));
+}
+
+/// Each is stopped over a house, so the search for its cell spans many commits.
+#[test]
+fn distant_agents_find_their_cells_while_an_obstacle_moves() {
+    let mut scene = far_from_all(town());
+    let agents =
+        Vec::from_iter((0..8).map(|y| scene.walker([1, 20 * y], [639, 159 - 20 * y], ghost(10.0))));
+    scene.run(25.0);
+    let cart = scene.nav.add_obstacle(Obstacle::new(Rect::new(0, 0, 0, 0))).unwrap();
+    scene.budget = FrameBudget::Work(200);
+    agents.iter().for_each(|&agent| scene.order(AgentCommand::Stop(agent)));
+    let walker = scene.walker([1, 1], [1, 30], ghost(10.0));
+    for frame in 0..600 {
+        let shape = Rect::from(Cell::new(20 + frame % 2, 20)).into();
+        scene.nav.apply(Change::MoveObstacle { id: cart, shape }).unwrap();
+        scene.nav.commit().unwrap();
+        scene.tick(0.02);
+    }
+    assert_eq!(scene.status(walker).state, AgentState::Arrived);
+    for at in agents.iter().map(|&agent| scene.status(agent).position.cell()) {
+        let is_street = |at: i32| !(4..38).contains(&(at % 40));
+        assert!(is_street(at.x) || is_street(at.y), "{at} is in a house");
+    }
 }

@@ -19,6 +19,8 @@ pub(crate) struct Scene {
     pub events: Vec<(AgentId, AgentEventKind)>,
     /// Those that may appear anywhere in the next update.
     pub excused: HashSet<AgentId>,
+    /// Whether a change may cover all the ground that an agent could walk to.
+    pub may_entomb: bool,
     pub folder: TempDir,
 }
 
@@ -48,6 +50,7 @@ impl Scene {
             budget: FrameBudget::default(),
             events: Vec::new(),
             excused: HashSet::new(),
+            may_entomb: false,
             folder,
         }
     }
@@ -162,7 +165,9 @@ impl Scene {
             let mut grid = snapshot.reader(self.profile(agent));
             let story = || format!("{agent:?} at {}: from {old:?} to {new:?}", self.time);
             let mut is_open = |cell: Cell| grid.cost(cell).unwrap().is_some();
-            assert!(is_open(new.position.cell().on(new.layer)), "in a wall: {}", story());
+            let is_entombed = self.may_entomb && old.position == new.position;
+            let is_free = is_open(new.position.cell().on(new.layer));
+            assert!(is_free || is_entombed, "in a wall: {}", story());
             let was_buried = !is_open(old.position.cell().on(old.layer));
             if old.coarse || was_buried || self.excused.contains(&agent) {
                 continue;

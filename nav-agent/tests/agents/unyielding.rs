@@ -1,8 +1,8 @@
 //! Bodies that are where an agent has to go.
 
 use crate::scene::Scene;
-use nav_agent::{AgentCommand, AgentEventKind, AgentOptions, Motion};
-use nav_core::Cell;
+use nav_agent::{AgentCommand, AgentEventKind, AgentId, AgentOptions, AgentState, Motion};
+use nav_core::{Cell, Point};
 use nav_stream::Link;
 
 /// A squad's member at rest, and a player.
@@ -68,4 +68,63 @@ fn two_whose_goals_lie_just_behind_a_door_do_not_yield_by_turns() {
         .map(|(from, to)| scene.walker(from, to, AgentOptions::with_speed(3.0)));
     agents.into_iter().for_each(|agent| _ = scene.finish(agent, 1.0 / 30.0, 6.0));
     assert_eq!(scene.events.len(), 2, "{:?}", scene.events);
+}
+
+#[test]
+fn a_wall_of_standing_bodies_is_walked_round() {
+    let row = Vec::from_iter((9..22).map(|y| [22, y]));
+    let arms = (16..22).flat_map(|x| [[x, 9], [x, 21]]);
+    let slant = Vec::from_iter((0..9).map(|step| [18 + step, 11 + step]));
+    for cells in [row.iter().copied().chain(arms).collect(), row, slant] {
+        let kinds = statues().into_iter().chain([AgentOptions::with_speed(0.0)]);
+        for (options, radius) in kinds.flat_map(|it| [(it.clone(), 0.4), (it, 1.1)]) {
+            let (mut scene, mut walker) = (Scene::open(48, 32), AgentOptions::with_speed(3.0));
+            cells.iter().for_each(|&[x, y]| _ = scene.nav.spawn(Cell::new(x, y), options.clone()));
+            walker.radius = radius;
+            let agent = scene.walker([8, 15], [36, 15], walker);
+            while scene.status(agent).state != AgentState::Arrived {
+                scene.tick(0.05);
+                let at = scene.status(agent).position;
+                let is_clear =
+                    |&[x, y]: &[i32; 2]| Cell::new(x, y).centre().distance(at) > radius + 0.3;
+                assert!(cells.iter().all(is_clear) && scene.time < 30.0, "{at:?}, {options:?}");
+            }
+        }
+    }
+}
+
+/// A walker behind a statue, in a passage that leads to open ground.
+fn up_to_a_statue(scene: &mut Scene, speed: f64) -> AgentId {
+    scene.block([0, 0, 11, 31]);
+    scene.clear([0, 5, 11, 5]);
+    scene.nav.spawn(Cell::new(3, 5), AgentOptions::with_speed(0.0)).unwrap();
+    scene.walker([2, 5], [60, 5], AgentOptions::with_speed(speed))
+}
+
+#[test]
+fn a_squeeze_ends_after_a_short_way_whatever_the_speed() {
+    let mut scene = Scene::open(64, 32);
+    let agent = up_to_a_statue(&mut scene, 0.02);
+    let bystander = scene.nav.spawn(Cell::new(30, 5), AgentOptions::with_speed(0.0)).unwrap();
+    while scene.status(agent).position.x < 2.9 {
+        assert!(scene.time < 200.0);
+        scene.tick(0.1);
+    }
+    scene.order(AgentCommand::Configure { agent, options: AgentOptions::with_speed(3.0) });
+    while scene.status(agent).state != AgentState::Arrived {
+        scene.tick(0.05);
+        let gap = scene.status(agent).position.distance(scene.status(bystander).position);
+        assert!(gap > 0.7 && scene.time < 250.0, "{:?}", scene.status(agent));
+    }
+}
+
+#[test]
+fn corners_are_pulled_straight_again_when_a_penalty_area_expires() {
+    let mut scene = Scene::open(64, 32);
+    let agent = up_to_a_statue(&mut scene, 1.0);
+    scene.nav.send(agent, Cell::new(62, 25)).unwrap();
+    scene.run(30.0);
+    assert_eq!(scene.count(agent, |kind| matches!(kind, AgentEventKind::Stuck { .. })), 1);
+    let Point { x, y } = scene.status(agent).velocity;
+    assert!(y > 0.1 && x > y + 0.1, "it still goes along the grid, at {x}, {y}");
 }

@@ -120,11 +120,30 @@ fn dropping_ends_the_threads_with_work_in_flight() {
 }
 
 #[test]
-fn dropping_does_not_hang_on_a_stalled_read() {
+fn abandoning_does_not_hang_on_a_stalled_read() {
     let (disk, stall) = stalling();
     let (mut navigator, _stalled) = (disk.navigator(NavigatorConfig::default()), stall.lock());
     let doomed = navigator.request(Request::new(EAST, WEST)).unwrap();
     ask(&mut navigator, Request::new(WEST, ELSEWHERE)).unwrap();
     assert!(is_pending(&navigator, doomed));
-    drop(navigator);
+    navigator.abandon();
+}
+
+#[test]
+fn the_storage_is_let_go_before_a_drop_returns_however_long_a_read_takes() {
+    let (begin, begun) = std::sync::mpsc::channel();
+    let alive = Arc::new(begin);
+    let held = alive.clone();
+    let disk = faulty(move || {
+        held.send(()).unwrap();
+        std::thread::sleep(Duration::from_millis(1300));
+        Ok(())
+    });
+    let mut navigator = disk.navigator(NavigatorConfig::default());
+    navigator.request(Request::new(EAST, WEST)).unwrap();
+    while begun.try_recv().is_err() {
+        navigator.update(DT, FrameBudget::default()).unwrap();
+    }
+    drop((navigator, disk));
+    assert_eq!(Arc::strong_count(&alive), 1, "a loader has outlived the navigator");
 }

@@ -14,7 +14,7 @@ use std::time::Duration;
 
 /// Any change to a search, a route or a count of work changes this, and breaks the replay of
 /// recordings from earlier releases. Change it knowingly.
-const PINNED: u64 = 9_603_884_007_996_127_174;
+const PINNED: u64 = 15_832_890_452_236_587_076;
 
 /// All that a game can see of an update, with every float in full.
 fn observe(navigator: &Navigator, log: &mut String) {

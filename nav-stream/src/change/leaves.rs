@@ -41,8 +41,12 @@ impl LeafChanges {
         self.digest = self.digest.wrapping_sub(old.map_or(0, |old| old.digest()));
     }
 
+    pub(super) fn stamps(&self) -> impl Iterator<Item = (StampKey, &Stamp)> {
+        self.stamps.iter().map(|(&key, stamp)| (key, &**stamp))
+    }
+
     /// Paints the changes of `leaf` over the baked cells in `patch`.
-    fn paint(&self, leaf: Leaf, patch: &mut Patch, base: &Base) {
+    pub(super) fn paint(&self, leaf: Leaf, patch: &mut Patch, base: &Base) {
         let Some(area) = leaf.rect().intersection(patch.rect()) else { return };
         for run in self.runs.as_slice() {
             for cell in run.cells(leaf).filter(|&cell| area.contains(cell)) {

@@ -17,6 +17,7 @@ mod raster;
 mod runs;
 mod shape;
 mod stamp;
+mod uncover;
 
 pub use command::{Applied, Change};
 pub use commit::{Commit, Impact};

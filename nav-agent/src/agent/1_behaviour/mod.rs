@@ -1,0 +1,197 @@
+//! Stage 1 turns orders into the goal that each agent wants now.
+
+mod chase;
+mod goal;
+mod group;
+mod places;
+
+use super::id::AgentId;
+use super::roster::{Agent, Place, Roster};
+use super::slots::{Column, Slot, SlotSet};
+use crate::grids::Grids;
+use chase::Chase;
+pub(crate) use goal::{Contact, Goal, GoalKind};
+use group::GroupOrders;
+use nav_core::{Budget, Cell, Pause};
+
+/// What an agent is doing beyond heading for its goal.
+#[derive(Debug, Default)]
+enum Task {
+    #[default]
+    None,
+    Chase(Box<Chase>),
+    /// It waits for its place in the group order of this number.
+    Group(u64),
+}
+
+#[derive(Debug, Default)]
+struct Mind {
+    task: Task,
+    /// Where it has come to rest, though others may have nudged it aside since.
+    home: Option<Place>,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Behaviour {
+    goals: Column<Option<Goal>>,
+    minds: Column<Mind>,
+    chasers: SlotSet,
+    groups: GroupOrders,
+}
+
+impl Behaviour {
+    pub(crate) fn reset(&mut self, slot: Slot) {
+        self.goals.reset(slot);
+        self.minds.reset(slot);
+        self.chasers.set(slot, false);
+    }
+
+    #[inline]
+    pub(crate) fn goal(&self, slot: Slot) -> Option<&Goal> {
+        self.goals[slot].as_ref()
+    }
+
+    pub(crate) fn chasers(&self) -> &SlotSet {
+        &self.chasers
+    }
+
+    /// Whether it has an order that it hasn't carried out, goal or no goal.
+    pub(crate) fn is_busy(&self, slot: Slot) -> bool {
+        match &self.minds[slot].task {
+            Task::None => self.goal(slot).is_some_and(|goal| goal.kind != GoalKind::Home),
+            Task::Chase(chase) => !chase.has_caught_up(),
+            Task::Group(_) => true,
+        }
+    }
+
+    /// False if it was going there anyway: games repeat an order in every frame.
+    pub(crate) fn send(&mut self, slot: Slot, place: Place) -> bool {
+        let goal = Some(Goal { place, kind: GoalKind::Ordered });
+        self.assign(slot, Task::None);
+        std::mem::replace(&mut self.goals[slot], goal) != goal
+    }
+
+    /// False if it had that order already.
+    pub(crate) fn chase(&mut self, slot: Slot, target: AgentId, intercept: bool) -> bool {
+        let is_new =
+            !matches!(&self.minds[slot].task, Task::Chase(it) if it.is_after(target, intercept));
+        if is_new {
+            self.assign(slot, Task::Chase(Box::new(Chase::new(target, intercept))));
+            self.goals[slot] = None;
+        }
+        is_new
+    }
+
+    /// The members walk on until their places are found.
+    pub(crate) fn send_group(&mut self, mut members: Vec<Slot>, to: Cell, roster: &Roster) {
+        let number = self.groups.next_number();
+        members.retain(|&slot| {
+            let is_repeated = self.is_in_group(slot, number);
+            self.assign(slot, Task::Group(number));
+            !is_repeated
+        });
+        self.groups.add(number, members, to, roster);
+    }
+
+    /// The members of the next group that waits, each with its place.
+    pub(crate) fn place_group(
+        &mut self,
+        roster: &Roster,
+        grids: &mut Grids,
+        budget: &mut Budget,
+    ) -> Result<Option<Vec<(Slot, Cell)>>, Pause> {
+        let waits = |slot, number| matches!(self.minds[slot].task, Task::Group(it) if it == number);
+        self.groups.place_next(waits, roster, grids, budget)
+    }
+
+    pub(crate) fn stop(&mut self, agent: Agent) {
+        self.assign(agent.slot, Task::None);
+        (self.goals[agent.slot], self.minds[agent.slot].home) = (None, Some(agent.place()));
+    }
+
+    /// Ends its journey. True if that is news to the game.
+    pub(crate) fn arrive(&mut self, agent: Agent) -> bool {
+        let (mind, Some(goal)) = (&mut self.minds[agent.slot], self.goals[agent.slot].take())
+        else {
+            return false;
+        };
+        // It goes home only once, or two could sweep each other off for ever.
+        mind.home = Some(agent.place()).filter(|_| goal.kind != GoalKind::Home);
+        match &mut mind.task {
+            Task::None => goal.kind == GoalKind::Ordered,
+            Task::Chase(chase) => chase.settle(&goal),
+            Task::Group(_) => false,
+        }
+    }
+
+    /// Takes note that it stands where it is, for want of a way or because it was put there.
+    pub(crate) fn rest_here(&mut self, agent: Agent) {
+        let mind = &mut self.minds[agent.slot];
+        mind.home = Some(agent.place());
+        self.goals[agent.slot].take_if(|goal| goal.kind == GoalKind::Home);
+        if let Task::Chase(chase) = &mut mind.task {
+            chase.unsettle();
+        }
+    }
+
+    /// Takes note that it is at rest somewhere else than it was thought to be.
+    pub(crate) fn moved_home(&mut self, agent: Agent) {
+        self.minds[agent.slot].home.iter_mut().for_each(|home| *home = agent.place());
+    }
+
+    /// Takes note that it has a way to its goal.
+    pub(crate) fn set_off(&mut self, slot: Slot) {
+        self.minds[slot].home = None;
+    }
+
+    /// Sends an agent at rest back to where it came to rest. False if it has other things to do.
+    pub(crate) fn return_home(&mut self, slot: Slot) -> bool {
+        let (mind, goal) = (&mut self.minds[slot], &mut self.goals[slot]);
+        let home = mind.home.take_if(|_| goal.is_none() && matches!(mind.task, Task::None));
+        home.map(|home| *goal = Some(Goal { place: home.cell.into(), kind: GoalKind::Home }))
+            .is_some()
+    }
+
+    pub(crate) fn heap_bytes(&self) -> usize {
+        self.goals.heap_bytes() + self.minds.heap_bytes() + self.chasers.len() * size_of::<Chase>()
+    }
+
+    fn is_in_group(&self, slot: Slot, number: u64) -> bool {
+        matches!(self.minds[slot].task, Task::Group(it) if it == number)
+    }
+
+    fn assign(&mut self, slot: Slot, task: Task) {
+        self.chasers.set(slot, matches!(task, Task::Chase(_)));
+        self.minds[slot].task = task;
+    }
+}
+
+/// Chasing.
+impl Behaviour {
+    pub(crate) fn target_of(&self, slot: Slot) -> Option<AgentId> {
+        if let Task::Chase(chase) = &self.minds[slot].task { Some(chase.target) } else { None }
+    }
+
+    /// Keeps a chaser's goal aimed at `target`, which is `bound_for` a cell if it is distant. True
+    /// if the goal was aimed anew.
+    pub(crate) fn pursue(
+        &mut self,
+        [agent, target]: [Agent; 2],
+        bound_for: Option<Cell>,
+        grids: &mut Grids,
+        budget: &mut Budget,
+    ) -> Result<bool, Pause> {
+        let its_goal = self.goals[target.slot];
+        let post = match (its_goal, self.minds[target.slot].home) {
+            (Some(Goal { place, kind: GoalKind::Home }), _) => Some(place),
+            (_, Some(home)) if !(target.is_external() || target.is_distant()) => Some(home),
+            (Some(_), None) if target.options.speed > 0.0 => None,
+            _ => Some(target.place()),
+        };
+        let end = its_goal.filter(|goal| goal.quarry().is_none()).map(|goal| goal.place.at);
+        let target = chase::Target { agent: target, bound_for, post, end };
+        let Task::Chase(chase) = &mut self.minds[agent.slot].task else { return Ok(false) };
+        let goal = &mut self.goals[agent.slot];
+        chase.pursue(agent, &target, goal, grids.get(agent.grid), budget)
+    }
+}

@@ -1,0 +1,113 @@
+//! The numbers of avoidance. They were tuned together, on the scenes of the crowd tests.
+
+// Steering
+
+/// Seconds for which ORCA keeps agents apart.
+pub(super) const HORIZON: f32 = 1.0;
+/// Seconds of its own walk that an agent looks ahead.
+pub(super) const FORESIGHT: f32 = 0.8;
+/// Cells that it looks ahead at most.
+pub(super) const MAX_SIGHT: f32 = 3.0;
+/// Cells that it goes in one step among others at most.
+pub(super) const MAX_STRIDE: f32 = 8.0;
+/// Its sight narrows while it sees more than this many.
+pub(super) const COMPANY: usize = 6;
+/// ORCA plans for bodies this much wider, so that they pass without brushing.
+pub(super) const PADDING: f32 = 1.1;
+/// Seconds that an agent goes on jostling after a jam has let it go.
+pub(super) const COOLING: f32 = 0.6;
+/// In a jam, two bodies may be pressed into each other by this part of the smaller radius.
+pub(super) const SQUEEZE: f32 = 0.19;
+/// Bodies whose centres are nearer than this part of their radii may pass through each other to
+/// get free.
+pub(super) const TANGLED: f32 = 0.7;
+/// An agent tangled with this many looks no further, so a heap of any size takes linear time.
+pub(super) const MAX_TANGLED: usize = 8;
+
+// Being held up
+
+/// An agent is slow below this part of its preferred velocity, and gets nowhere below that.
+pub(super) const SLOW: f32 = 0.78;
+pub(super) const STALLED: f32 = 0.23;
+/// It is in a jam once it has been slow for this many seconds.
+pub(super) const PATIENCE: f32 = 0.2;
+/// Seconds of getting nowhere that it remembers.
+pub(super) const MAX_STALL: f32 = 10.0;
+/// Its heading runs from this many cells behind it to this many towards its goal.
+pub(super) const OUTLOOK: f32 = 12.0;
+/// It is arriving within this many radii of its goal.
+pub(super) const ARRIVING: f32 = 6.0;
+/// It is driven off its goal this often before it insists. Two whose goals lie just behind the two
+/// sides of a door would otherwise yield by turns for ever.
+pub(super) const MAX_RETREATS: u8 = 2;
+
+// Right of way
+
+/// Agents give way to a claim that has passed through at most this many others who do.
+pub(super) const MAX_HOPS: u8 = 8;
+/// When none of a claim's holders has got anywhere for this many seconds, those who give way take
+/// over. They may be in a dead end that the holders bar.
+pub(super) const IDLE: f32 = 1.8;
+/// If nobody takes over by then, the holders are in each other's way, and one goes on alone.
+pub(super) const KNOTTED: f32 = 2.4;
+/// Nobody gives way for longer than this to an endless stream of the same priority.
+pub(super) const LONGEST_WAIT: f32 = 20.0;
+/// How much a holder's own heading counts in the heading of the claim, and how much the way that
+/// it really moves, which lines the claim up with the door.
+pub(super) const SAY: f32 = 0.1;
+pub(super) const FLOW: f32 = 0.3;
+/// An agent goes a claim's way if the cosine between their headings is above this.
+pub(super) const ALIKE: f32 = 0.5;
+
+// Moving in a jam
+
+/// The room that two agents keep, as a part of their radii: if both are on their way, if one
+/// is, and if neither is. At rest they must fit on neighbouring cells.
+pub(super) const ROOM: [f32; 3] = [0.5, 0.28, 0.14];
+/// How hard an agent backs off from a body that it touches, in multiples of its speed: from one
+/// with the better claim,
+pub(super) const YIELD: f32 = 2.3;
+/// from one in its own stream,
+pub(super) const MINGLE: f32 = 0.85;
+/// and from one that gives way to it.
+pub(super) const INSIST: f32 = 0.14;
+/// How much of its backing off from a stream goes sideways, out of the stream's path.
+pub(super) const SIDESTEP: f32 = 0.5;
+/// It leans this far to its right, which breaks every symmetry.
+pub(super) const KEEP_RIGHT: f32 = 0.13;
+/// A body is ahead, and two ways are opposed, beyond these cosines.
+pub(super) const AHEAD: f32 = 0.5;
+pub(super) const OPPOSED: f32 = -0.25;
+/// The part of its speed that it keeps when it touches the one ahead in its own stream.
+pub(super) const QUEUE_PACE: f32 = 0.55;
+/// Keeps long steps from overshooting, which would make a jam quiver.
+pub(super) const DAMPING: f32 = 0.21;
+/// How much of its speed out of an overlap is added to take it off a wall.
+pub(super) const OFF_WALL: f32 = 1.1;
+/// Seconds that it takes to change velocity.
+pub(super) const INERTIA: f32 = 0.08;
+
+// At rest
+
+/// Bodies touch when their gap is below this part of their radii.
+pub(super) const TOUCH: f32 = 0.35;
+/// The part of a pile's area that its bodies cover.
+pub(super) const PACKING: f32 = 0.6;
+/// Seconds that an agent tries to get farther into a pile that walls keep from being round.
+pub(super) const PILE_PATIENCE: f32 = 0.5;
+/// Seconds after a nudge before a resting agent starts back,
+pub(super) const LINGER: f32 = 0.4;
+/// and before it stays where it is.
+pub(super) const UNREST: f32 = 15.0;
+/// Seconds for which one that sorts itself out may nudge those round it.
+pub(super) const FIDGETING: f32 = 1.0;
+/// The part of its speed at which it goes back.
+pub(super) const STROLL: f32 = 0.7;
+/// It is back when it is this near, in cells.
+pub(super) const AT_HOME: f32 = 0.001;
+/// An agent that comes to rest this near its goal, in cells, is at home on the goal.
+pub(super) const LAST_BIT: f32 = 0.15;
+/// It is lost if it gets nowhere for this many seconds while more than its radius from home.
+pub(super) const LOST: f32 = 1.5;
+/// Its own radii that an agent goes without regard for others, where nothing else gets it past.
+pub(super) const SQUEEZE_RADII: f32 = 5.0;

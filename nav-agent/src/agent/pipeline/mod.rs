@@ -1,0 +1,159 @@
+//! Runs the stages in order, and carries what a later one finds back to an earlier one.
+
+mod detail;
+mod orders;
+mod step;
+mod think;
+
+use super::avoid::Crowd;
+use super::behaviour::Behaviour;
+use super::event::{AgentEvent, AgentEventKind};
+use super::follow::{Follow, Intent};
+use super::id::AgentId;
+use super::locomotion::{self, Distant, Ground, Squads};
+use super::monitor::Monitor;
+use super::paths::{Paths, Reason};
+use super::roster::{Place, Roster};
+use super::slots::{Slot, SlotSet};
+use crate::history::Moment;
+use slotmap::DenseSlotMap;
+
+#[derive(Debug, Default)]
+pub(crate) struct Pipeline {
+    pub ids: DenseSlotMap<AgentId, ()>,
+    pub roster: Roster,
+
+    pub behaviour: Behaviour,
+    pub paths: Paths,
+    pub follow: Follow,
+    crowd: Crowd,
+    ground: Ground,
+    distant: Distant,
+    squads: Squads,
+    monitor: Monitor,
+
+    /// Those that each step moves. An agent at rest isn't among them, and so costs nothing.
+    active: SlotSet,
+    /// All that are not distant, so that a commit need not look at those.
+    simulated: SlotSet,
+    /// What each active agent wants to do in this step.
+    intents: Vec<(Slot, Intent)>,
+    /// Those whose corridor or cell waits for a page, until the next update.
+    stalled: Vec<Slot>,
+    pub events: Vec<AgentEvent>,
+    /// Of the world, as of the last spawn.
+    pub chunk_size: u32,
+}
+
+impl Pipeline {
+    pub(crate) fn new(now: Moment) -> Self {
+        Self { paths: Paths::new(now), ..Self::default() }
+    }
+
+    pub(crate) fn slot(&self, id: AgentId) -> Option<Slot> {
+        self.ids.contains_key(id).then(|| Slot::of(id))
+    }
+
+    /// One of `parts` shares of the bytes on the heap, which are equally quick to add up.
+    pub(crate) fn heap_bytes(&self, part: usize, parts: usize) -> usize {
+        let own = |&id: &AgentId| {
+            self.paths.heap_bytes_of(Slot::of(id)) + self.follow.heap_bytes_of(Slot::of(id))
+        };
+        let common = [
+            self.roster.params.heap_bytes() + self.roster.poses.heap_bytes(),
+            self.behaviour.heap_bytes() + self.paths.heap_bytes() + self.follow.heap_bytes(),
+            self.crowd.heap_bytes() + self.monitor.heap_bytes(),
+            self.ground.heap_bytes() + self.distant.heap_bytes(),
+            self.intents.capacity() * size_of::<(Slot, Intent)>(),
+        ];
+        let common =
+            if part == 0 { common.iter().sum::<usize>() + self.squads.heap_bytes() } else { 0 };
+        common + self.ids.keys_as_slice().iter().skip(part).step_by(parts).map(own).sum::<usize>()
+    }
+
+    fn tell(&mut self, slot: Slot, kind: AgentEventKind) {
+        self.events.push(AgentEvent { agent: self.roster.params[slot].id, kind });
+    }
+
+    /// Has the next steps move it.
+    fn activate(&mut self, slot: Slot) {
+        self.active.set(slot, !self.roster.get(slot).is_distant());
+    }
+
+    /// Its goal has moved, or is new.
+    fn retarget(&mut self, slot: Slot) {
+        let (agent, Some(goal)) = (self.roster.get(slot), self.behaviour.goal(slot)) else {
+            return;
+        };
+        if agent.pose.is_buried {
+            return self.give_up(slot);
+        } else if agent.crossing().is_some() {
+            self.follow.clear(slot);
+            self.paths.replan(agent, Reason::Order);
+        } else {
+            self.follow.retarget(agent, goal, &mut self.paths);
+        }
+        self.activate(slot);
+    }
+
+    /// Its way is no good from where it is now.
+    fn start_over(&mut self, slot: Slot, reason: Reason) {
+        self.follow.clear(slot);
+        if self.behaviour.goal(slot).is_some() {
+            self.paths.replan(self.roster.get(slot), reason);
+        }
+    }
+
+    /// It has no goal any more.
+    fn halt(&mut self, slot: Slot) {
+        self.follow.clear(slot);
+        self.paths.forget(slot);
+        self.monitor.reset(slot);
+        if self.is_adrift(slot) {
+            self.distant.landing.push(slot);
+        }
+    }
+
+    /// No way leads to its goal. `was_cut_off` if the game knows.
+    fn cut_off(&mut self, slot: Slot, was_cut_off: bool) {
+        let agent = self.roster.get(slot);
+        if agent.is_distant() {
+            // It may have drifted through what has cut it off.
+            let place = agent.pose.cell.into();
+            locomotion::jump(&mut self.roster, slot, place);
+        }
+        self.follow.clear(slot);
+        self.behaviour.rest_here(self.roster.get(slot));
+        if self.behaviour.goal(slot).is_none() {
+            self.paths.forget(slot);
+        } else if !was_cut_off {
+            self.tell(slot, AgentEventKind::Unreachable);
+        }
+    }
+
+    /// It has no ground to stand on.
+    fn give_up(&mut self, slot: Slot) {
+        let was_cut_off = self.paths.is_unreachable(slot);
+        self.paths.give_up(slot);
+        self.cut_off(slot, was_cut_off);
+    }
+
+    /// Puts it somewhere without its having walked there.
+    fn jump(&mut self, slot: Slot, to: Place) {
+        locomotion::jump(&mut self.roster, slot, to);
+        self.has_jumped(slot);
+    }
+
+    fn has_jumped(&mut self, slot: Slot) {
+        self.crowd.sync(self.roster.get(slot));
+        self.monitor.reset(slot);
+        self.activate(slot);
+    }
+
+    /// Whether it is distant, and between two cells that it knows.
+    fn is_adrift(&self, slot: Slot) -> bool {
+        let agent = self.roster.get(slot);
+        agent.is_distant()
+            && agent.pose.cell != super::floor::under(agent.pose.position, agent.pose.layer)
+    }
+}

@@ -1,0 +1,214 @@
+//! Carrying out commands. No cell is read here, so no answer depends on what is resident.
+
+use super::Pipeline;
+use crate::agent::command::AgentCommand;
+use crate::agent::id::{AgentError, AgentId};
+use crate::agent::locomotion::{self, Cause};
+use crate::agent::options::AgentOptions;
+use crate::agent::paths::Reason;
+use crate::agent::roster::{Mover, Params};
+use crate::agent::slots::Slot;
+use crate::grids::GridId;
+use nav_core::{Cell, MAX_COORDINATE, MAX_LAYERS, Point};
+use nav_stream::World;
+
+/// The longest push along either axis, in cells.
+const MAX_PUSH: f64 = 1024.0;
+
+impl Pipeline {
+    /// The answer is the new agent, if the command spawns one.
+    pub(crate) fn apply(
+        &mut self,
+        command: AgentCommand,
+        world: &World,
+    ) -> Result<Option<AgentId>, AgentError> {
+        let slot = |id: AgentId| self.slot(id).ok_or(AgentError::Stale(id));
+        match command {
+            AgentCommand::Spawn { at, options } => {
+                let (grid, at) = (grid_of(&options, world)?, inside(at, world)?);
+                self.chunk_size = world.chunk_size();
+                let id = self.ids.insert(());
+                self.spawn(Params { id, grid, options }, at);
+                return Ok(Some(id));
+            }
+            AgentCommand::Remove(id) => self.remove(slot(id)?),
+            AgentCommand::Configure { agent: id, options } => {
+                let grid = grid_of(&options, world)?;
+                self.configure(slot(id)?, Params { id, grid, options });
+            }
+            AgentCommand::Send { agent, to } => self.send(slot(agent)?, to),
+            AgentCommand::SendGroup { agents, to } => {
+                let members = agents.into_iter().map(slot).collect::<Result<Vec<_>, _>>()?;
+                for &member in &members {
+                    if self.behaviour.target_of(member).is_some()
+                        || self.paths.is_unreachable(member)
+                    {
+                        self.stop(member);
+                    }
+                }
+                self.behaviour.send_group(members, to, &self.roster);
+            }
+            AgentCommand::Chase { agent, target, intercept } => {
+                slot(target)?;
+                if agent == target {
+                    return Err(AgentError::ChasesItself);
+                }
+                let slot = slot(agent)?;
+                if self.behaviour.chase(slot, target, intercept) {
+                    self.leave_link(slot);
+                    self.halt(slot);
+                }
+            }
+            AgentCommand::Stop(agent) => self.stop(slot(agent)?),
+            AgentCommand::Teleport { agent, to } => {
+                let to = inside(to, world)?;
+                self.teleport(slot(agent)?, to);
+            }
+            AgentCommand::Push { agent, by } => {
+                AgentError::within("a push", by.x, -MAX_PUSH, MAX_PUSH)?;
+                AgentError::within("a push", by.y, -MAX_PUSH, MAX_PUSH)?;
+                self.push(slot(agent)?, by);
+            }
+            AgentCommand::Report { agent, at, layer } => {
+                let limit = f64::from(MAX_COORDINATE);
+                AgentError::within("a position", at.x, -limit, limit)?;
+                AgentError::within("a position", at.y, -limit, limit)?;
+                AgentError::within("a layer", layer.into(), 0.0, (MAX_LAYERS - 1).into())?;
+                let slot = slot(agent)?;
+                if !self.roster.get(slot).is_external() {
+                    return Err(AgentError::NotExternal(agent));
+                }
+                self.report(slot, at, layer);
+            }
+            AgentCommand::FinishLink(agent) => {
+                let slot = slot(agent)?;
+                self.roster.get(slot).crossing().ok_or(AgentError::NotAtLink(agent))?;
+                self.land(slot);
+                self.ground.doubt(slot, Cause::Placed);
+            }
+        }
+        Ok(None)
+    }
+
+    pub(super) fn send(&mut self, slot: Slot, to: Cell) {
+        let was_chasing = self.behaviour.target_of(slot).is_some();
+        if self.behaviour.send(slot, to.into()) {
+            if was_chasing {
+                self.halt(slot);
+            }
+            self.leave_link(slot);
+            self.retarget(slot);
+        }
+    }
+
+    pub(super) fn stop(&mut self, slot: Slot) {
+        self.behaviour.stop(self.roster.get(slot));
+        self.leave_link(slot);
+        self.halt(slot);
+    }
+
+    fn spawn(&mut self, params: Params, at: Cell) {
+        let slot = Slot::of(params.id);
+        self.reset(slot);
+        self.roster.params[slot] = params;
+        self.simulated.set(slot, true);
+        self.teleport(slot, at);
+        self.squads.enrol(self.roster.get(slot));
+    }
+
+    fn remove(&mut self, slot: Slot) {
+        self.ids.remove(self.roster.params[slot].id);
+        self.follow.clear(slot);
+        self.crowd.remove(slot);
+        self.distant.remove(slot);
+        self.squads.discharge(self.roster.get(slot));
+        self.active.set(slot, false);
+        self.simulated.set(slot, false);
+        self.reset(slot);
+    }
+
+    /// Gives a slot a blank row in every stage.
+    fn reset(&mut self, slot: Slot) {
+        self.roster.params.reset(slot);
+        self.roster.poses.reset(slot);
+        self.behaviour.reset(slot);
+        self.paths.reset(slot);
+        self.follow.reset(slot);
+        self.crowd.reset(slot);
+        self.ground.reset(slot);
+        self.monitor.reset(slot);
+    }
+
+    fn configure(&mut self, slot: Slot, new: Params) {
+        let body = |it: &Params| (it.grid, it.options.radius, it.options.smooth, it.options.motion);
+        let (old, agent) = (&self.roster.params[slot], self.roster.get(slot));
+        let keeps_way = body(old) == body(&new);
+        if (old.grid, old.options.squad) != (new.grid, new.options.squad) {
+            self.squads.discharge(agent);
+        }
+        let is_on_foot = agent.crossing().is_none() && !agent.is_distant();
+        self.roster.params[slot] = new;
+        if is_on_foot {
+            locomotion::release(&mut self.roster, slot);
+        }
+        self.squads.enrol(self.roster.get(slot));
+        self.has_jumped(slot);
+        if !keeps_way {
+            self.distant.abandon(slot);
+            self.ground.doubt(slot, Cause::Placed);
+            self.start_over(slot, Reason::Order);
+        }
+    }
+
+    fn teleport(&mut self, slot: Slot, to: Cell) {
+        // A distant agent turns back into one when its ground is looked at, if it still is far.
+        self.distant.remove(slot);
+        self.simulated.set(slot, true);
+        locomotion::release(&mut self.roster, slot);
+        self.ground.reset(slot);
+        self.ground.doubt(slot, Cause::Placed);
+        self.jump(slot, to.into());
+        self.behaviour.rest_here(self.roster.get(slot));
+        self.start_over(slot, Reason::Order);
+    }
+
+    /// Physics pushes an external agent, and a distant one or one on a link is out of reach.
+    fn push(&mut self, slot: Slot, by: Point) {
+        let pose = &self.roster.poses[slot];
+        if matches!(pose.mover, Mover::Walking | Mover::Reserved) && !pose.is_buried {
+            self.ground.push(slot, by);
+            self.activate(slot);
+        }
+    }
+
+    fn report(&mut self, slot: Slot, at: Point, layer: u8) {
+        let pose = &mut self.roster.poses[slot];
+        let is_new_cell = (at.cell(), layer) != (pose.position.cell(), pose.layer);
+        locomotion::report(pose, at, layer);
+        if is_new_cell {
+            self.ground.doubt(slot, Cause::Placed);
+            self.has_left_cell(slot);
+        }
+    }
+
+    /// A link that it has begun to cross by itself is crossed to the end.
+    fn leave_link(&mut self, slot: Slot) {
+        if self.roster.get(slot).crossing().is_some_and(|crossing| crossing.left.is_none()) {
+            locomotion::release(&mut self.roster, slot);
+            self.follow.clear(slot);
+            self.has_jumped(slot);
+        }
+    }
+}
+
+fn grid_of(options: &AgentOptions, world: &World) -> Result<GridId, AgentError> {
+    options.check()?;
+    let Some(name) = &options.profile else { return Ok(GridId::default()) };
+    let profile = world.profile(name).ok_or_else(|| AgentError::UnknownProfile(name.clone()))?;
+    Ok(GridId { profile })
+}
+
+fn inside(cell: Cell, world: &World) -> Result<Cell, AgentError> {
+    let is_inside = world.bounds().contains(cell) && cell.layer < MAX_LAYERS;
+    if is_inside { Ok(cell) } else { Err(AgentError::OutOfBounds(cell)) }
+}
