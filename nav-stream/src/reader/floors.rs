@@ -119,10 +119,17 @@ impl Reader {
         } else if let Some(joined) = self.follow_floor(cell, at, reach)? {
             return Ok(Some(joined));
         }
-        match self.surface(cell)?.height {
-            Some(height) => self.nearest_by_height(at, height.into(), reach, 0),
-            None => NearestPassable::new(cell, reach as u32).step(self, &mut Budget::unlimited()),
-        }
+        let surface = self.surface(cell)?;
+        let Some(height) = surface.height.map(f64::from) else {
+            return NearestPassable::new(cell, reach as u32).step(self, &mut Budget::unlimited());
+        };
+        let Some(nearest) = self.nearest_by_height(at, height, reach, 0)? else { return Ok(None) };
+        // From a table the floor is near enough. From a bridge the road is another storey.
+        let storey = self.body().height.max(2.0 * self.snapshot.spec().cell_size);
+        let is_downstairs = surface.headroom.is_some()
+            && self.fit(cell)?.is_measured()
+            && self.height(nearest)?.is_some_and(|floor| height - floor >= storey);
+        Ok((!is_downstairs).then_some(nearest))
     }
 
     /// The height in metres of the floor of `cell` at a position in or next to it, blended from the
@@ -357,7 +364,9 @@ impl Reader {
         Ok(self.cells(cell)?.layer(cell.layer).and_then(|layer| layer.height(cell)).map(f64::from))
     }
 
-    fn fit(&mut self, cell: Cell) -> Result<Fit, Pause> {
+    /// What the bake measured of `cell` for the reader's profile.
+    #[doc(hidden)]
+    pub fn fit(&mut self, cell: Cell) -> Result<Fit, Pause> {
         let profile = self.profile.index();
         Ok(self.cells(cell)?.fit(profile, cell))
     }
