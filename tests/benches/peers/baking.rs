@@ -9,7 +9,7 @@ use std::io::{BufWriter, Write as _};
 use std::path::{Path, PathBuf};
 
 /// Microseconds from the file to a world on disk, on one thread, at best.
-fn one_thread(input: &Path, rounds: usize) -> Result<f64> {
+pub(crate) fn one_thread(input: &Path, rounds: usize) -> Result<f64> {
     let mut best = f64::INFINITY;
     for _ in 0..rounds {
         let folder = maps::fresh("timed")?;
@@ -19,7 +19,7 @@ fn one_thread(input: &Path, rounds: usize) -> Result<f64> {
 }
 
 /// Bakes with the command line on all cores, and judges its peak memory.
-fn peak(work: &str, input: &Path, limit: f64) -> Result<()> {
+pub(crate) fn peak(work: &str, input: &Path, limit: f64) -> Result<()> {
     let (folder, mut peak) = (maps::fresh("timed")?, 0.0);
     let time =
         micros(|| process::worldnav(&[&"bake", &input, &"-o", &folder]).map(|mb| peak = mb))?;

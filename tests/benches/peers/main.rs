@@ -13,6 +13,7 @@ mod report;
 mod rivals;
 mod routes;
 mod scale;
+mod valley;
 
 use anyhow::Result;
 use std::process::ExitCode;
@@ -20,6 +21,10 @@ use std::process::ExitCode;
 type Part = (&'static str, fn() -> Result<()>);
 
 const PARTS: &[Part] = &[
+    ("valley", valley::run),
+    ("valley-10x", valley::growth::bake),
+    ("valley-16x", valley::growth::setting_off),
+    ("meshes", valley::meshes),
     ("long", routes::long),
     ("short", routes::short),
     ("features", routes::features),

@@ -9,6 +9,7 @@ pub use heightfield::Heightfield;
 
 use fastrand::Rng;
 use std::collections::HashMap;
+use std::path::Path;
 use triangle::Triangle;
 use worldnav::generate::valley::Valley;
 
@@ -42,6 +43,15 @@ impl Walker {
     pub const PERSON: Self = Self { radius: 0.3, height: 1.8, step: 0.4, slope: 40.0 };
     /// The valley's profile `cart`.
     pub const CART: Self = Self { radius: 1.0, height: 2.5, step: 0.1, slope: 25.0 };
+
+    /// The table of `world.toml` that makes it the default profile.
+    pub fn profile(self) -> String {
+        let Self { radius, height, step, slope } = self;
+        format!(
+            "[profile.default]\nradius = {radius}\nheight = {height}\nmax_step = {step}\n\
+             max_slope = {slope}\n"
+        )
+    }
 }
 
 /// The largest of some measure, and where it was met.
@@ -152,14 +162,14 @@ impl Judge {
                 verdict.fall.note(y - floor.height, at);
                 y = floor.height;
                 verdict.overlap.note(self.overlap(walker, [at[0], y, at[2]]), at);
-                verdict.stray.note((at[1] - y).abs(), at);
+                verdict.stray.note(self.off_floor(at, y), at);
                 if floor.degrees <= walker.slope + SLOPE_SLACK {
                     foot_of_slope = y;
                 } else if floor.rise.max((y - foot_of_slope).abs()) > walker.step + SKIN {
                     verdict.steep += length / strides;
                 }
             }
-            verdict.off_floor.note((to[1] - y).abs(), to);
+            verdict.off_floor.note(self.off_floor(to, y), to);
             verdict.length += length;
         }
     }
@@ -211,12 +221,23 @@ impl Judge {
         }
     }
 
-    /// The highest floor at or under a spot.
-    fn floor(&self, [x, y, z]: Spot) -> Option<Floor> {
+    /// The highest floor at or under a spot that holds a body up.
+    fn floor(&self, spot: Spot) -> Option<Floor> {
+        self.floor_within(SKIN, spot)
+    }
+
+    fn floor_within(&self, reach: f64, [x, y, z]: Spot) -> Option<Floor> {
         let ground = self.terrain.as_ref().and_then(|terrain| terrain.floor(x, z));
-        let built = self.near(x, z, SKIN).filter_map(|triangle| triangle.floor(x, z, SKIN));
+        let built = self.near(x, z, reach).filter_map(|triangle| triangle.floor(x, z, reach));
         let floors = built.chain(ground).filter(|floor| floor.height <= y);
         floors.max_by(|a, b| a.height.total_cmp(&b.height))
+    }
+
+    /// How far a spot is from the floor of a body whose feet are at `feet`. Just beside the step
+    /// that holds the body up, the ground right under the spot counts too.
+    fn off_floor(&self, [x, y, z]: Spot, feet: f64) -> f64 {
+        let under = self.floor_within(0.0, [x, feet + SKIN, z]).map_or(feet, |floor| floor.height);
+        (y - y.clamp(under.min(feet), feet)).abs()
     }
 
     /// How deep a body with its feet at a spot is in the triangles. It steps over what is low, and
@@ -241,6 +262,25 @@ impl Judge {
             (low[0] - x).max(x - high[0]).max(low[2] - z).max(z - high[2]) <= reach
         })
     }
+}
+
+/// The triangles of an OBJ file whose faces are convex, and count their corners from the first.
+///
+/// # Panics
+/// If it is anything else.
+pub fn read_obj(path: &Path) -> Vec<[Spot; 3]> {
+    let (mut vertices, mut triangles) = (Vec::new(), Vec::new());
+    for line in std::fs::read_to_string(path).expect("a mesh").lines() {
+        let words = line.split_whitespace().skip(1).filter_map(|word| word.split('/').next());
+        let numbers = || words.map(|word| word.parse().expect("a number")).collect::<Vec<f64>>();
+        if line.starts_with("v ") {
+            vertices.push(numbers().try_into().expect("a vertex"));
+        } else if line.starts_with("f ") {
+            let face: Vec<Spot> = numbers().iter().map(|&at| vertices[at as usize - 1]).collect();
+            triangles.extend(face[1..].array_windows().map(|&[b, c]| [face[0], b, c]));
+        }
+    }
+    triangles
 }
 
 fn bins_between(low: [f64; 2], high: [f64; 2]) -> impl Iterator<Item = [i32; 2]> {
