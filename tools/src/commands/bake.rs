@@ -1,15 +1,21 @@
 use super::args::threads;
 use super::output::{bytes, count, counted, message, time};
-use crate::import::{self, ImportOptions};
+use crate::import::{self, CutOff, ImportOptions};
 use anyhow::Result;
 use clap::Args;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use nav_core::Grid;
-use nav_stream::{BakeOptions, BakeReport, CellSource, Link, Profile, Progress, World, WorldSpec};
+use nav_stream::{
+    BakeOptions, BakeReport, CellSource, Folder, Link, Profile, Progress, StreamConfig, World,
+    WorldSpec,
+};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Instant;
+
+/// Of each kind of warning, this many are given one by one.
+const SHOWN: usize = 10;
 
 /// Bake a map, heightmap, mask, Tiled map, mesh or world.toml into a world
 ///
@@ -37,7 +43,6 @@ impl Bake {
 
 /// They are no error, since a change may open their ends.
 fn warn_of_dead_links(world: &World) -> Result<()> {
-    const SHOWN: usize = 10;
     let (spec, mut searcher) = (world.spec(), world.searcher());
     // The import has warned of a kind that nobody knows.
     let has_taker = |link: &&Link| spec.profiles.iter().any(|profile| knows(profile, link));
@@ -61,6 +66,22 @@ fn warn_of_dead_links(world: &World) -> Result<()> {
         message(format_args!("warning: nor {} more", dead.len() - SHOWN));
     }
     Ok(())
+}
+
+fn warn_of_narrow_openings(mut rooms: Vec<CutOff>, spec: &WorldSpec) {
+    rooms.sort_by(|a, b| b.area.total_cmp(&a.area));
+    for CutOff { profile, at, area, opening, cell_size } in rooms.iter().take(SHOWN) {
+        message(format_args!(
+            "warning: profile {:?} can't reach {area:.0} m² of floor round {at:.1?}: the opening \
+             at {opening:.1?} is too narrow for these cells, and cell_size = {cell_size} opens it",
+            spec.profiles[profile.index()].name
+        ));
+    }
+    if rooms.len() > SHOWN {
+        let finest = rooms.iter().map(|room| room.cell_size).fold(f64::INFINITY, f64::min);
+        let more = rooms.len() - SHOWN;
+        message(format_args!("warning: and {more} more like that; cell_size = {finest} opens all"));
+    }
 }
 
 /// Whether the profile may take the link once it is enabled.
@@ -89,14 +110,19 @@ impl Baker {
         out: &mut dyn Write,
     ) -> Result<()> {
         let began = Instant::now();
-        let level = import::open_with(input, &ImportOptions { threads: self.threads })?;
+        let options = ImportOptions { threads: self.threads };
+        let level = import::open_with(input, &options)?;
         level.notes.iter().for_each(message);
         let report = self.bake(&level.source, &level.spec, folder)?;
         if report.unwalkable.len() == level.spec.profiles.len() {
             level.source.advice().iter().for_each(message);
         }
-        if !level.spec.links.is_empty() {
-            warn_of_dead_links(&World::open(folder)?)?;
+        // Both read the world once through, so they need little of it at a time.
+        let world = World::open_with(Folder::mapped(folder), StreamConfig::with_memory(32 << 20))?;
+        warn_of_dead_links(&world)?;
+        match level.cut_off(input, &world, &options) {
+            Ok(rooms) => warn_of_narrow_openings(rooms, &level.spec),
+            Err(error) => message(format_args!("warning: no finer cells were tried: {error}")),
         }
         Ok(writeln!(out, "{}", summary(&report, folder, began))?)
     }

@@ -1,8 +1,12 @@
 use super::args::{ModeArg, WorldArgs, cell, numbers};
 use super::output::{count, counted, list, row, save_png, time};
-use crate::picture::{Canvas, Color, draw_mark, draw_route, draw_terrain, frame, line_width};
-use crate::script::{Answer, Place, RouteOp, Router, Stopwatch};
-use anyhow::Result;
+use crate::picture::{
+    Canvas, Color, draw_mark, draw_route, draw_terrain, frame, line_width, picture_of_path,
+};
+use crate::script::{
+    Answer, PathOp, Place, RouteOp, Router, Stopwatch, find_profile, path_reply, status_name,
+};
+use anyhow::{Result, ensure};
 use clap::Args;
 use nav_stream::World;
 use std::io::{self, Write};
@@ -15,21 +19,24 @@ const PICTURE_SIDE: u32 = 1536;
 ///
 /// A place is a cell (X,Y or X,Y,LAYER), a position in the engine's coordinates (engine:X,Y,Z),
 /// or one of the world's markers (marker:NAME).
+///
+/// With a point (point:X,Y,Z) at either end, the answer is the path that a body walks: at any angle,
+/// in the engine's coordinates, from exactly there.
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
   worldnav route city --from 3,4 --to 900,870 --png route.png
   worldnav route city --from -20,4 --to marker:harbour --profile cart --json
-  worldnav route castle --from engine:1.5,0,-7 --to engine:30,12.5,8 --smooth")]
+  worldnav route castle --from point:1.5,0,-7 --to point:30,12.5,8 --follow-ground")]
 pub(super) struct Route {
     #[command(flatten)]
     world: WorldArgs,
     /// The start
-    #[arg(long, value_name = "X,Y", value_parser = place, allow_hyphen_values = true)]
-    from: Place,
+    #[arg(long, value_name = "X,Y", value_parser = end, allow_hyphen_values = true)]
+    from: End,
     /// The goal
-    #[arg(long, value_name = "X,Y", value_parser = place, allow_hyphen_values = true)]
-    to: Place,
+    #[arg(long, value_name = "X,Y", value_parser = end, allow_hyphen_values = true)]
+    to: End,
     /// How much of the route to work out, and how well
     #[arg(long, value_enum, default_value_t)]
     mode: ModeArg,
@@ -45,7 +52,10 @@ pub(super) struct Route {
     /// Also give the path in the engine's coordinates, as an engine:X,Y,Z place does
     #[arg(long)]
     engine: bool,
-    /// Print the reply of the script op `route`
+    /// Between points: add enough of them to stay within 0.25 m of the floor
+    #[arg(long)]
+    follow_ground: bool,
+    /// Print the reply of the script op `route`, or between points that of `path`
     #[arg(long)]
     json: bool,
     /// Draw the route and the land round it
@@ -53,12 +63,22 @@ pub(super) struct Route {
     png: Option<PathBuf>,
 }
 
+#[derive(Clone)]
+enum End {
+    Place(Place),
+    Point([f64; 3]),
+}
+
 impl Route {
     pub(super) fn run(self, out: &mut dyn Write) -> Result<()> {
         let world = self.world.open()?;
+        let (End::Place(from), End::Place(to)) = (self.from.clone(), self.to.clone()) else {
+            return self.between_points(&world, out);
+        };
+        ensure!(!self.follow_ground, "--follow-ground is for a path between points, point:X,Y,Z");
         let op = RouteOp {
-            from: self.from,
-            to: Some(self.to),
+            from,
+            to: Some(to),
             goals: None,
             mode: Some(self.mode.into()),
             profile: self.profile,
@@ -78,6 +98,41 @@ impl Route {
             print(out, &answer, spent.0)?;
         }
         Ok(())
+    }
+
+    fn between_points(self, world: &World, out: &mut dyn Write) -> Result<()> {
+        ensure!(
+            matches!(self.mode, ModeArg::Full),
+            "--mode is for a route of cells, not of points"
+        );
+        let mut searcher = world.searcher();
+        searcher.set_profile(find_profile(world.spec(), self.profile.as_deref())?)?;
+        let mut point = |end: &End| match *end {
+            End::Point(point) | End::Place(Place::Engine(point)) => anyhow::Ok(point),
+            End::Place(ref place) => {
+                let cell = Router::new(world).locate(place, &mut Stopwatch::default())?;
+                Ok(searcher.position(cell)?)
+            }
+        };
+        let (from, to) = (point(&self.from)?, point(&self.to)?);
+        let (partial, follow_ground) = (Some(self.partial), Some(self.follow_ground));
+        let op = PathOp { from, to, profile: self.profile, partial, follow_ground };
+        let (mut router, mut spent) = (Router::new(world), Stopwatch::default());
+        let path = router.path(&op, &mut spent)?;
+        if let Some(file) = &self.png {
+            save_png(&picture_of_path(&mut searcher, path, [from, to], PICTURE_SIDE)?, file)?;
+        }
+        if self.json {
+            let reply = path_reply(path, |link| world.link(link).and_then(|link| link.name))?;
+            return Ok(writeln!(out, "{}", reply.timed(spent.0))?);
+        }
+        row(out, "status", status_name(path.status())?)?;
+        if path.status().has_route() {
+            row(out, "length", format!("{:.3}", path.length()))?;
+            row(out, "cost", format!("{:.3}", path.cost()))?;
+        }
+        row(out, "search", time(spent.0))?;
+        Ok(list(out, "points", " ", path.points().iter().map(|point| format!("{point:.3?}")))?)
     }
 }
 
@@ -126,16 +181,20 @@ fn draw(world: &World, answer: &Answer) -> Result<Canvas> {
     Ok(canvas)
 }
 
-fn place(text: &str) -> Result<Place, &'static str> {
-    if let Some(name) = text.strip_prefix("marker:") {
-        return Ok(Place::Marker(name.to_owned()));
+fn end(text: &str) -> Result<End, &'static str> {
+    let position = |text| {
+        let finite = numbers(text).filter(|axes: &Vec<f64>| axes.iter().all(|v| v.is_finite()));
+        finite.and_then(|axes| axes.try_into().ok())
+    };
+    match text.split_once(':') {
+        Some(("marker", name)) => Ok(End::Place(Place::Marker(name.to_owned()))),
+        Some(("point", axes)) => position(axes).map(End::Point).ok_or("expected point:X,Y,Z"),
+        Some(("engine", axes)) => {
+            position(axes).map(Place::Engine).map(End::Place).ok_or("expected engine:X,Y,Z")
+        }
+        _ => cell(text).map(Place::Cell).map(End::Place).ok_or(
+            "expected a cell as whole numbers X,Y or X,Y,LAYER, or point:X,Y,Z, engine:X,Y,Z or \
+             marker:NAME",
+        ),
     }
-    if let Some(position) = text.strip_prefix("engine:") {
-        let finite = numbers(position).filter(|axes: &Vec<f64>| axes.iter().all(|v| v.is_finite()));
-        let position = finite.and_then(|axes| axes.try_into().ok());
-        return position.map(Place::Engine).ok_or("expected engine:X,Y,Z");
-    }
-    let expected =
-        "expected a cell as whole numbers X,Y or X,Y,LAYER, or engine:X,Y,Z, or marker:NAME";
-    cell(text).map(Place::Cell).ok_or(expected)
 }

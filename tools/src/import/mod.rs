@@ -29,6 +29,7 @@ mod map;
 mod mask;
 mod mesh;
 mod names;
+mod openings;
 mod outline;
 mod parallel;
 mod raster;
@@ -42,11 +43,13 @@ mod xml;
 
 pub use error::ImportError;
 pub(crate) use map::parse_map_row;
+pub(crate) use openings::CutOff;
 pub use stack::LevelSource;
 pub(crate) use text::read_text;
 
-use config::WorldConfig;
-use nav_stream::WorldSpec;
+use config::{CellSize, WorldConfig};
+use load::LoadedFile;
+use nav_stream::{World, WorldSpec};
 use std::num::NonZeroUsize;
 use std::path::Path;
 
@@ -60,6 +63,21 @@ pub struct Level {
     pub source: LevelSource,
     /// Lines for the user: the defaults that were assumed, and warnings.
     pub notes: Vec<String>,
+    has_meshes: bool,
+}
+
+impl Level {
+    /// The rooms and floors that only the size of its cells cuts off in `world`, which it was
+    /// baked to. `path` is where it was read from.
+    pub(crate) fn cut_off(
+        &self,
+        path: &Path,
+        world: &World,
+        options: &ImportOptions,
+    ) -> Result<Vec<CutOff>, ImportError> {
+        openings::find(path, self, world, options.thread_count())
+            .map_err(|error| error.in_file(path))
+    }
 }
 
 /// How [`open_with`] goes about its work. No option changes the level.
@@ -68,6 +86,13 @@ pub struct Level {
 pub struct ImportOptions {
     /// The threads that read files. Default 0: one for each core.
     pub threads: usize,
+}
+
+impl ImportOptions {
+    fn thread_count(&self) -> usize {
+        let cores = NonZeroUsize::new(self.threads).or(std::thread::available_parallelism().ok());
+        cores.map_or(1, usize::from)
+    }
 }
 
 /// Opens a `world.toml` or a single level file.
@@ -85,12 +110,30 @@ pub fn open(path: impl AsRef<Path>) -> Result<Level, ImportError> {
 /// As for [`open`].
 pub fn open_with(path: impl AsRef<Path>, options: &ImportOptions) -> Result<Level, ImportError> {
     let path = path.as_ref();
-    let cores = NonZeroUsize::new(options.threads).or(std::thread::available_parallelism().ok());
-    let open = || {
-        let (mut config, threads) = (WorldConfig::read(path)?, cores.map_or(1, usize::from));
+    let level =
+        Files::read(path, options.thread_count()).and_then(|files| match files.config.cell_size {
+            Some(CellSize::Auto) => openings::open_at_best_size(files),
+            _ => files.assemble(),
+        });
+    level.map_err(|error| error.in_file(path))
+}
+
+/// A level's files, before they are put on cells.
+struct Files {
+    config: WorldConfig,
+    files: Vec<LoadedFile>,
+    threads: usize,
+}
+
+impl Files {
+    fn read(path: &Path, threads: usize) -> Result<Self, ImportError> {
+        let mut config = WorldConfig::read(path)?;
         let mut files = load::load_all(&config, threads)?;
         ros::adopt_frame(&mut config, &mut files);
-        assemble::assemble(&config, files, threads)
-    };
-    open().map_err(|error: ImportError| error.in_file(path))
+        Ok(Self { config, files, threads })
+    }
+
+    fn assemble(self) -> Result<Level, ImportError> {
+        assemble::assemble(&self.config, self.files, self.threads)
+    }
 }

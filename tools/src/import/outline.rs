@@ -33,7 +33,13 @@ pub(super) fn of(config: &VolumeConfig, spec: &WorldSpec) -> Result<(Shape, Opti
         (Some(Placed::Engine(corners)), None, None, None) => {
             let [x0, y0, x1, y1] = corners.numbers();
             ensure!(x0 != x1 && y0 != y1, "`rect` has no area; give two opposite corners");
-            return Ok((cells_between(point([x0, y0]), point([x1, y1])).into(), heights));
+            let [a, b] = [point([x0, y0]), point([x1, y1])];
+            if !config.hole {
+                return Ok((cells_between(a, b).into(), heights));
+            }
+            // A hole takes only the cells whose centres it holds, so it needs its exact edges.
+            let size = [(b.x - a.x).abs(), (b.y - a.y).abs()];
+            Shape::Box { centre: a.towards(b, 0.5), size, angle: 0.0 }
         }
         (None, Some(Placed::Cells(circle)), None, None) => {
             let [x, y, radius] = circle.numbers();

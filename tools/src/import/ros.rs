@@ -1,7 +1,7 @@
 //! ROS maps: a YAML file that gives an image its scale, place and thresholds, as Nav2's map server
 //! reads them.
 
-use super::config::{Axis, List, Number, WorldConfig};
+use super::config::{Axis, CellSize, List, Number, WorldConfig};
 use super::error::{ImportError, Place, Result, ensure, fault};
 use super::flat::FlatData;
 use super::image::Image;
@@ -18,7 +18,7 @@ const FREE: u8 = 2;
 /// Where a map lies in the robot's frame, in which Z is up and the image's rows run against Y.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct MapFrame {
-    resolution: f64,
+    pub(super) resolution: f64,
     top_left: [f64; 2],
 }
 
@@ -158,7 +158,7 @@ pub(super) fn adopt_frame(world: &mut WorldConfig, files: &mut [LoadedFile]) {
         return note_unplaced(world, files);
     };
     if world.cell_size.is_none() {
-        world.cell_size = Some(Number(first.resolution));
+        world.cell_size = Some(CellSize::Metres(first.resolution));
         file.notes.push(format!("assumed cell_size = {} m, its resolution", first.resolution));
     }
     if world.origin.is_some() || world.up.is_some() || world.source[0].at.is_some() {

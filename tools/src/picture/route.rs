@@ -1,8 +1,14 @@
 //! Draws routes.
 
+use super::terrain::{draw_cutaway, draw_terrain};
 use super::{Canvas, Color};
-use nav_core::{Cell, Point, Rect};
+use anyhow::Result;
+use nav_core::{Cell, Grid, Point, Rect};
 use nav_hpa::Route;
+use nav_stream::{Reader, Searcher, WorldPath};
+
+/// A floor plan is cut this many metres over the floor.
+const EYE_LEVEL: f64 = 1.5;
 
 /// The part of `bounds` that shows `cells` with some land round them.
 pub(crate) fn frame(cells: impl IntoIterator<Item = Cell>, bounds: Rect) -> Rect {
@@ -21,6 +27,40 @@ pub(crate) fn draw_route(canvas: &mut Canvas, route: &Route) {
         let color = if to.link.is_some() { Color::LINK } else { Color::ROUTE };
         canvas.line(from.cell.centre(), to.cell.centre(), width, color);
     }
+}
+
+/// `path` on the land round it, at most `side` pixels wide. Where one of the `ends` that were asked
+/// for is indoors, the roof over it is lifted off.
+pub(crate) fn picture_of_path(
+    searcher: &mut Searcher,
+    path: &WorldPath,
+    ends: [[f64; 3]; 2],
+    side: u32,
+) -> Result<Canvas> {
+    let (transform, bounds) =
+        searcher.read(|it| Ok((it.snapshot().spec().transform(), it.bounds())))?;
+    let cells = path.points().iter().chain(&ends).map(|&point| transform.to_point(point).cell());
+    let mut canvas = Canvas::new(frame(cells, bounds), side)?;
+    searcher.read(|reader: &mut Reader| {
+        for end in ends.into_iter().rev() {
+            let height = transform.to_height(end);
+            if let Some(floor) = reader.floor_under(transform.to_point(end), height)?
+                && reader.surface(floor)?.headroom.is_some_and(f32::is_finite)
+            {
+                return draw_cutaway(&mut canvas, reader, height + EYE_LEVEL);
+            }
+        }
+        draw_terrain(&mut canvas, reader, None).map(drop)
+    })?;
+    let width = line_width(&canvas);
+    for (index, stretch) in path.points().array_windows().enumerate() {
+        let [from, to] = stretch.map(|point| transform.to_point(point));
+        let is_link = path.links().iter().any(|link| link.0 == index);
+        canvas.line(from, to, width, if is_link { Color::LINK } else { Color::ROUTE });
+    }
+    draw_mark(&mut canvas, transform.to_point(ends[0]), Color::START);
+    draw_mark(&mut canvas, transform.to_point(ends[1]), Color::ROUTE);
+    Ok(canvas)
 }
 
 /// Draws a dot that stands out on any ground, for a start, a goal or an agent.

@@ -1,7 +1,7 @@
 //! Draws the ground as one profile sees it.
 
 use super::{Canvas, Color, Key};
-use nav_core::{Cell, CellCost, Grid, Pause, Rules, Terrain};
+use nav_core::{Cell, CellCost, Grid, MAX_LAYERS, Pause, Rules, Terrain};
 use nav_stream::{Reader, WorldSpec};
 
 /// Ground that only a profile's size or climbing rules out.
@@ -26,12 +26,35 @@ pub(crate) fn draw_terrain(
     reader: &mut Reader,
     layer: Option<u8>,
 ) -> Result<u8, Pause> {
-    let spec = reader.snapshot().spec();
-    let rules = spec.rules(&spec.profiles[reader.profile().index()]);
-    let colors = spec.terrains.iter().map(|name| Color::of_terrain(name)).collect();
-    let mut painter = Painter { rules, colors, cell_size: spec.cell_size, layer, layers_met: 0 };
+    let mut painter = Painter::new(reader, layer);
     canvas.paint(|column| painter.color(reader, column))?;
     Ok(painter.layers_met)
+}
+
+/// As [`draw_terrain`], with whatever is built above `ceiling` metres lifted off, as in a floor plan.
+pub(crate) fn draw_cutaway(
+    canvas: &mut Canvas,
+    reader: &mut Reader,
+    ceiling: f64,
+) -> Result<(), Pause> {
+    let mut painter = Painter { is_cutaway: true, ..Painter::new(reader, None) };
+    canvas.paint(|column| {
+        let (mut floor, mut top) = (None, f32::NEG_INFINITY);
+        for layer in 0..MAX_LAYERS {
+            let surface = reader.surface(column.on(layer))?;
+            let (height, is_terrain) = (surface.height.unwrap_or(0.0), surface.headroom.is_none());
+            if surface.terrain == Terrain::BLOCKED {
+                break;
+            } else if height > top
+                && (f64::from(height) <= ceiling || is_terrain && floor.is_none())
+            {
+                (floor, top) = (Some(layer), height);
+            }
+        }
+        painter.layer = floor;
+        let color = painter.color(reader, column)?;
+        Ok(if floor.is_some() { color } else { color.mixed(Color::BLOCKED, 0.7) })
+    })
 }
 
 /// What the colours of [`draw_terrain`] mean in a world, shades apart.
@@ -52,9 +75,18 @@ struct Painter {
     cell_size: f64,
     layer: Option<u8>,
     layers_met: u8,
+    /// Whether floors under a roof are tinted, rather than upper layers.
+    is_cutaway: bool,
 }
 
 impl Painter {
+    fn new(reader: &Reader, layer: Option<u8>) -> Self {
+        let spec = reader.snapshot().spec();
+        let rules = spec.rules(&spec.profiles[reader.profile().index()]);
+        let colors = spec.terrains.iter().map(|name| Color::of_terrain(name)).collect();
+        Self { rules, colors, cell_size: spec.cell_size, layer, layers_met: 0, is_cutaway: false }
+    }
+
     fn color(&mut self, reader: &mut Reader, column: Cell) -> Result<Color, Pause> {
         let tile = reader.tile(column.leaf())?;
         self.layers_met = self.layers_met.max(tile.layers());
@@ -65,7 +97,8 @@ impl Painter {
         let sides = moves.steps(cell).filter(|(dir, _)| dir.dx() == 0 || dir.dy() == 0).count();
         let surface = reader.surface(cell)?;
         let mut color = self.flat_color(surface.terrain, cost);
-        if cell.layer > 0 && cost.is_some() {
+        let is_indoors = surface.headroom.is_some_and(f32::is_finite);
+        if cost.is_some() && if self.is_cutaway { is_indoors } else { cell.layer > 0 } {
             color = color.under(UPPER_FLOOR);
         }
         let Some(height) = surface.height else { return Ok(color) };

@@ -18,8 +18,9 @@ pub use lines::MAX_LINE_BYTES;
 pub use recording::{Recording, record};
 pub use reply::Reply;
 
+pub(crate) use path::{PathOp, path_reply};
 pub(crate) use reply::{Stopwatch, micros};
-pub(crate) use route::{Answer, LastRoute, RouteOp, Router, find_profile};
+pub(crate) use route::{Answer, LastRoute, RouteOp, Router, find_profile, status_name};
 pub(crate) use values::Place;
 
 use anyhow::{Context, Result};

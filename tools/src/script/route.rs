@@ -130,7 +130,7 @@ impl Router {
 
     /// The cell that `place` stands for. An engine position with no place to stand near it gives an
     /// impassable cell of its column, for the query to find blocked or out of bounds.
-    pub(super) fn locate(&mut self, place: &Place, clock: &mut Stopwatch) -> Result<Cell> {
+    pub(crate) fn locate(&mut self, place: &Place, clock: &mut Stopwatch) -> Result<Cell> {
         let spec = self.world.spec();
         let position = match *place {
             Place::Cell(cell) => return Ok(cell),
@@ -206,7 +206,7 @@ pub(super) fn route_options(mode: Option<Mode>, partial: Option<bool>) -> RouteO
 }
 
 /// The status as scripts spell it, if it is an answer.
-pub(super) fn status_name(status: Status) -> Result<&'static str> {
+pub(crate) fn status_name(status: Status) -> Result<&'static str> {
     let limit = RouteOptions::default().max_bytes >> 20;
     ensure!(status != Status::OverLimit, "the search needs over {limit} MB; use the mode `full`");
     Ok(match status {

@@ -99,10 +99,10 @@ fn a_generated_world_follows_its_seed_alone() {
 fn the_demo_plays_every_scene() {
     let studio = Studio::empty();
     let text = studio.call("demo --size 2048").success().stdout;
-    for news in ["full route", "agents cross", "rerouted", "arrived"] {
+    for news in ["full route", "agents cross", "rerouted", "arrived", "upper floor"] {
         assert!(text.contains(news), "{news}: {text}");
     }
-    for picture in ["route", "bridge", "crowd"] {
+    for picture in ["route", "bridge", "crowd", "upstairs"] {
         let png = std::fs::read(studio.path(&format!("worldnav-demo/{picture}.png"))).unwrap();
         assert!(png.starts_with(b"\x89PNG") && png.len() < 200_000);
     }

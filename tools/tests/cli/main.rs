@@ -4,6 +4,7 @@ mod agents;
 mod bad_lines;
 mod changes;
 mod commands;
+mod levels;
 mod recording;
 mod render;
 mod routes;

@@ -203,7 +203,7 @@ fn a_raw_file_takes_its_form_from_its_ending_or_a_file_beside_it() {
             (level.patch.rect().width(), heights(&level)),
             (width, vec![0, 2000, 4000, 10_000])
         );
-        level.assert_note("`origin` half a cell");
+        level.assert_note("at = { engine");
     }
 }
 

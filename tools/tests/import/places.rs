@@ -1,6 +1,6 @@
 //! Places in the engine's coordinates.
 
-use crate::support::{Folder, Imported, map_text, source};
+use crate::support::{CENTIMETRES, Folder, Imported, grey_png, map_text, raw, source};
 use nav_core::{Cell, Terrain};
 use worldnav::generate::valley::{Hills, Valley};
 
@@ -114,4 +114,33 @@ fn a_generated_valley_has_floors_at_its_named_spots() {
         assert!(floors.iter().any(|&cm| (f64::from(cm) - spot[1] * 100.0).abs() < 2.0), "{spot:?}");
     }
     assert!(level.rows().iter().any(|row| row.contains("rrrrrrr")));
+}
+
+#[test]
+fn sources_stay_at_their_positions() {
+    let folder = Folder::new();
+    folder.write("ramp.r16", raw([9, 9], |x, _| 50 * x));
+    folder.write("pond.png", grey_png(2, &[0; 4]));
+    folder.write("deck.obj", "v 0 0 0\nv 0 0 2\nv 2 0 2\nv 2 0 0\nf 1 2 3 4");
+    let sources = [
+        source(
+            "ramp.r16",
+            &format!("{CENTIMETRES}\nspacing = [2, 2]\nat = {{ engine = [100, 7, -50] }}"),
+        ),
+        source("pond.png", "spacing = [2, 2]\ndark = 'swamp'\nat = { engine = [104, 0, -46] }"),
+        source("deck.obj", "at = { engine = [110, 20, -40] }"),
+    ];
+    for world in ["cell_size = 0.25", "cell_size = 0.6", "cell_size = 0.3\norigin = [1, 2, 3]"] {
+        let level = folder.world(&format!("{world}\n{}", sources.concat()));
+        let cell = |x, z| level.level.spec.transform().to_point([x, 0.0, z]).cell();
+        let [x, y, _] = position(&level, cell(109.0, -45.0));
+        assert!((y - 7.0 - (x - 100.0) / 4.0).abs() < 1e-3, "{world}: {y} at {x}");
+        let is_swamp = |x| level.patch.get(cell(x, -44.0)).terrain == Terrain::SWAMP;
+        assert_eq!(
+            [103.3, 104.7, 107.3, 108.7].map(is_swamp),
+            [false, true, true, false],
+            "{world}"
+        );
+        assert_eq!(position(&level, cell(111.0, -39.0).on(1))[1], 20.0);
+    }
 }

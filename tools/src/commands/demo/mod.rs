@@ -3,6 +3,7 @@
 mod bridge;
 mod crowd;
 mod routes;
+mod upstairs;
 
 use super::bake::{Baker, summary};
 use super::generate::LandArgs;
@@ -23,7 +24,7 @@ const PICTURE_SIDE: u32 = 1024;
 /// The length of a frame, in seconds.
 const FRAME: f64 = 1.0 / 30.0;
 
-/// Generate a world, route across it, move a crowd and drop a bridge in front of an agent
+/// Generate a world, route across it, move a crowd, drop a bridge, and go upstairs in a 3D village
 ///
 /// It prints what each took, and leaves the world and a picture of each scene in a folder.
 #[derive(Args)]
@@ -64,6 +65,7 @@ impl Demo {
         let route = routes::play(&mut stage, &towns)?;
         crowd::play(&mut stage, route.goal())?;
         bridge::play(&mut stage, route.path())?;
+        upstairs::play(&mut stage, &self.baker, self.land.seed)?;
         let Some(listener) = listener else {
             return Ok(writeln!(stage.out, "\nNext, try: worldnav view {}", folder.display())?);
         };

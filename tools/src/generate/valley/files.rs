@@ -7,6 +7,8 @@ use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
 const ROAD_WIDTH: f64 = 4.0;
+/// The side of a pixel of the roads.
+const PIXEL: f64 = 0.5;
 const PERSON: &str = "radius = 0.3\nheight = 1.8\nmax_slope = 40\nmax_step = 0.4\n";
 const CART: &str = "radius = 1\nheight = 2.5\nmax_slope = 25\nmax_step = 0.1\n";
 
@@ -22,16 +24,18 @@ impl Valley {
         let samples = self.hills.samples.iter().flat_map(|sample| sample.to_le_bytes());
         fs::write(folder.join("terrain.r16"), samples.collect::<Vec<_>>())?;
         self.write_props(BufWriter::new(File::create(folder.join("props.obj"))?))?;
-        self.write_roads(BufWriter::new(File::create(folder.join("roads.png"))?), cell_size)?;
+        self.write_roads(BufWriter::new(File::create(folder.join("roads.png"))?))?;
 
-        let (corner, relief) = (-cell_size / 2.0, self.hills.relief);
+        let (relief, at) = (self.hills.relief, "at = { engine = [0, 0, 0] }");
         let terrain = format!(
-            "name = \"valley-{}\"\ncell_size = {cell_size}\norigin = [{corner}, 0, {corner}]\n\n\
-             [[source]]\npath = \"terrain.r16\"\nheight_range = [0, {relief}]\nspacing = [1, 1]\n\n",
+            "name = \"valley-{}\"\ncell_size = {cell_size}\n\n\
+             [[source]]\npath = \"terrain.r16\"\n{at}\nheight_range = [0, {relief}]\nspacing = [1, 1]\n\n",
             self.seed
         );
-        let roads = "[[source]]\npath = \"roads.png\" # a pixel for each cell\nkind = \"terrain\"\n\
-                     colors = { \"#000000\" = \"road\", \"#ffffff\" = \"keep\" }\n\n";
+        let roads = format!(
+            "[[source]]\npath = \"roads.png\"\n{at}\nspacing = [{PIXEL}, {PIXEL}]\nkind = \"terrain\"\n\
+             colors = {{ \"#000000\" = \"road\", \"#ffffff\" = \"keep\" }}\n\n"
+        );
         let props = format!("[[source]]\npath = \"props.obj\"\n\n[profile.default]\n{PERSON}");
         let others = format!(
             "\n[profile.traveller]\n{PERSON}slope_cost = 1\ncosts = {{ road = 0.6 }}\n\
@@ -55,21 +59,21 @@ impl Valley {
     }
 
     /// Black on white, written row by row.
-    fn write_roads(&self, file: impl Write, cell_size: f64) -> io::Result<()> {
-        let cells = (f64::from(self.hills.side - 1) / cell_size) as usize + 1;
-        let (radius, mut spans) = (ROAD_WIDTH / 2.0 / cell_size, vec![Vec::new(); cells]);
-        for [x, z] in self.road().map(|middle| middle.map(|at| at / cell_size)) {
+    fn write_roads(&self, file: impl Write) -> io::Result<()> {
+        let side = (f64::from(self.hills.side - 1) / PIXEL) as usize;
+        let (radius, mut spans) = (ROAD_WIDTH / 2.0 / PIXEL, vec![Vec::new(); side]);
+        for [x, z] in self.road().map(|middle| middle.map(|at| at / PIXEL)) {
             let rows = spans.iter_mut().enumerate().take((z + radius) as usize + 1);
             for (row, spans) in rows.skip((z - radius).ceil() as usize) {
                 let half = (radius * radius - (row as f64 - z) * (row as f64 - z)).max(0.0).sqrt();
-                let [first, end] = [x - half, x + half].map(|at| (at.ceil() as usize).min(cells));
+                let [first, end] = [x - half, x + half].map(|at| (at.ceil() as usize).min(side));
                 spans.push(first..end);
             }
         }
-        let mut encoder = png::Encoder::new(file, cells as u32, cells as u32);
+        let mut encoder = png::Encoder::new(file, side as u32, side as u32);
         encoder.set_compression(png::Compression::Fast);
         let mut image = encoder.write_header()?;
-        let (mut stream, mut pixels) = (image.stream_writer()?, vec![0; cells]);
+        let (mut stream, mut pixels) = (image.stream_writer()?, vec![0; side]);
         for row in spans {
             pixels.fill(u8::MAX);
             row.into_iter().for_each(|span| pixels[span].fill(0));

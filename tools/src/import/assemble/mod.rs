@@ -54,7 +54,7 @@ pub(super) fn assemble(
     spec::add_costs(config, &mut spec, &mut notes);
     let site = places::Site { source: &stack, bounds, has_meshes: meshes_left > 0, threads };
     places::add(config, &site, &mut spec, &mut notes)?;
-    Ok(Level { spec, source: stack, notes })
+    Ok(Level { spec, source: stack, notes, has_meshes: meshes_left > 0 })
 }
 
 /// The terrain called `name`, which is added to the world if it is new.
@@ -80,7 +80,7 @@ impl Assembly {
     fn add_source(&mut self, config: &SourceConfig, files: Vec<LoadedFile>) -> Result<()> {
         let mut notes = Vec::new();
         let tiles = TileSet::new(config, &files, &mut notes)?;
-        let at = config.at.map_or(Cell::default(), |at| at.0);
+        let at = placement::first_cell(config, &self.spec.transform());
         let mut charged = Vec::new();
         for file in files {
             notes.extend(file.notes);
@@ -129,7 +129,7 @@ impl Assembly {
     fn add_heightmap(
         &mut self,
         config: &SourceConfig,
-        data: HeightData,
+        mut data: HeightData,
         at: Cell,
         offset: Option<[i64; 2]>,
         notes: &mut Vec<String>,
@@ -151,7 +151,9 @@ impl Assembly {
             strides.iter().all(|&stride| stride >= 1e-3),
             "`spacing` is too small for the cell size"
         );
-        let (origin, first) = ([at.x, at.y], offset.unwrap_or_default());
+        let (origin, rise) = placement::first_sample(config, &self.spec.transform());
+        data.raise(rise);
+        let first = offset.unwrap_or_default();
         let mut lattice = [0, 1].map(|axis| Lattice {
             origin: origin[axis],
             first: first[axis],

@@ -3,7 +3,7 @@
 use crate::import::config::SourceConfig;
 use crate::import::error::{Result, ensure, fault};
 use crate::import::load::{Content, LoadedFile};
-use nav_core::{Cell, MAX_COORDINATE, Rect};
+use nav_core::{Cell, MAX_COORDINATE, Point, Rect, Transform};
 use nav_hpa::MAX_WORLD_SIDE;
 
 /// How the files of one source lie beside one another.
@@ -30,7 +30,7 @@ impl TileSet {
                 "`overlap` is for a set of tiles, whose path has {{x}} and {{y}}"
             );
             ensure!(
-                config.at.is_none() || files.len() == 1,
+                config.cell().is_none() || files.len() == 1,
                 "move a set of meshes with `offset`, not `at`"
             );
             return Ok(Self::default());
@@ -95,6 +95,28 @@ fn size_of(content: &Content) -> Option<[u32; 2]> {
         Content::Heights(data) => Some(data.raster.size()),
         Content::Mesh(_) => None,
     }
+}
+
+/// Where a source's top left cell lies. A position counts as the nearest corner of a cell.
+pub(super) fn first_cell(config: &SourceConfig, transform: &Transform) -> Cell {
+    let nearest = |corner: Point| Point::new(corner.x + 0.499, corner.y + 0.499).cell();
+    config
+        .position()
+        .map(|at| nearest(transform.to_point(at)))
+        .or(config.cell())
+        .unwrap_or_default()
+}
+
+/// Where a heightmap's first sample lies, counted from the centre of cell `[0, 0]`, and how far
+/// its heights are raised.
+pub(super) fn first_sample(config: &SourceConfig, transform: &Transform) -> ([f64; 2], f64) {
+    let Some(position) = config.position() else {
+        let Cell { x, y, .. } = config.cell().unwrap_or_default();
+        return ([x.into(), y.into()], 0.0);
+    };
+    let Point { x, y } = transform.to_point(position);
+    // Rounding must not take a sample off the centre that it was meant for.
+    ([x, y].map(|along| ((along - 0.5) * 1e6).round() / 1e6), transform.to_height(position))
 }
 
 /// `size` cells whose top left one lies `offset` from `at`.

@@ -1,11 +1,11 @@
 //! A world's description, from `world.toml` and from what the files say about their scale.
 
 use super::terrain;
-use crate::import::config::{ProfileConfig, WorldConfig};
+use crate::import::config::{CellSize, ProfileConfig, WorldConfig};
 use crate::import::error::{ImportError, Result};
 use crate::import::load::{Content, LoadedFile};
 use crate::import::mesh::Mesh;
-use nav_core::{Terrain, Up};
+use nav_core::{Point, Terrain, Up};
 use nav_stream::{Profile, WorldSpec};
 
 /// Fine enough for stairs and doors, and a round fraction of a metre.
@@ -68,8 +68,8 @@ fn mesh_of(file: &LoadedFile) -> Option<&Mesh> {
 }
 
 fn cell_size(config: &WorldConfig, files: &[LoadedFile], notes: &mut Vec<String>) -> f64 {
-    if let Some(size) = config.cell_size {
-        return size.0;
+    if let Some(CellSize::Metres(size)) = config.cell_size {
+        return size;
     }
     let geo = files.iter().find_map(|file| match &file.content {
         Content::Heights(data) => data.geo,
@@ -96,17 +96,26 @@ fn cell_size(config: &WorldConfig, files: &[LoadedFile], notes: &mut Vec<String>
 
 /// A level that begins with a mesh has that mesh's top left corner at the cell `at`, like any
 /// other source. The grid moves rather than the mesh, so that its coordinates stay the engine's.
+/// So it does for any first source with a position, whose samples then lie on the cells.
 fn choose_origin(
     config: &WorldConfig,
     files: &[LoadedFile],
     spec: &mut WorldSpec,
     notes: &mut Vec<String>,
 ) {
-    let first = files.iter().take_while(|file| file.source == 0).filter_map(mesh_of);
-    let corners = first.map(|mesh| mesh.top_left(&spec.transform()));
-    let Some([x, y]) = corners.reduce(|a, b| [a[0].min(b[0]), a[1].min(b[1])]) else { return };
-    let at = config.source[0].at.map(|at| at.0).unwrap_or_default();
-    let corner = nav_core::Point::new(x - f64::from(at.x), y - f64::from(at.y));
+    let (Some(source), Some(file)) = (config.source.first(), files.first()) else { return };
+    let meshes = files.iter().take_while(|file| file.source == 0).filter_map(mesh_of);
+    let corners = meshes.map(|mesh| mesh.top_left(&spec.transform()));
+    let at = source.cell().unwrap_or_default();
+    let corner = match corners.reduce(|a, b| [a[0].min(b[0]), a[1].min(b[1])]) {
+        Some([x, y]) => Point::new(x - f64::from(at.x), y - f64::from(at.y)),
+        None => {
+            let Some(position) = source.position() else { return };
+            let inset = if matches!(file.content, Content::Heights(_)) { 0.5 } else { 0.0 };
+            let Point { x, y } = spec.transform().to_point(position);
+            Point::new(x - inset, y - inset)
+        }
+    };
     spec.space.origin = spec.transform().to_engine(corner, 0.0);
     notes.push(format!(
         "assumed origin = {:?}, the position of the corner of cell [0, 0]",

@@ -6,7 +6,7 @@ mod values;
 
 pub(super) use placed::{Location, Placed, position};
 pub(super) use source::{ByteOrder, Channel, Geometry, Kind, SourceConfig};
-pub(super) use values::{Axis, Color, List, Number};
+pub(super) use values::{Axis, CellSize, CellValue, Color, List, Number};
 
 use super::error::{ImportError, Place, Result, ensure, fault};
 use super::text;
@@ -39,7 +39,7 @@ const PLAIN_WORDS: [(&str, &str); 11] = [
 #[serde(default, deny_unknown_fields)]
 pub(super) struct WorldConfig {
     pub(super) name: Option<String>,
-    pub(super) cell_size: Option<Number>,
+    pub(super) cell_size: Option<CellSize>,
     pub(super) up: Option<Axis>,
     pub(super) origin: Option<List<Number, 3>>,
     #[serde(alias = "units_per_meter")]

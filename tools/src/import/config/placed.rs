@@ -1,7 +1,7 @@
 //! Places and lengths, which `world.toml` gives in cells or as `{ engine = … }`.
 
 use super::values::{CellValue, List, Number};
-use nav_core::{Space, Up};
+use nav_core::{Cell, Space, Up};
 use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
 use serde::de::{Error, IntoDeserializer, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
@@ -17,6 +17,16 @@ pub(crate) enum Placed<InCells, InEngine = InCells> {
 
 /// A cell, or a point in the engine's coordinates.
 pub(crate) type Location = Placed<CellValue, List<Number, 3>>;
+
+impl Location {
+    pub(crate) fn cell(self) -> Option<Cell> {
+        if let Self::Cells(cell) = self { Some(cell.0) } else { None }
+    }
+
+    pub(crate) fn position(self) -> Option<[f64; 3]> {
+        if let Self::Engine(position) = self { Some(position.numbers()) } else { None }
+    }
+}
 
 /// The engine's position that has `level` on its two level axes, and `height` on the other.
 pub(crate) fn position(space: Space, [x, along_rows]: [f64; 2], height: f64) -> [f64; 3] {

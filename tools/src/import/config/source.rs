@@ -1,6 +1,7 @@
 //! The keys of a `[[source]]`, and which kinds of source take each.
 
-use super::values::{Axis, CellValue, Color, List, Names, Number};
+use super::placed::Location;
+use super::values::{Axis, Color, List, Names, Number};
 use serde::Deserialize;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -80,7 +81,7 @@ pub(crate) enum Geometry {
 pub(crate) struct SourceConfig {
     pub(crate) path: PathBuf,
     pub(crate) kind: Option<Kind>,
-    pub(crate) at: Option<CellValue>,
+    pub(crate) at: Option<Location>,
     pub(crate) terrain: Option<String>,
     pub(crate) height: Option<Number>,
     #[serde(default)]
@@ -140,6 +141,16 @@ pub(crate) struct SourceConfig {
 impl SourceConfig {
     pub(super) fn of(path: PathBuf) -> Self {
         Self { path, ..Self::default() }
+    }
+
+    /// Its `at`, if that is a cell.
+    pub(crate) fn cell(&self) -> Option<nav_core::Cell> {
+        self.at?.cell()
+    }
+
+    /// Its `at`, if that is in the engine's coordinates.
+    pub(crate) fn position(&self) -> Option<[f64; 3]> {
+        self.at?.position()
     }
 
     pub(crate) fn flip(&self) -> [bool; 2] {

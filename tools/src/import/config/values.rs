@@ -64,6 +64,27 @@ impl TryFrom<Vec<i64>> for CellValue {
     }
 }
 
+/// The side of a cell.
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(try_from = "Value")]
+pub(crate) enum CellSize {
+    Metres(f64),
+    Auto,
+}
+
+impl TryFrom<Value> for CellSize {
+    type Error = String;
+
+    fn try_from(value: Value) -> Result<Self, String> {
+        match value {
+            Value::Float(metres) => Number::try_from(metres).map(|metres| Self::Metres(metres.0)),
+            Value::Integer(metres) => Ok(Self::Metres(metres as f64)),
+            Value::String(word) if word.eq_ignore_ascii_case("auto") => Ok(Self::Auto),
+            _ => Err(format!("expected a number or \"auto\", found {value}")),
+        }
+    }
+}
+
 /// A cost, which is infinite for an impassable terrain.
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(try_from = "Value")]

@@ -107,6 +107,12 @@ pub(super) struct HeightData {
     scale: Scale,
 }
 
+impl HeightData {
+    pub(super) fn raise(&mut self, metres: f64) {
+        self.scale.low += metres;
+    }
+}
+
 pub(super) fn load(job: &mut Job) -> Result<HeightData> {
     let config = job.config;
     let ending = text::ending(job.path);
@@ -167,10 +173,10 @@ fn in_metres(job: &mut Job, samples: Samples) -> Result<HeightData> {
             "warning: its lowest sample is {hole}; if that marks holes, set no_data = {hole}"
         ));
     }
-    if samples.geo.is_none() && job.world.origin.is_none() {
+    if samples.geo.is_none() && job.world.origin.is_none() && job.config.position().is_none() {
         job.notes.push(
             "assumed that the first sample lies at the centre of its cell; Unity and Unreal have it \
-             on the terrain's corner, so for them set `origin` half a cell before that corner"
+             on the terrain's corner, so for them give the terrain's position as at = { engine = [x, y, z] }"
                 .into(),
         );
     }

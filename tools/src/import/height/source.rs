@@ -12,8 +12,8 @@ const BLOCK: f64 = 512.0;
 /// How the samples of a set of tiles lie on the cells, along one axis.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Lattice {
-    /// The cell whose centre has the set's first sample.
-    pub(crate) origin: i32,
+    /// Where the set's first sample lies, counted from the centre of cell 0.
+    pub(crate) origin: f64,
     /// This tile's first sample, counted in the set.
     pub(crate) first: i64,
     /// Cells from one sample to the next: 1 unless the heightmap is resampled.
@@ -23,14 +23,14 @@ pub(crate) struct Lattice {
 impl Lattice {
     /// The first and the last cell that lie among `count` samples.
     pub(crate) fn cells(self, count: u32) -> [i64; 2] {
-        let cell = |sample: i64| f64::from(self.origin) + sample as f64 * self.stride;
+        let cell = |sample: i64| self.origin + sample as f64 * self.stride;
         let last = self.first + i64::from(count) - 1;
         [(cell(self.first) - 1e-6).ceil() as i64, (cell(last) + 1e-6).floor() as i64]
     }
 
     /// Where `cell` lies among the tile's `count` samples.
     fn sample(self, cell: i32, count: u32) -> f64 {
-        let in_set = (f64::from(cell) - f64::from(self.origin)) / self.stride;
+        let in_set = (f64::from(cell) - self.origin) / self.stride;
         (in_set - self.first as f64).clamp(0.0, f64::from(count - 1))
     }
 }
@@ -113,8 +113,7 @@ impl Heightmap {
         flooded.extend(
             samples.iter().map(|&it| if it < self.water_level { self.water_level } else { it }),
         );
-        let [x, y] =
-            self.lattice.map(|axis| f64::from(axis.origin) + 0.5 + axis.first as f64 * axis.stride);
+        let [x, y] = self.lattice.map(|axis| axis.origin + 0.5 + axis.first as f64 * axis.stride);
         let stride = self.lattice.map(|axis| axis.stride);
         Heightfield { heights: flooded, window, origin: Point::new(x, y), stride }
     }

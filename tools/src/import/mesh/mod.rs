@@ -134,6 +134,7 @@ impl Mesh {
         let scale = own_unit * config.scale.map_or(1.0, |scale| scale.0);
         let (sin, cos) = libm::sincos(config.rotation.map_or(0.0, |angle| angle.0.to_radians()));
         let offset = config.offset.map_or([0.0; 3], List::numbers);
+        let offset = config.position().map_or(offset, |at| [0, 1, 2].map(|it| at[it] + offset[it]));
         for vertex in &mut self.vertices {
             let [x, y, z] = *vertex;
             let [x, y, z] = if up == Up::Z { [x, y, z] } else { [x, -z, y] };

@@ -48,12 +48,12 @@ impl Meshes {
         spec: &WorldSpec,
     ) -> Result<()> {
         ensure!(
-            config.at.is_none_or(|at| at.0.layer == 0),
+            config.cell().is_none_or(|at| at.layer == 0),
             "a mesh's layers follow from its heights; give `at` as [x, y]"
         );
         let (transform, [left, top]) = (spec.transform(), mesh.top_left(&spec.transform()));
         let shift =
-            config.at.map_or([0.0; 2], |at| [f64::from(at.0.x) - left, f64::from(at.0.y) - top]);
+            config.cell().map_or([0.0; 2], |at| [f64::from(at.x) - left, f64::from(at.y) - top]);
         let to_cells = |position: Vertex| {
             let point = transform.to_point(position);
             [point.x + shift[0], point.y + shift[1], transform.to_height(position)]

@@ -52,6 +52,11 @@ impl Raster {
         Self { spacing: metres.map(|metres| Spacing { metres, dominant }), ..self }
     }
 
+    /// Gives its pixels a size in metres, unless they have one.
+    pub(crate) fn space_by_default(&mut self, metres: f64) {
+        self.spacing.get_or_insert(Spacing { metres: [metres; 2], dominant: Vec::new() });
+    }
+
     /// From now on it has one sample for each cell. `offset` is its place in a set of tiles, in
     /// pixels; the result is that place in cells.
     pub(crate) fn fit(&mut self, offset: [i64; 2], cell_size: f64) -> Result<[i64; 2]> {
