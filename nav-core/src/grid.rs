@@ -1,6 +1,6 @@
 //! How searches read cells.
 
-use crate::{Cell, CellCost, Leaf, Pause, Rect, Shortcut, Tile};
+use crate::{Cell, CellCost, Leaf, Pause, Rect, Shortcut, ShortcutTree, Tile};
 
 /// The cells of a world as one profile sees them. It must not change while a search runs.
 ///
@@ -23,6 +23,12 @@ pub trait Grid {
 
     /// Every link that is cheaper than walking at [`min_cost`](Self::min_cost), in a fixed order.
     fn shortcuts(&self) -> &[Shortcut];
+
+    /// The same shortcuts, grouped by place, if the grid keeps them so.
+    #[doc(hidden)]
+    fn shortcut_tree(&self) -> Option<&ShortcutTree> {
+        None
+    }
 
     /// The cost of `cell`, or none if it is impassable.
     #[inline]

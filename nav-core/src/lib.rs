@@ -39,6 +39,7 @@ mod pull;
 mod rect;
 mod rules;
 mod search;
+mod shortcuts;
 mod sight;
 mod smooth;
 mod stretch;
@@ -74,5 +75,6 @@ pub use {
     fit::Fit,
     patch::RowMut,
     pull::{Knot, Puller},
+    shortcuts::{ShortcutBound, ShortcutTree},
     tile::Malformed,
 };

@@ -18,16 +18,43 @@ pub(crate) fn is_clear(rows: &[u32; 32], from: Cell, [dx, dy]: [i32; 2], steps: 
         let span = u32::MAX >> (31 - steps) << left;
         return rows[y as usize % 32] & span == span;
     }
-    let rows = &rows[top as usize..][..=steps as usize];
-    if dx == 0 {
-        return rows.iter().fold(u32::MAX, |all, row| all & row) >> x & 1 == 1;
+    // Every row is looked at, under masks from tables, since that vectorises and never branches.
+    let window = |table: &'static [u32; 96], at: i32| &table[at as usize..][..32];
+    let band = match dx * dy {
+        0 => window(&FROM_ROW, 32),
+        1 => window(&FALLING, 32 + left - top),
+        _ => window(&RISING, 63 - (left + top + steps)),
+    };
+    let (first, after) = (window(&FROM_ROW, 32 - top), window(&FROM_ROW, 31 - top - steps));
+    let missing =
+        (0..32).fold(0, |missing, y| missing | band[y] & first[y] & !(after[y] | rows[y]));
+    missing & u32::MAX >> (31 - steps * dx.abs()) << left == 0
+}
+
+/// All ones from entry 32 on.
+static FROM_ROW: [u32; 96] = table(Band::Full);
+/// Entry 32 + n has bit n and the two beside it: a diagonal step needs a block of 2×2 cells.
+static FALLING: [u32; 96] = table(Band::Falling);
+/// Entry 63 - n has those.
+static RISING: [u32; 96] = table(Band::Rising);
+
+#[derive(Clone, Copy)]
+enum Band {
+    Full,
+    Falling,
+    Rising,
+}
+
+const fn table(band: Band) -> [u32; 96] {
+    let (mut table, mut n) = ([0; 96], 0);
+    while n < 32 {
+        let bits = (7u64 << n >> 1) as u32;
+        match band {
+            Band::Full => (table[32 + n], table[64 + n]) = (u32::MAX, u32::MAX),
+            Band::Falling => table[32 + n] = bits,
+            Band::Rising => table[63 - n] = bits,
+        }
+        n += 1;
     }
-    // A diagonal step needs a block of 2×2 cells.
-    let (mut block, turn) = if dx == dy { (3 << left, 1) } else { (3 << (left + steps - 1), 31) };
-    let mut missing = 0u32;
-    for &[upper, lower] in rows.array_windows() {
-        missing |= block & !(upper & lower);
-        block = block.rotate_left(turn);
-    }
-    missing == 0
+    table
 }

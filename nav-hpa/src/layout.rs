@@ -55,12 +55,6 @@ impl ClusterId {
     pub(crate) const fn offset(self, dx: i32, dy: i32) -> Self {
         Self { x: self.x.wrapping_add_signed(dx), y: self.y.wrapping_add_signed(dy), ..self }
     }
-
-    /// One integer, which hashes faster than three.
-    #[inline]
-    pub(crate) const fn key(self) -> u64 {
-        (self.level as u64) << 56 | (self.y as u64) << 28 | self.x as u64
-    }
 }
 
 /// How a world is cut into clusters.

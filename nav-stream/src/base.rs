@@ -76,7 +76,7 @@ impl Base {
         config: StreamConfig,
     ) -> Result<Self, Error> {
         let paging = manifest.validate()?;
-        let recipe = Recipe::new(&manifest.spec, manifest.is_measured);
+        let recipe = Recipe::new(&manifest.spec, manifest.is_measured, manifest.version);
         let no_clusters = Page::filled(paging.slots(1), Cluster::EMPTY.words());
         let blanks = [Page::of_one_leaf(&recipe.blocked), no_clusters].map(Arc::new);
         let cache = Cache::new(config);

@@ -2,11 +2,11 @@
 
 use crate::format::{Parts, blocked_parts};
 use crate::{Link, WorldSpec};
-use nav_core::{CellCost, Leaf, LinkEnd, LinkId, Rules, Shortcut};
+use nav_core::{CellCost, Leaf, LinkEnd, LinkId, Rules, ShortcutTree};
 use std::sync::Arc;
 
-/// For each profile, the links that are cheaper than walking, sorted.
-pub(crate) type Shortcuts = Arc<[Vec<Shortcut>]>;
+/// For each profile, the links that are cheaper than walking.
+pub(crate) type Shortcuts = Arc<[ShortcutTree]>;
 
 /// One end of a link, and who may take it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -31,6 +31,8 @@ impl ProfileEnd {
 
 #[derive(Debug)]
 pub(crate) struct Recipe {
+    /// The format of the world's files. Portals are chosen as that version chose them.
+    pub(crate) version: u16,
     /// By profile, as is the next.
     pub(crate) rules: Vec<Rules>,
     pub(crate) min_costs: Vec<CellCost>,
@@ -48,13 +50,14 @@ pub(crate) struct Recipe {
 
 impl Recipe {
     /// `spec` must be valid.
-    pub(crate) fn new(spec: &WorldSpec, is_measured: bool) -> Self {
+    pub(crate) fn new(spec: &WorldSpec, is_measured: bool, version: u16) -> Self {
         let rules: Vec<_> = spec.profiles.iter().map(|profile| spec.rules(profile)).collect();
         let links = (0..).map(LinkId).zip(&spec.links);
         let mut baked: Vec<_> =
             links.flat_map(|(id, link)| ProfileEnd::pair(id, link, spec)).collect();
         baked.sort_by_key(|baked| baked.end.here.leaf());
         Self {
+            version,
             min_costs: rules.iter().map(Rules::min_cost).collect(),
             halo: rules.iter().map(|rules| rules.halo_for(is_measured)).max().unwrap_or(0),
             is_measured,
@@ -75,9 +78,7 @@ impl Recipe {
     pub(crate) fn shortcuts(&self, ends: &[ProfileEnd]) -> Shortcuts {
         let of_profile = |(profile, &min_cost): (usize, &CellCost)| {
             let usable = ends.iter().filter_map(|end| end.for_profile(profile));
-            let mut shortcuts: Vec<_> = usable.filter_map(|end| end.shortcut(min_cost)).collect();
-            shortcuts.sort_unstable();
-            shortcuts
+            ShortcutTree::new(usable.filter_map(|end| end.shortcut(min_cost)).collect())
         };
         self.min_costs.iter().enumerate().map(of_profile).collect()
     }

@@ -124,7 +124,7 @@ impl AStar {
         patience: u64,
     ) -> Result<Option<Outcome>, Pause> {
         if self.phase == Phase::Asked {
-            self.quest.aim(grid.min_cost(), grid.shortcuts());
+            self.quest.estimate.aim_in(&self.quest.goals, grid);
             self.set_out();
         }
         let max_bytes = MAX_BYTES.min(self.quest.options.max_bytes as u64);

@@ -155,7 +155,7 @@ impl ExactSearch {
         (self.expanded, self.phase) = (self.expanded(), next);
         match next {
             Phase::Asked | Phase::Jumping => {
-                self.quest.aim(grid.min_cost(), grid.shortcuts());
+                self.quest.estimate.aim_in(&self.quest.goals, grid);
                 self.jps.start(&self.quest);
             }
             Phase::Sweeping => self.blocks.start(quest),

@@ -42,7 +42,7 @@ pub(super) fn bend(parent: Cell, node: Cell) -> Cell {
 }
 
 /// Turns rows into columns.
-#[inline]
+#[inline(always)]
 pub(super) fn transpose(lines: &mut [u64; 64]) {
     swap_blocks::<32>(lines);
     swap_blocks::<16>(lines);

@@ -3,6 +3,10 @@
 use super::jump::bend;
 use crate::stretch::{is_clear, steps_inside_leaf};
 use crate::{Cell, CellCost, Dir, Grid, Path, Pause};
+use fearless_simd::{Level, dispatch};
+
+const DIAGONALS: [[Dir; 2]; 2] =
+    [[Dir::NorthWest, Dir::NorthEast], [Dir::SouthWest, Dir::SouthEast]];
 
 /// Looks for a walk of one straight and one diagonal stretch, in either order, over plain tiles
 /// that all have the same cost. If there is one, it replaces `out`.
@@ -51,7 +55,7 @@ impl Walk {
         let turns = [bend(from, to), bend(to, from)];
         let distinct = if turns[0] == from || turns[0] == to { 1 } else { 2 };
         for &turn in &turns[..distinct] {
-            if let Some(rate) = rate_along(grid, [from, turn, to])? {
+            if let Some(rate) = dispatch!(Level::new(), _ => rate_along(grid, [from, turn, to]))? {
                 return Ok(Some(Self { cells: [from, turn, to], rate }));
             }
         }
@@ -67,7 +71,7 @@ impl Walk {
 }
 
 /// The one cost of the tiles along two stretches, if they are plain and the way is free.
-#[inline]
+#[inline(always)]
 fn rate_along(
     grid: &mut (impl Grid + ?Sized),
     [mut at, mut target, last]: [Cell; 3],
@@ -93,8 +97,8 @@ fn rate_along(
                 continue;
             }
             // Only a diagonal step out of the leaf passes cells that neither tile's walk covers.
-            let diagonal = Dir::towards(dx, dy).filter(|dir| dir.is_diagonal());
-            if diagonal.is_some_and(|dir| tile.moves(at).layer(dir).is_none()) {
+            let diagonal = DIAGONALS[usize::from(dy > 0)][usize::from(dx > 0)];
+            if dx * dy != 0 && tile.moves(at).layer(diagonal).is_none() {
                 return Ok(None);
             }
             at = at.offset(dx, dy);

@@ -18,6 +18,10 @@ const LONGEST_GAP: i32 = 3;
 /// [`MOST_PIECES`], as on noisy graded costs, the ratio is squared until it doesn't.
 const COST_RATIO: f32 = 1.2;
 const MOST_PIECES: usize = 8;
+/// Crossings that are this many times cheaper than their entrance's mean are a road's.
+const ROAD_RATIO: f32 = 1.5;
+/// A road that covers more crossings than this runs along the border.
+const ROAD_WIDTH: usize = 3;
 /// A diagonal step is a shortcut if the cells beside it are this many times dearer than its own on
 /// average, as along a thin, slanted road. Without a portal there, each border would add to its cost.
 const SHORTCUT_RATIO: f32 = 1.75;
@@ -71,8 +75,8 @@ pub(super) struct Entrances {
 }
 
 impl Entrances {
-    /// Appends the portals on all four borders of `field`'s leaf.
-    pub(super) fn portals(&mut self, field: &Field, out: &mut Vec<Portal>) {
+    /// Appends the portals on all four borders of `field`'s leaf, some of them twice.
+    pub(super) fn portals(&mut self, field: &Field, is_version_1: bool, out: &mut Vec<Portal>) {
         let origin = field.leaf().origin();
         for dir in [Dir::East, Dir::South] {
             for depth in [-1, LEAF_SIDE - 1] {
@@ -89,13 +93,17 @@ impl Entrances {
                     a.entrance == b.entrance && b.along - a.along <= LONGEST_GAP + 1
                 };
                 for entrance in self.crossings.chunk_by(together) {
-                    choose(entrance, |crossing| {
+                    let mut keep = |crossing: &Crossing| {
                         let [from_layer, to_layer] = crossing.layers;
                         let from = border.cell(crossing.along, 0).on(from_layer);
                         let portal =
                             portal(field, from, from.step(crossing.dir).on(to_layer), crossing.dir);
                         out.push(if depth < 0 { portal.mirrored() } else { portal });
-                    });
+                    };
+                    choose(entrance, &mut keep);
+                    if !is_version_1 {
+                        choose_roads(entrance, &mut keep);
+                    }
                 }
             }
         }
@@ -252,6 +260,22 @@ fn choose(entrance: &[Crossing], mut keep: impl FnMut(&Crossing)) {
             let best = mine.iter().min_by_key(|c| (c.cost() > cheap, (c.along - middle).abs()));
             best.into_iter().for_each(&mut keep);
             rest = later;
+        }
+    }
+}
+
+/// Gives every road a portal, however noisy the land round it is. One that runs along the border
+/// gets a portal at each end, where it turns off.
+fn choose_roads(entrance: &[Crossing], mut keep: impl FnMut(&Crossing)) {
+    let total: u64 = entrance.iter().map(|crossing| u64::from(crossing.cost())).sum();
+    let most = total as f32 / (entrance.len() as f32 * ROAD_RATIO);
+    let is_road = |crossing: &Crossing| crossing.cost() as f32 <= most;
+    for run in entrance.chunk_by(|a, b| is_road(a) == is_road(b)).filter(|run| is_road(&run[0])) {
+        let cheap = run.iter().map(|c| c.cost() + c.cost() / 8).min().unwrap_or(0);
+        let mut paved = run.iter().filter(|crossing| crossing.cost() <= cheap);
+        match paved.clone().count() {
+            count @ ..=ROAD_WIDTH => paved.nth(count / 2).into_iter().for_each(&mut keep),
+            _ => paved.next().into_iter().chain(paved.next_back()).for_each(&mut keep),
         }
     }
 }

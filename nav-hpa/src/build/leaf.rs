@@ -10,6 +10,8 @@ use nav_core::{Cell, Field, Leaf, LinkEnd, Patch, Rules, Tile};
 /// Builds leaves. Keep one for each thread: it reuses its memory.
 #[derive(Debug, Default)]
 pub struct LeafBuilder {
+    /// Whether to choose portals as version 1 of the format did, with no regard for roads.
+    pub is_version_1: bool,
     field: Field,
     entrances: Entrances,
     sweep: Sweep,
@@ -43,10 +45,11 @@ impl LeafBuilder {
 
         self.portals.clear();
         if tile.layers() > 0 {
-            self.entrances.portals(&self.field, &mut self.portals);
+            self.entrances.portals(&self.field, self.is_version_1, &mut self.portals);
         }
         // An order that doesn't depend on how the entrances were found.
         self.portals.sort_unstable_by_key(|portal| (portal.cell, portal.beyond));
+        self.portals.dedup();
         self.portals.extend(tile.links().map(|end| Portal {
             cell: end.here,
             beyond: end.there,

@@ -2,6 +2,7 @@
 
 mod entrances;
 mod leaf;
+mod lengthwise;
 mod min_plus;
 mod parent;
 mod repair;

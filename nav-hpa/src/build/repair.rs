@@ -17,6 +17,8 @@ pub struct Repair {
     /// The parents still to build on the current level, the next one last.
     parents: Vec<ClusterId>,
     stage: Stage,
+    /// Whether the root may have changed. Distances don't bear on it, since it has no portals.
+    is_root_stale: bool,
     builder: ParentBuilder,
     thinning: Thinning,
     words: [Vec<u32>; 2],
@@ -26,7 +28,10 @@ pub struct Repair {
 enum Stage {
     #[default]
     Listing,
+    /// The rest are what is to be done for the next parent.
+    Starting,
     Building,
+    Storing,
 }
 
 impl Repair {
@@ -37,26 +42,38 @@ impl Repair {
         self.changed.sort_unstable();
         self.changed.dedup();
         self.parents.clear();
-        (self.examined, self.stage) = (0, Stage::Listing);
+        (self.examined, self.stage, self.is_root_stale) = (0, Stage::Listing, false);
     }
 
     /// Repairs until done, or until a [`Pause`], after which another call goes on.
     pub fn step(&mut self, graph: &mut dyn GraphMut, budget: &mut Budget) -> Result<(), Pause> {
         loop {
-            if self.stage == Stage::Listing {
-                self.list_parents(graph, budget)?;
-                let Some(&first) = self.parents.last() else { return Ok(()) };
-                self.builder.start(first);
-                self.stage = Stage::Building;
-            }
-            while let Some(&id) = self.parents.last() {
-                budget.check()?;
-                self.rebuild(graph, id)?;
-                budget.spend(self.builder.work());
-                self.parents.pop();
-                self.builder.start(self.parents.last().copied().unwrap_or(id));
-            }
-            self.stage = Stage::Listing;
+            self.stage = match (self.stage, self.parents.last()) {
+                (Stage::Listing, _) => {
+                    self.list_parents(graph, budget)?;
+                    if self.parents.is_empty() {
+                        return Ok(());
+                    }
+                    Stage::Starting
+                }
+                (_, None) => Stage::Listing,
+                (Stage::Starting, Some(&id)) => {
+                    self.builder.restart(id, |id| self.changed.binary_search(&id).is_ok());
+                    self.words[0].clear();
+                    Stage::Building
+                }
+                (Stage::Building, _) => {
+                    self.builder.step(graph, budget, &mut self.words[0])?;
+                    Stage::Storing
+                }
+                (Stage::Storing, Some(&id)) => {
+                    budget.check()?;
+                    self.store(graph, id)?;
+                    budget.spend(10 + self.words[0].len() as u64 / 64);
+                    self.parents.pop();
+                    Stage::Starting
+                }
+            };
         }
     }
 
@@ -71,7 +88,9 @@ impl Repair {
             let dir = Dir::STRAIGHT[self.examined % 4];
             let neighbour = id.offset(dir.dx(), dir.dy());
             if id.level < layout.top() {
-                self.parents.push(id.parent());
+                if id.level == 0 || id.level + 1 < layout.top() || self.is_root_stale {
+                    self.parents.push(id.parent());
+                }
                 if neighbour.parent() != id.parent()
                     && layout.holds(neighbour)
                     && self.changed.binary_search(&neighbour).is_err()
@@ -102,24 +121,25 @@ impl Repair {
             words.extend_from_slice(graph.cluster(id)?.interface());
         }
         let [child, neighbour] = self.words.each_ref().map(|words| Cluster::trusted(words));
-        let layout = graph.layout();
+        let (layout, is_version_1) = (graph.layout(), graph.format_version() == 1);
         let parent = graph.cluster(id.parent())?;
-        Ok(self.thinning.judge(child, neighbour, dir, id.side()).iter().all(|crossing| {
-            let portal = child.portal(crossing.portals[0], layout.origin(id));
-            let was_kept = parent.find(&portal, layout.origin(id.parent())).is_some();
-            let pocket = Label::Pocket(crossing.portals[0] as u32);
-            let was_pocket = parent.label(id.slot(), crossing.regions[0]) == Some(pocket);
-            was_kept == (crossing.verdict == Verdict::Kept)
-                && was_pocket == (crossing.verdict == Verdict::Pocket(0))
-        }))
+        Ok(self.thinning.judge([child, neighbour], dir, id.side(), is_version_1).iter().all(
+            |crossing| {
+                let portal = child.portal(crossing.portals[0], layout.origin(id));
+                let was_kept = parent.find(&portal, layout.origin(id.parent())).is_some();
+                let pocket = Label::Pocket(crossing.portals[0] as u32);
+                let was_pocket = parent.label(id.slot(), crossing.regions[0]) == Some(pocket);
+                was_kept == (crossing.verdict == Verdict::Kept)
+                    && was_pocket == (crossing.verdict == Verdict::Pocket(0))
+            },
+        ))
     }
 
-    fn rebuild(&mut self, graph: &mut dyn GraphMut, id: ClusterId) -> Result<(), Pause> {
-        let words = &mut self.words[0];
-        words.clear();
-        self.builder.step(graph, words)?;
+    fn store(&mut self, graph: &mut dyn GraphMut, id: ClusterId) -> Result<(), Pause> {
+        let (words, is_under_root) = (&self.words[0], id.level + 1 == graph.layout().top());
         let (old, new) = (graph.cluster(id)?, Cluster::trusted(words));
         let visible = old.interface() != new.interface();
+        self.is_root_stale |= is_under_root && old.outline() != new.outline();
         if old != new {
             graph.replace(id, words)?;
         }

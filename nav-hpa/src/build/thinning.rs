@@ -3,12 +3,14 @@
 //! A portal is dropped if a kept one is a short detour away on both sides and in both directions,
 //! so no connection is lost. So is the only portal into a dead end: a search that begins or ends
 //! in there is near enough to use the finer level anyway (see `search::scope`). Without that rule,
-//! every pocket that a border cuts off would add a portal to all the levels above.
+//! every pocket that a border cuts off would add a portal to all the levels above. From version 2
+//! of the format on, [`Lengthwise`] has the last word.
 
-use crate::Cluster;
+use super::lengthwise::Lengthwise;
 use crate::cluster::{OFFSET_MASK, Region};
 use crate::toll::{self, FAR};
-use nav_core::{Cell, Dir, Rect};
+use crate::{Cluster, Portal};
+use nav_core::Dir;
 
 /// The longest detour that dropping a portal may cause, in sides of the cluster.
 const DETOUR: f32 = 1.0;
@@ -30,7 +32,7 @@ pub(super) struct Crossing {
     pub(super) regions: [usize; 2],
     pub(super) portals: [usize; 2],
     pub(super) verdict: Verdict,
-    toll: f32,
+    pub(super) toll: f32,
     /// Cells from the middle of the border.
     off_centre: u32,
     votes: u32,
@@ -56,22 +58,23 @@ pub(super) struct Thinning {
     crossings: Vec<Crossing>,
     /// For each side and each crossing, the cost from each voter.
     approaches: [Vec<[f32; VOTERS]>; 2],
+    lengthwise: Lengthwise,
 }
 
 impl Thinning {
-    /// The verdicts on the border between `cluster` and its `neighbour` in a straight direction.
+    /// The verdicts on the border between a cluster and its neighbour in a straight direction.
     /// Asking from the other side gives the same ones.
     pub(super) fn judge(
         &mut self,
-        cluster: Cluster,
-        neighbour: Cluster,
+        [cluster, neighbour]: [Cluster; 2],
         dir: Dir,
         side: u32,
+        is_version_1: bool,
     ) -> &[Crossing] {
         if matches!(dir, Dir::East | Dir::South) {
-            self.judge_forward([cluster, neighbour], dir, side);
+            self.judge_forward([cluster, neighbour], dir, side, is_version_1);
         } else {
-            self.judge_forward([neighbour, cluster], dir.reversed(), side);
+            self.judge_forward([neighbour, cluster], dir.reversed(), side, is_version_1);
             for crossing in &mut self.crossings {
                 crossing.regions.reverse();
                 crossing.portals.reverse();
@@ -83,23 +86,19 @@ impl Thinning {
         &self.crossings
     }
 
-    fn judge_forward(&mut self, pair: [Cluster; 2], dir: Dir, side: u32) {
-        let origin = Cell::new(dir.dx() * side as i32, dir.dy() * side as i32);
-        let neighbour = Rect::sized(origin, side, side);
+    fn judge_forward(&mut self, pair: [Cluster; 2], dir: Dir, side: u32, is_version_1: bool) {
         self.crossings.clear();
-        let depths = if dir == Dir::East { pair[0].xs() } else { pair[0].ys() };
-        for index in (0..depths.len()).filter(|&index| depths[index] & OFFSET_MASK == side - 1) {
-            let portal = pair[0].portal(index, Cell::default());
-            if portal.link.is_none()
-                && neighbour.contains(portal.beyond)
-                && let Some(mirror) = pair[1].find(&portal.mirrored(), origin)
+        for (index, words) in pair[0].step_words() {
+            let (beyond, mirror) = Portal::across(words, side);
+            if beyond == [dir.dx(), dir.dy()]
+                && let Some(mirror) = pair[1].find_step(mirror)
             {
-                let along = if dir == Dir::East { portal.cell.y } else { portal.cell.x };
+                let along = (words[usize::from(dir == Dir::East)] & OFFSET_MASK) as i32;
                 self.crossings.push(Crossing {
                     regions: [pair[0].region_of(index).index, pair[1].region_of(mirror).index],
                     portals: [index, mirror],
                     verdict: Verdict::Kept,
-                    toll: portal.toll.unwrap_or(FAR),
+                    toll: pair[0].toll(index).unwrap_or(FAR),
                     off_centre: (2 * along + 1).abs_diff(side as i32) / 2,
                     votes: 0,
                 });
@@ -107,16 +106,23 @@ impl Thinning {
         }
         self.crossings.sort_unstable_by_key(|c| (c.regions, c.off_centre, c.portals));
         for group in self.crossings.chunk_by_mut(|a, b| a.regions == b.regions) {
-            let regions = [0, 1].map(|side| pair[side].region_of(group[0].portals[side]));
-            let sides =
-                [0, 1].map(|side| Side { halves: pair[side].halves(), region: &regions[side] });
             if group.len() > 1 {
+                let regions = [0, 1].map(|side| pair[side].region(group[0].regions[side]));
+                let sides =
+                    [0, 1].map(|side| Side { halves: pair[side].halves(), region: &regions[side] });
                 vote(sides, group, &mut self.approaches);
                 group.sort_unstable_by_key(|c| (u32::MAX - c.votes, c.off_centre, c.portals));
                 drop_near(sides, group, side as f32 * DETOUR);
             }
+        }
+        if !is_version_1 {
+            self.lengthwise.restore(pair, dir, side, &mut self.crossings);
+        }
+        for group in self.crossings.chunk_by_mut(|a, b| a.regions == b.regions) {
             let alone = group[1..].iter().all(|crossing| crossing.verdict == Verdict::Dropped);
-            let is_dead_end = |&side: &usize| regions[side].portals.len() == group.len();
+            let is_dead_end = |&side: &usize| {
+                pair[side].region(group[0].regions[side]).portals.len() == group.len()
+            };
             if let Some(side) = [1, 0].into_iter().find(is_dead_end).filter(|_| alone) {
                 group[0].verdict = Verdict::Pocket(side);
             }
@@ -130,11 +136,11 @@ fn vote(sides: [Side; 2], group: &mut [Crossing], approaches: &mut [Vec<[f32; VO
     let mut counts = [0; 2];
     for side in 0..2 {
         let region = sides[side].region;
-        let stride = region.portals.len().saturating_sub(group.len()).div_ceil(VOTERS).max(1);
+        let stride = region.measured().len().saturating_sub(group.len()).div_ceil(VOTERS).max(1);
         let is_other = |&portal: &usize| group.iter().all(|c| c.portals[side] != portal);
         let mut voters = [0; VOTERS];
         for (voter, portal) in
-            voters.iter_mut().zip(region.portals.clone().filter(is_other).step_by(stride))
+            voters.iter_mut().zip(region.measured().filter(is_other).step_by(stride))
         {
             *voter = portal;
             counts[side] += 1;

@@ -1,6 +1,6 @@
 //! Packs a cluster into words.
 
-use super::{Label, ONE_WAY, Portal};
+use super::{CROWDED, Label, ONE_WAY, Portal};
 use crate::toll;
 use nav_core::{Cell, LinkId};
 
@@ -16,6 +16,8 @@ pub(crate) struct Draft {
     pub(crate) label_starts: [u32; 17],
     pub(crate) labels: Vec<Label>,
     pub(crate) one_way: bool,
+    /// If so, each region's links come after its steps, and its block leaves them out.
+    pub(crate) is_crowded: bool,
 }
 
 impl Draft {
@@ -24,7 +26,7 @@ impl Draft {
         self.region_ends.clear();
         self.matrix.clear();
         self.labels.clear();
-        self.one_way = false;
+        (self.one_way, self.is_crowded) = (false, false);
     }
 
     pub(crate) fn write(&self, origin: Cell, out: &mut Vec<u32>) {
@@ -32,10 +34,11 @@ impl Draft {
             let (LinkId(id), Cell { x, y, .. }) = (portal.link?, portal.beyond);
             Some([index as u32, id as u32, (id >> 32) as u32, x as u32, y as u32])
         });
+        let flags = (u32::from(self.one_way) * ONE_WAY) | (u32::from(self.is_crowded) * CROWDED);
         out.extend([
             self.portals.len() as u32,
             self.region_ends.len() as u32,
-            links.clone().count() as u32 | if self.one_way { ONE_WAY } else { 0 },
+            links.clone().count() as u32 | flags,
             self.matrix.len().div_ceil(2) as u32,
         ]);
         for axis in 0..2 {
@@ -46,7 +49,9 @@ impl Draft {
         let (mut first, mut block) = (0, 0);
         for &end in &self.region_ends {
             out.extend([end, block]);
-            (first, block) = (end, block + (end - first).pow(2));
+            let portals = &self.portals[first..end as usize];
+            let width = portals.partition_point(|portal| !self.is_crowded || portal.link.is_none());
+            (first, block) = (end as usize, block + width.pow(2) as u32);
         }
         out.extend(links.flatten());
         if !self.labels.is_empty() {

@@ -7,7 +7,7 @@ pub(crate) const OFFSET_MASK: u32 = (1 << LAYER_SHIFT) - 1;
 /// In `xs` the portal's layer; in `ys` the layer beyond it.
 const LAYER_SHIFT: u32 = 22;
 /// In `xs` the direction out of the cluster, or [`BY_LINK`].
-const WAY_SHIFT: u32 = 26;
+pub(crate) const WAY_SHIFT: u32 = 26;
 const BY_LINK: u32 = 8;
 
 /// A way out of a cluster. The cluster beyond has a portal that is its mirror image.
@@ -62,15 +62,26 @@ impl Portal {
         Self { cell, beyond: beyond.on(layer(y)), link: None, toll }
     }
 
-    /// What [`mirrored`](Self::mirrored) would encode to, from a step's own word in `xs`.
+    /// What a step's [`mirrored`](Self::mirrored) would encode to, from its own words. `shift` leads
+    /// from its offsets to its mirror image's.
     #[inline(always)]
-    pub(crate) fn mirror_words(x_word: u32, beyond: Cell, origin: Cell) -> [u32; 2] {
-        let (x, y) = (beyond.x.wrapping_sub(origin.x), beyond.y.wrapping_sub(origin.y));
-        let back = ((x_word >> WAY_SHIFT) ^ 4) << WAY_SHIFT;
+    pub(crate) fn mirror_words([x, y]: [u32; 2], shift: [i32; 2]) -> [u32; 2] {
+        let (back, layer) = (((x >> WAY_SHIFT) ^ 4) << WAY_SHIFT, 15 << LAYER_SHIFT);
         [
-            x as u32 | u32::from(beyond.layer) << LAYER_SHIFT | back,
-            y as u32 | x_word & 15 << LAYER_SHIFT,
+            (x & OFFSET_MASK).wrapping_add_signed(shift[0]) | y & layer | back,
+            (y & OFFSET_MASK).wrapping_add_signed(shift[1]) | x & layer,
         ]
+    }
+
+    /// From the words of a step out of a cluster with this `side`: how many clusters to the right
+    /// and down it leads, and its mirror image's words there.
+    #[inline(always)]
+    pub(crate) fn across(words: [u32; 2], side: u32) -> ([i32; 2], [u32; 2]) {
+        let dir = Dir::ALL[(words[0] >> WAY_SHIFT) as usize % 8];
+        let [dx, dy] = [(words[0], dir.dx()), (words[1], dir.dy())]
+            .map(|(word, step)| ((word & OFFSET_MASK) as i32 + step) >> side.trailing_zeros());
+        let shift = [dir.dx() - dx * side as i32, dir.dy() - dy * side as i32];
+        ([dx, dy], Self::mirror_words(words, shift))
     }
 
     /// Whether two portals' words put them on the same cell.

@@ -2,11 +2,14 @@
 
 mod beeline;
 mod coarse;
+mod heuristic;
 mod nearest;
 mod planner;
+mod queue;
 mod refine;
 mod rows;
 mod scope;
 mod terminals;
+mod visits;
 
 pub use planner::Planner;

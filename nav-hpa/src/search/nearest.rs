@@ -6,6 +6,7 @@
 
 use super::scope::{Scope, influence};
 use crate::flood::Flood;
+use crate::graph::uncrowded;
 use crate::{Cluster, ClusterId, Graph, Layout};
 use hashbrown::HashSet;
 use nav_core::{Budget, Cell, Pause, Rect};
@@ -87,8 +88,9 @@ impl Nearest {
         let portal = graph.cluster(id)?.portal(portal, layout.origin(id));
         let last = self.exits.len() - 1;
         if portal.toll.is_some() {
-            let entered = match self.scope.cluster_at(layout, portal.beyond, id.level) {
+            let entered = match self.scope.cluster_at(layout, portal.beyond, id) {
                 Some(next) => {
+                    let next = uncrowded(graph, next, portal.beyond)?;
                     let cluster = graph.cluster(next)?;
                     let entry = cluster.find(&portal.mirrored(), layout.origin(next));
                     entry.map(|entry| self.enter(cluster, layout, next, entry)).is_some()
@@ -132,10 +134,10 @@ impl Nearest {
         cell: Cell,
     ) -> Result<u64, Pause> {
         if id.level > 0 {
-            let child = layout.id(cell, id.level - 1);
+            let child = uncrowded(graph, layout.id(cell, id.level - 1), cell)?;
             let cluster = graph.cluster(child)?;
             self.candidates.pop();
-            self.scope.within(child.level, [layout.rect(id)]);
+            self.scope.within(id.level - 1, layout.rect(id));
             if let Some(entry) = cluster.find_on(cell, layout.origin(child)) {
                 self.enter(cluster, layout, child, entry);
             }

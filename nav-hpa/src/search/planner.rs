@@ -1,7 +1,8 @@
 //! The state machine that takes a query from its two ends to a route.
 
 use super::beeline::Beeline;
-use super::coarse::Coarse;
+use super::coarse::{Coarse, Guide};
+use super::heuristic::Metric;
 use super::nearest::Nearest;
 use super::refine::{Halt, Refiner};
 use crate::island::{Site, site};
@@ -111,11 +112,12 @@ impl Planner {
         self.goals.extend_from_slice(goals);
         self.targets.clear();
         self.has_searched_cells = false;
-        self.coarse.start(from, &[], weight);
+        self.coarse.start(from, &[], Metric::Steps, Guide::default());
     }
 
     /// Sets out like [`start`](Self::start), but reads no cells between the two ends. The answer is
-    /// the whole route as [`hops`](Route::hops) through leaves, and `options.mode` is ignored.
+    /// the whole route as [`hops`](Route::hops) through leaves, chosen for the shortest line through
+    /// their portals. Their costs are those on the grid, and `options.mode` is ignored.
     #[doc(hidden)]
     pub fn start_hops(&mut self, from: Cell, goals: &[Cell], options: RouteOptions) {
         self.start(from, goals, RouteOptions { mode: Mode::Full, ..options });
@@ -238,7 +240,7 @@ impl Planner {
             }
             [goal] if self.from.steps_to(goal) <= NEAR && !no_goal && self.task != Task::Hops => {
                 self.beeline.start(self.from, goal);
-                self.estimate.aim(&self.goals, graph.min_cost(), graph.shortcuts());
+                self.estimate.aim_in(&self.goals, graph);
                 Stage::NearBeeline
             }
             _ => Stage::Start,
@@ -319,7 +321,7 @@ impl Planner {
             route.goal = only;
             return Ok(Stage::Done(self.success));
         }
-        self.estimate.aim(&self.targets, graph.min_cost(), graph.shortcuts());
+        self.estimate.aim_in(&self.targets, graph);
         let reach = if self.options.mode == Mode::FirstLeg { FIRST_LEG_BEELINE } else { u32::MAX };
         if let [only] = self.targets[..]
             && self.task == Task::Route
@@ -398,7 +400,8 @@ impl Planner {
 
     fn start_coarse(&mut self, graph: &dyn Graph) -> Stage {
         self.coarse.scope.around(&graph.layout(), self.from, &self.targets);
-        self.coarse.start(self.from, &self.targets, self.options.weight);
+        let metric = if self.task == Task::Hops { Metric::AnyAngle } else { Metric::Steps };
+        self.coarse.start(self.from, &self.targets, metric, Guide::Weight(self.options.weight));
         Stage::Coarse
     }
 

@@ -5,7 +5,8 @@
 //! then searched on cells together with the last steps before it, which straightens the route
 //! across the portal between them.
 
-use super::coarse::Coarse;
+use super::coarse::{Coarse, Guide};
+use super::heuristic::{Metric, steps};
 use crate::{Graph, Hop, Route, heap_bytes};
 use nav_core::{BoxSearch, Budget, Cell, CellCost, Cost, Path, Pause, Rect, straight_walk};
 use std::ops::Range;
@@ -13,6 +14,11 @@ use std::ops::Range;
 /// A corridor is up to `RUN` hops of one level, with up to `CONTEXT` finer ones on each side.
 const RUN: usize = 2;
 const CONTEXT: usize = 2;
+/// A corridor is first searched as if all of it cost this share of what its hops do. The lower
+/// bound is far less where there are slopes, or one cheap road anywhere, and would lead nowhere.
+const GUESS: f32 = 0.9;
+/// If that finds nothing within this ratio of the hops' cost, the lower bound has to lead after all.
+const SLACK: f32 = 1.01;
 /// So many steps stay a draft. With the next leaf they just fit the box of a [`BoxSearch`].
 const DRAFT: u64 = 32;
 /// A straight walk may skip this many leaves' hops.
@@ -40,6 +46,8 @@ pub(super) struct Refiner {
     final_hops: Option<usize>,
     /// The hops that `coarse` is searching for a finer way through.
     corridor: Option<Range<usize>>,
+    /// While the corridor is searched on a guess: the most that the finer way may cost.
+    limit: Option<f32>,
     coarse: Coarse,
     finer: Vec<Hop>,
     boxes: BoxSearch,
@@ -95,6 +103,10 @@ impl Refiner {
         self.coarse.heap_bytes() + heap_bytes(&self.finer) + self.boxes.heap_bytes()
     }
 
+    fn metric(&self) -> Metric {
+        if self.final_hops.is_some() { Metric::AnyAngle } else { Metric::Steps }
+    }
+
     fn open_corridor(
         &mut self,
         graph: &dyn Graph,
@@ -103,8 +115,15 @@ impl Refiner {
         corridor: Range<usize>,
     ) {
         let (hops, layout) = (&route.hops[corridor.clone()], graph.layout());
-        self.coarse.scope.within(level, hops.iter().map(|hop| layout.rect(hop.cluster)));
-        self.coarse.start(hops[0].from, &[hops[hops.len() - 1].to], self.weight);
+        let areas = hops.iter().map(|hop| layout.rect(hop.cluster));
+        self.coarse.scope.within(level, areas.reduce(Rect::union).unwrap_or_default());
+        let (from, to) = (hops[0].from, hops[hops.len() - 1].to);
+        let planned = hops.iter().map(|hop| hop.cost).sum::<f32>() - hops[hops.len() - 1].toll;
+        let length: f32 = hops.iter().map(|hop| steps(hop.from, hop.next)).sum();
+        let least = graph.min_cost().to_f64() as f32 * self.weight;
+        let rate = least.max(planned / length.max(1.0) * GUESS);
+        self.limit = Some(planned * SLACK);
+        self.coarse.start(from, &[to], self.metric(), Guide::Rate(rate));
         self.corridor = Some(corridor);
     }
 
@@ -116,6 +135,13 @@ impl Refiner {
         corridor: Range<usize>,
     ) -> Result<(), Halt> {
         self.coarse.step(graph, budget)?;
+        route.expanded += self.coarse.expanded().len() as u64;
+        if self.limit.take().is_some_and(|limit| self.coarse.cost() > limit) {
+            let hops = route.hops.get(corridor).ok_or(Halt::Stale)?;
+            let (from, to) = (hops[0].from, hops[hops.len() - 1].to);
+            self.coarse.start(from, &[to], self.metric(), Guide::Weight(self.weight));
+            return Ok(());
+        }
         self.coarse.trace(&mut self.finer);
         let (old, last) = (route.hops.get(corridor.end - 1), self.finer.last_mut());
         let (&old, last) = old.zip(last).ok_or(Halt::Stale)?;
@@ -127,7 +153,6 @@ impl Refiner {
             ..*last
         };
         route.hops.splice(corridor, self.finer.iter().copied());
-        route.expanded += self.coarse.expanded().len() as u64;
         self.corridor = None;
         Ok(())
     }

@@ -14,7 +14,7 @@ pub(super) struct Scope {
     split: Vec<Rect>,
     ends: usize,
     /// The only cells that may be entered, if there are no ends.
-    corridor: Vec<Rect>,
+    corridor: Rect,
     corridor_level: u8,
 }
 
@@ -40,18 +40,21 @@ impl Scope {
         }
     }
 
-    /// Only `areas`, and all on one level.
-    pub(super) fn within(&mut self, level: u8, areas: impl IntoIterator<Item = Rect>) {
-        (self.ends, self.corridor_level) = (0, level);
-        self.corridor.clear();
-        self.corridor.extend(areas);
+    /// Only `area`, and all on one level.
+    pub(super) fn within(&mut self, level: u8, area: Rect) {
+        (self.ends, self.corridor_level, self.corridor) = (0, level, area);
     }
 
-    /// The cluster to use at `cell`. `likely` is a guess at its level, such as a neighbour's.
+    /// The cluster to use at `cell`. `near` is one that is in use, and best a neighbour.
     #[inline(always)]
-    pub(super) fn cluster_at(&self, layout: &Layout, cell: Cell, likely: u8) -> Option<ClusterId> {
+    pub(super) fn cluster_at(
+        &self,
+        layout: &Layout,
+        cell: Cell,
+        near: ClusterId,
+    ) -> Option<ClusterId> {
         if self.ends == 0 {
-            return covers(&self.corridor, cell.x, cell.y)
+            return covers(&[self.corridor], cell.x, cell.y)
                 .then(|| layout.id(cell, self.corridor_level));
         }
         let is_usable = |level: u8| {
@@ -61,12 +64,14 @@ impl Scope {
                 .is_some_and(|split| !covers(split, id.x as i32, id.y as i32))
         };
         // A cluster that is far from the ends has only children that are.
-        let mut level = likely;
+        let mut level = near.level;
         while level > 0 && !is_usable(level) {
             level -= 1;
         }
-        while level >= likely && is_usable(level + 1) {
-            level += 1;
+        if level == near.level && layout.id(cell, level).parent() != near.parent() {
+            while is_usable(level + 1) {
+                level += 1;
+            }
         }
         Some(layout.id(cell, level))
     }

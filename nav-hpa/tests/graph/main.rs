@@ -1,5 +1,6 @@
 //! The graph and its searches, on seeded worlds, against a plain Dijkstra over cells.
 
+mod bad_maps;
 mod repair;
 mod routes;
 mod worlds;

@@ -2,8 +2,10 @@
 
 use crate::worlds::{self, random_area, random_cell};
 use fastrand::Rng;
-use nav_core::{Budget, Cell, Grid, Patch, Rect, Rules, Surface, Terrain, Tile};
-use nav_hpa::{Cluster, ClusterId, Graph, MemoryGraph, Mode, Planner, Route, Status};
+use nav_core::{Budget, Cell, Cost, Grid, Patch, Rect, Rules, Surface, Terrain, Tile};
+use nav_hpa::{
+    Cluster, ClusterId, Graph, MemoryGraph, Mode, ParentBuilder, Planner, Route, Status,
+};
 
 #[test]
 fn any_sequence_of_changes_leaves_a_fresh_graph() {
@@ -37,6 +39,45 @@ fn any_sequence_of_changes_leaves_a_fresh_graph() {
             }
         }
     }
+}
+
+/// Open ground of 1024 × 512 cells, with links from its left half to its right.
+fn linked_halves(links: i32) -> MemoryGraph {
+    let area = Rect::new(0, 0, 1023, 511);
+    let mut graph = MemoryGraph::new(Patch::new(area), Rules::default());
+    graph.fill(area, 0, Surface::of(Terrain::GROUND));
+    for from in (0..links).map(|link| Cell::new(link % 20 * 25, link / 20 * 25)) {
+        graph.link(from, from.offset(512, 0), Cost::ONE, true);
+    }
+    graph
+}
+
+const LEFT_HALF: ClusterId = ClusterId { level: 2, x: 0, y: 0 };
+
+#[test]
+fn the_work_on_a_cluster_does_not_grow_with_the_square_of_its_links() {
+    let [few, many] = [0, 400].map(|links| {
+        let (mut builder, mut budget) = (ParentBuilder::default(), Budget::unlimited());
+        builder.start(LEFT_HALF);
+        builder.step(&mut linked_halves(links), &mut budget, &mut Vec::new()).unwrap();
+        budget.spent()
+    });
+    assert!(many < 6 * few, "{many} against {few}");
+}
+
+#[test]
+fn a_cluster_is_built_in_slices_to_the_same_words() {
+    let (mut graph, mut builder) = (linked_halves(60), ParentBuilder::default());
+    let (mut words, mut slices) = (Vec::new(), Vec::new());
+    builder.start(LEFT_HALF);
+    while {
+        let mut budget = Budget::new(20);
+        let is_paused = builder.step(&mut graph, &mut budget, &mut words).is_err();
+        slices.push(budget.spent());
+        is_paused
+    } {}
+    assert_eq!(words, graph.cluster(LEFT_HALF).unwrap().words());
+    assert!(slices.len() > 20 && slices[1..].iter().all(|&spent| spent < 80), "{slices:?}");
 }
 
 #[test]

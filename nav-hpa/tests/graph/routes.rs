@@ -1,14 +1,10 @@
 //! Statuses, legality, lengths, partial routes and slicing.
 
-use crate::worlds::{self, dijkstra, random_cell};
+use crate::worlds::{self, dijkstra, random_cell, seeds};
 use fastrand::Rng;
 use nav_core::{Budget, Cell, CellCost, Cost, Grid, Patch, Path, Rect, Rules, Surface, Terrain};
 use nav_hpa::{MemoryGraph, Mode, Planner, Route, RouteOptions, Status, island};
 use std::collections::HashMap;
-
-fn seeds() -> std::ops::Range<u64> {
-    0..std::env::var("WORLDNAV_SEEDS").map_or(15, |count| count.parse().unwrap())
-}
 
 /// Calls `check` with a world, a passable start in it and the best costs from there.
 fn for_each_world(mut check: impl FnMut(&mut Rng, &mut MemoryGraph, Cell, &HashMap<Cell, Cost>)) {

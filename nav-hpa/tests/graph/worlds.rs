@@ -8,6 +8,10 @@ use std::collections::{BinaryHeap, HashMap};
 
 const ROAD: Terrain = Terrain(4);
 
+pub(crate) fn seeds() -> std::ops::Range<u64> {
+    0..std::env::var("WORLDNAV_SEEDS").map_or(15, |count| count.parse().unwrap())
+}
+
 pub(crate) fn rules(seed: u64) -> Rules {
     let mut body = Body::default();
     body.radius = if seed % 7 == 6 { 1.2 } else { 0.0 };
@@ -66,9 +70,14 @@ pub(crate) fn patch(rng: &mut Rng, seed: u64, largest: u32) -> Patch {
 
 pub(crate) type Link = (Cell, Cell, Cost, bool);
 
-/// Links in one world of three: long and short, cheap and dear, some of them one-way.
+/// Links in one world of three: long and short, cheap and dear, some of them one-way. Half
+/// of those worlds have enough to crowd their clusters.
 pub(crate) fn links(rng: &mut Rng, seed: u64, area: Rect) -> Vec<Link> {
-    let count = if seed.is_multiple_of(3) { rng.u32(1..24) } else { 0 };
+    let count = match seed % 12 {
+        0 | 9 => rng.u32(200..500),
+        3 | 6 => rng.u32(1..24),
+        _ => 0,
+    };
     let link = |_| {
         let from = random_cell(rng, area);
         let reach = Rect::from(from).grown(if rng.bool() { 30 } else { 3000 });

@@ -4,7 +4,7 @@ use super::{Level, Run};
 use crate::format::{PageWriter, codec};
 use crate::paging::Paging;
 use crate::{Error, PageKey, ProfileId, Reader, Snapshot};
-use nav_core::LEAF_SIDE;
+use nav_core::{Budget, LEAF_SIDE};
 use nav_hpa::{Cluster, ParentBuilder};
 use std::collections::BTreeSet;
 
@@ -36,7 +36,8 @@ impl GraphBuilder {
                         return Ok(());
                     }
                     self.parents.start(id);
-                    self.reader.wait_for(|reader| self.parents.step(reader, out))
+                    self.reader
+                        .wait_for(|reader| self.parents.step(reader, &mut Budget::unlimited(), out))
                 })?;
             }
         }

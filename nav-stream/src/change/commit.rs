@@ -2,7 +2,7 @@
 
 use super::raster::Mask;
 use crate::{ProfileId, Snapshot};
-use nav_core::{Cell, CellCost, Cost, Dir, Leaf, Path, Rect, Shortcut, Tile};
+use nav_core::{Cell, CellCost, Cost, Dir, Leaf, Path, Rect, ShortcutTree, Tile};
 use nav_hpa::{ClusterId, Hop, Route, Status};
 
 /// More openings than this are merged, so that asking about a route stays cheap.
@@ -136,11 +136,8 @@ impl Difference {
     }
 
     /// Notes the shortcuts of the world after the commit.
-    pub(super) fn allow_for(&mut self, shortcuts: &[Shortcut]) {
-        if !self.openings.is_empty() {
-            let ends = shortcuts.iter().map(|link| [link.from.into(), link.to.into()]);
-            self.shortcuts = ends.reduce(|a: [Rect; 2], b| [a[0].union(b[0]), a[1].union(b[1])]);
-        }
+    pub(super) fn allow_for(&mut self, shortcuts: &ShortcutTree) {
+        self.shortcuts = shortcuts.bound().map(|all| [all.from, all.to]);
     }
 
     fn open(&mut self, area: Rect) {

@@ -54,6 +54,10 @@ impl Graph for Draft<'_> {
         self.reader.layout()
     }
 
+    fn format_version(&self) -> u16 {
+        self.reader.format_version()
+    }
+
     fn cluster(&mut self, id: ClusterId) -> Result<Cluster<'_>, Pause> {
         let (profile, paging) = (self.reader.profile(), &self.reader.snapshot().base().paging);
         if id.level == 0 && paging.layout.holds(id) {

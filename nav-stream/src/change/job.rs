@@ -11,7 +11,7 @@ use crate::format::{RecordBuilder, graph_of};
 use crate::overlay::Overlay;
 use crate::recipe::{ProfileEnd, Shortcuts};
 use crate::{ProfileId, Reader, Snapshot};
-use nav_core::{Budget, Leaf, Patch, Pause, Rect, Shortcut};
+use nav_core::{Budget, Leaf, Patch, Pause, Rect};
 use nav_hpa::Repair;
 use std::collections::BTreeMap;
 use std::ops::Bound;
@@ -170,7 +170,7 @@ impl Job {
         let [lost, gained] = self.ends.each_ref().map(|it| self.before.base().recipe.shortcuts(it));
         let profiles = self.before.shortcuts().iter().zip(lost.iter().zip(gained.iter()));
         (lost != gained)
-            .then(|| profiles.map(|(all, (lost, gained))| exchange(all, lost, gained)).collect())
+            .then(|| profiles.map(|(all, (lost, gained))| all.exchange(lost, gained)).collect())
     }
 }
 
@@ -185,13 +185,4 @@ fn building_work(patch: &Patch) -> u64 {
     } else {
         400
     }
-}
-
-/// `all` without `lost` and with `gained`. Each is sorted, and may hold a shortcut twice.
-fn exchange(all: &[Shortcut], lost: &[Shortcut], gained: &[Shortcut]) -> Vec<Shortcut> {
-    let mut lost = lost.iter().peekable();
-    let kept = all.iter().filter(|shortcut| lost.next_if_eq(shortcut).is_none());
-    let mut shortcuts: Vec<_> = kept.chain(gained).copied().collect();
-    shortcuts.sort();
-    shortcuts
 }

@@ -166,6 +166,7 @@ impl RecordBuilder {
         if !self.cells.gather(patch, leaf, recipe) {
             return &recipe.blocked;
         }
+        self.leaves.is_version_1 = recipe.version == 1;
         self.parts.resize_with(1 + recipe.rules.len(), Vec::new);
         self.parts.iter_mut().for_each(Vec::clear);
         let may_round = baked.is_none()

@@ -9,7 +9,7 @@ pub(crate) use floors::obstruction;
 use crate::format::LeafRecord;
 use crate::paging::Paging;
 use crate::{Error, PageKey, Pin, ProfileId, Snapshot};
-use nav_core::{Cell, CellCost, Grid, Leaf, Pause, Rect, Shortcut, Surface, Tile};
+use nav_core::{Cell, CellCost, Grid, Leaf, Pause, Rect, Shortcut, ShortcutTree, Surface, Tile};
 use nav_hpa::{Cluster, ClusterId, Graph, Layout};
 use pins::{Held, Pins};
 use std::sync::Arc;
@@ -284,7 +284,12 @@ impl Grid for Reader {
 
     #[inline]
     fn shortcuts(&self) -> &[Shortcut] {
-        &self.snapshot.shortcuts()[self.profile.index()]
+        self.snapshot.shortcuts()[self.profile.index()].all()
+    }
+
+    #[inline]
+    fn shortcut_tree(&self) -> Option<&ShortcutTree> {
+        Some(&self.snapshot.shortcuts()[self.profile.index()])
     }
 }
 
@@ -292,6 +297,10 @@ impl Graph for Reader {
     #[inline]
     fn layout(&self) -> Layout {
         self.paging.layout
+    }
+
+    fn format_version(&self) -> u16 {
+        self.snapshot.base().recipe.version
     }
 
     #[inline]

@@ -9,14 +9,14 @@ use nav_hpa::{Mode, Status};
 use nav_stream::{Change, Obstacle, Shape, World};
 
 /// Blocks of 4×4 cells, each on passable ground.
-fn blocks(world: &World, count: usize) -> Result<Vec<Rect>> {
+pub(crate) fn blocks(world: &World, count: usize) -> Result<Vec<Rect>> {
     let inner = world.bounds().grown(-4);
     let pairs = maps::random_pairs(world, count, |from, _| inner.contains(from))?;
     Ok(pairs.iter().map(|pair| Rect::sized(pair.0, 4, 4)).collect())
 }
 
 /// The microseconds that it takes to add each block and commit.
-fn commit_each(world: &World, blocks: &[Rect]) -> Result<Vec<f64>> {
+pub(crate) fn commit_each(world: &World, blocks: &[Rect]) -> Result<Vec<f64>> {
     let commit = |&block: &Rect| {
         micros(|| {
             world.apply(Change::AddObstacle(Obstacle::new(Shape::Rect(block))))?;

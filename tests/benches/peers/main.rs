@@ -7,6 +7,7 @@ mod baking;
 mod changes;
 mod detour;
 mod lengths;
+mod links;
 mod maps;
 mod process;
 mod report;
@@ -34,6 +35,7 @@ const PARTS: &[Part] = &[
     ("rebake", baking::again),
     ("levels", baking::levels),
     ("changes", changes::run),
+    ("links", links::run),
     ("dstar", agents::dstar),
     ("frame", agents::frame),
     ("crowd", agents::crowd),

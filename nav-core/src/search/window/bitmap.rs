@@ -54,6 +54,7 @@ impl Bitmap {
     }
 
     /// Derives the columns from the rows.
+    #[inline(always)]
     pub(super) fn add_columns(&mut self) {
         self.lines[1] = self.lines[0];
         if let Some(columns) = self.lines[1][1..].first_chunk_mut() {

@@ -4,6 +4,7 @@ use super::bitmap::Bitmap;
 use crate::search::frontier::Frontier;
 use crate::search::jump::{bend, onward, openings};
 use crate::{Budget, Cell, Dir, Path};
+use fearless_simd::{Level, dispatch};
 
 /// Step lengths that order any two walks in a box as their exact lengths do.
 const STRAIGHT: u32 = 5741;
@@ -48,6 +49,18 @@ impl Jumps {
         out: &mut Path,
         work: &mut Budget,
     ) -> bool {
+        // For the wider shifts and the bit counts that come with each instruction set.
+        dispatch!(Level::new(), _ => self.search(map, [from, to], out, work))
+    }
+
+    #[inline(always)]
+    fn search(
+        &mut self,
+        map: &mut Bitmap,
+        [from, to]: [Cell; 2],
+        out: &mut Path,
+        work: &mut Budget,
+    ) -> bool {
         map.add_columns();
         work.spend(SETUP_WORK);
         (self.goal, self.seen) = (map.place(to), [0; 64]);
@@ -71,7 +84,7 @@ impl Jumps {
         size_of::<Self>() + self.frontier.heap_bytes() + self.trail.capacity() * size_of::<Cell>()
     }
 
-    #[inline]
+    #[inline(always)]
     fn expand(&mut self, map: &Bitmap, node: usize, length: u32) {
         let ([x, y], [px, py]) = (place(node), place(self.parent[node].into()));
         let is_open = |dir: Dir| {
@@ -155,7 +168,9 @@ impl Jumps {
             node = parent;
         }
         out.restart(cell(node));
-        self.trail.iter().rev().for_each(|&cell| out.walk_to(cell));
+        for &cell in self.trail.iter().rev() {
+            out.walk_to(cell);
+        }
     }
 }
 
