@@ -2,7 +2,7 @@
 
 use super::compass::Compass;
 use super::frontier::{Frontier, Rank};
-use super::options::{ExactOptions, Outcome, Quest, Visit};
+use super::options::{ExactOptions, Outcome, Query, Visit};
 use super::pages::{Marks, Pages};
 use crate::{
     Budget, Cell, CellCost, Cost, Dir, Grid, LEAF_CELLS, Leaf, LinkId, Moves, Path, Pause, Rect,
@@ -33,7 +33,7 @@ const MAX_BYTES: u64 = (size_of::<Page>() as u64) << 21;
 /// ```
 #[derive(Debug, Default)]
 pub struct AStar {
-    quest: Quest,
+    query: Query,
     /// If set, paths stay inside and take no links.
     fence: Option<Rect>,
     /// How far the weight is above 1, in 1024ths.
@@ -84,7 +84,7 @@ impl Default for Page {
 impl AStar {
     /// Begins a search from `from` to whichever of `goals` is cheapest to reach.
     pub fn start(&mut self, from: Cell, goals: &[Cell], options: ExactOptions) {
-        self.quest.ask(from, goals, options);
+        self.query.ask(from, goals, options);
         self.haste = ((options.weight - 1.0) * 1024.0) as u64;
         (self.fence, self.phase, self.expanded) = (None, Phase::Asked, 0);
         self.pages.clear();
@@ -97,7 +97,7 @@ impl AStar {
     pub(super) fn start_within(&mut self, area: Rect, min_cost: CellCost, from: Cell, to: Cell) {
         self.start(from, &[to], ExactOptions::default());
         self.fence = Some(area);
-        self.quest.aim(min_cost, &[]);
+        self.query.aim(min_cost, &[]);
         self.set_out();
     }
 
@@ -124,10 +124,10 @@ impl AStar {
         patience: u64,
     ) -> Result<Option<Outcome>, Pause> {
         if self.phase == Phase::Asked {
-            self.quest.estimate.aim_in(&self.quest.goals, grid);
+            self.query.estimate.aim_in(&self.query.goals, grid);
             self.set_out();
         }
-        let max_bytes = MAX_BYTES.min(self.quest.options.max_bytes as u64);
+        let max_bytes = MAX_BYTES.min(self.query.options.max_bytes as u64);
         while self.expanded < patience {
             budget.check()?;
             let used = self.pages.used_bytes() + self.frontier.used_bytes();
@@ -163,7 +163,7 @@ impl AStar {
 
     /// The bytes that the search holds on the heap.
     pub fn heap_bytes(&self) -> usize {
-        self.quest.heap_bytes()
+        self.query.heap_bytes()
             + self.pages.heap_bytes()
             + self.frontier.heap_bytes()
             + self.linked.allocation_size()
@@ -172,8 +172,8 @@ impl AStar {
 
     fn set_out(&mut self) {
         self.phase = Phase::Searching;
-        let page = self.page_of(self.quest.from);
-        self.reach(page, self.quest.from, Cost::ZERO, None);
+        let page = self.page_of(self.query.from);
+        self.reach(page, self.query.from, Cost::ZERO, None);
     }
 
     /// Expands a node, unless it is a goal, which is returned.
@@ -193,7 +193,7 @@ impl AStar {
         let tile = grid.tile(page.leaf)?;
         // The start and the far ends of links are taken on trust until now.
         let Some(rate) = tile.cost(cell) else { return Ok(None) };
-        if rank.total() == cost && self.quest.is_goal(cell) {
+        if rank.total() == cost && self.query.is_goal(cell) {
             return Ok(Some(cell));
         }
         let (moves, plane) = (tile.moves(cell), tile.costs(cell.layer));
@@ -252,7 +252,7 @@ impl AStar {
             *back = select_unpredictable(cost == known, with_step(*back), *back);
             return None;
         }
-        let remaining = self.quest.remaining(cell, cost)?;
+        let remaining = self.query.remaining(cell, cost)?;
         let weighted = remaining + Cost::from_raw(remaining.to_raw() >> 10).times(self.haste);
         page.seen.set(index);
         (page.cost[index], page.back[index]) = (cost, with_step(Moves::NONE));
@@ -276,7 +276,7 @@ impl AStar {
         self.trail.clear();
         let (mut cell, mut heading, mut number) = (goal, Dir::East, self.page_of(goal));
         let cost = self.pages[number].cost[goal.index()];
-        while cell != self.quest.from {
+        while cell != self.query.from {
             let back = self.pages[number].back[cell.index()];
             let ahead = back.step(cell, heading).map(|before| (heading, before));
             let (before, link) = match ahead.or_else(|| back.steps(cell).next()) {

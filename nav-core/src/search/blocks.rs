@@ -5,7 +5,7 @@
 
 use super::compass::Compass;
 use super::frontier::{Frontier, Rank};
-use super::options::{Halt, Outcome, Quest, Visit};
+use super::options::{Halt, Outcome, Query, Visit};
 use super::pages::Pages;
 use super::sweep::{Horizon, Length, Weights, settle};
 use crate::{Budget, Cell, Cost, Dir, Grid, LEAF_SIDE, Leaf, LinkId, Path, Rect, Tile, Waypoint};
@@ -19,7 +19,7 @@ const BORDER_WORK: u64 = 60;
 const TRACE_WORK: u64 = 1;
 
 #[derive(Debug, Default)]
-struct Page {
+struct DistancePage {
     leaf: Leaf,
     distances: <f64 as Length>::Cells,
     /// The cells that have gained from outside since the last sweep.
@@ -30,7 +30,7 @@ struct Page {
     queued: Option<Cost>,
 }
 
-impl Page {
+impl DistancePage {
     #[inline]
     fn distance(&self, cell: Cell) -> f64 {
         self.distances[f64::slot(cell.x as usize, cell.y as usize)]
@@ -49,14 +49,14 @@ impl Page {
 
 #[derive(Debug, Default)]
 pub(super) struct Blocks {
-    pages: Pages<Page>,
+    pages: Pages<DistancePage>,
     frontier: Frontier<Rank>,
     /// The leaf whose expansion a pause has interrupted. Doing it again does no harm.
     in_hand: Option<Rank>,
     weights: Option<Box<Weights<f64>>>,
     /// For each cell that a link has lowered: where that began, and the distance that it gave.
     linked: HashMap<Cell, (Cell, LinkId, f64)>,
-    /// Only paths that cost less are of interest: the best so far, or the quest's bound.
+    /// Only paths that cost less are of interest: the best so far, or the query's bound.
     bound: Cost,
     /// The path from the best goal backwards, as far as it has been traced.
     trail: Vec<Waypoint>,
@@ -66,26 +66,26 @@ pub(super) struct Blocks {
 }
 
 impl Blocks {
-    pub(super) fn start(&mut self, quest: &Quest) {
-        (self.in_hand, self.heading, self.bound) = (None, None, quest.options.max_cost);
+    pub(super) fn start(&mut self, query: &Query) {
+        (self.in_hand, self.heading, self.bound) = (None, None, query.options.max_cost);
         self.expanded = 0;
         self.pages.clear();
         self.frontier.clear();
         self.linked.clear();
         self.trail.clear();
-        self.arrive(quest, quest.from, Cost::ZERO);
+        self.arrive(query, query.from, Cost::ZERO);
     }
 
     pub(super) fn step(
         &mut self,
-        quest: &Quest,
+        query: &Query,
         grid: &mut (impl Grid + ?Sized),
         budget: &mut Budget,
         out: &mut Path,
     ) -> Result<Outcome, Halt> {
         loop {
             if self.in_hand.is_none() {
-                if self.pages.used_bytes() + self.frontier.used_bytes() > quest.options.max_bytes {
+                if self.pages.used_bytes() + self.frontier.used_bytes() > query.options.max_bytes {
                     return Ok(Outcome::OverLimit);
                 }
                 self.in_hand = self.frontier.pop();
@@ -95,7 +95,7 @@ impl Blocks {
                 return Err(Halt::Unsuited);
             } else if self.pages[rank.node()].queued == Some(rank.total()) {
                 budget.check()?;
-                budget.spend(self.expand(quest, grid, rank.node())?);
+                budget.spend(self.expand(query, grid, rank.node())?);
             }
             self.in_hand = None;
         }
@@ -104,7 +104,7 @@ impl Blocks {
         } else if self.bound >= MAX_COST {
             return Err(Halt::Unsuited);
         }
-        while let Some(last) = self.trail.last().filter(|last| last.cell != quest.from) {
+        while let Some(last) = self.trail.last().filter(|last| last.cell != query.from) {
             budget.check()?;
             self.trace_back(grid, last.cell)?;
             budget.spend(TRACE_WORK);
@@ -139,7 +139,7 @@ impl Blocks {
     /// Returns the work that it took.
     fn expand(
         &mut self,
-        quest: &Quest,
+        query: &Query,
         grid: &mut (impl Grid + ?Sized),
         number: u32,
     ) -> Result<u64, Halt> {
@@ -163,11 +163,11 @@ impl Blocks {
             *gained = (seeds & open).into();
         }
         (page.seeds, page.calls, page.queued) = Default::default();
-        let aim = quest.estimate.beacons().iter().map(|beacon| beacon.area).reduce(Rect::union);
-        let goals = || quest.goals_in(leaf).filter(|&goal| tile.is_open(goal));
+        let aim = query.estimate.beacons().iter().map(|beacon| beacon.area).reduce(Rect::union);
+        let goals = || query.goals_in(leaf).filter(|&goal| tile.is_open(goal));
         let horizon = Horizon {
             aim: aim.unwrap_or_default(),
-            rate: quest.estimate.rate(),
+            rate: query.estimate.rate(),
             limit: self.bound.to_raw() as f64,
             goal: goals().next(),
         };
@@ -179,8 +179,8 @@ impl Blocks {
                 self.trail.push(Waypoint { cell: goal, link: None });
             }
         }
-        self.call_neighbours(quest, number, tile, &gained)?;
-        self.take_links(quest, number, tile, &gained)?;
+        self.call_neighbours(query, number, tile, &gained)?;
+        self.take_links(query, number, tile, &gained)?;
         self.expanded += gained.iter().map(|row| u64::from(row.count_ones())).sum::<u64>();
         Ok(work)
     }
@@ -188,7 +188,7 @@ impl Blocks {
     /// Queues the leaves that a step from a cell in `gained` leads to.
     fn call_neighbours(
         &mut self,
-        quest: &Quest,
+        query: &Query,
         number: u32,
         tile: Tile<'_>,
         gained: &[u64; 64],
@@ -201,7 +201,7 @@ impl Blocks {
                 let cell = leaf.origin().offset(border.trailing_zeros() as i32, y);
                 border &= border - 1;
                 let (estimate, moves) =
-                    (cost(page.distance(cell)) + quest.estimate.at(cell), tile.moves(cell));
+                    (cost(page.distance(cell)) + query.estimate.at(cell), tile.moves(cell));
                 for dir in Compass::allowed(moves).without(Compass::inside(cell, leaf.rect())) {
                     let next = cell.step(dir).leaf();
                     let side = Dir::towards(next.x - leaf.x, next.y - leaf.y).unwrap_or(dir);
@@ -224,7 +224,7 @@ impl Blocks {
 
     fn take_links(
         &mut self,
-        quest: &Quest,
+        query: &Query,
         number: u32,
         tile: Tile<'_>,
         gained: &[u64; 64],
@@ -235,7 +235,7 @@ impl Blocks {
                 return Err(Halt::Unsuited);
             }
             let total = cost(self.pages[number].distance(end.here)) + end.cost;
-            if self.arrive(quest, end.there, total) {
+            if self.arrive(query, end.there, total) {
                 self.linked.insert(end.there, (end.here, end.id, total.to_raw() as f64));
             }
         }
@@ -243,8 +243,8 @@ impl Blocks {
     }
 
     /// Reaches `cell` other than by walking. Says whether that is a gain.
-    fn arrive(&mut self, quest: &Quest, cell: Cell, cost: Cost) -> bool {
-        let estimate = cost + quest.estimate.at(cell);
+    fn arrive(&mut self, query: &Query, cell: Cell, cost: Cost) -> bool {
+        let estimate = cost + query.estimate.at(cell);
         if estimate >= self.bound {
             return false;
         }
@@ -307,7 +307,7 @@ impl Blocks {
 
 /// Relaxes the steps from the leaf `beside` into the page whose weights are loaded.
 fn take_in(
-    pages: &mut Pages<Page>,
+    pages: &mut Pages<DistancePage>,
     number: u32,
     weights: &Weights<f64>,
     beside: Leaf,

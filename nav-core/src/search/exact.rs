@@ -3,7 +3,7 @@
 use super::astar::AStar;
 use super::blocks::Blocks;
 use super::jps::Jps;
-use super::options::{ExactOptions, Halt, Outcome, Quest, Visit};
+use super::options::{ExactOptions, Halt, Outcome, Query, Visit};
 use super::straight::Walk;
 use crate::{Budget, Cell, Cost, Grid, Path, Pause};
 
@@ -37,7 +37,7 @@ const PATIENCE: u64 = 400;
 /// ```
 #[derive(Debug, Default)]
 pub struct ExactSearch {
-    quest: Quest,
+    query: Query,
     phase: Phase,
     jps: Jps,
     blocks: Blocks,
@@ -60,7 +60,7 @@ enum Phase {
 impl ExactSearch {
     /// Begins a search from `from` to whichever of `goals` is cheapest to reach.
     pub fn start(&mut self, from: Cell, goals: &[Cell], options: ExactOptions) {
-        self.quest.ask(from, goals, options);
+        self.query.ask(from, goals, options);
         (self.phase, self.expanded) = (Phase::Asked, 0);
     }
 
@@ -78,9 +78,9 @@ impl ExactSearch {
         loop {
             let answer = match self.phase {
                 Phase::Asked => self.try_straight(grid, budget, out),
-                Phase::Jumping => self.jps.step(&self.quest, grid, budget, out),
+                Phase::Jumping => self.jps.step(&self.query, grid, budget, out),
                 Phase::Trying => self.astar.run(grid, budget, out, PATIENCE)?.ok_or(Halt::Unsuited),
-                Phase::Sweeping => self.blocks.step(&self.quest, grid, budget, out),
+                Phase::Sweeping => self.blocks.step(&self.query, grid, budget, out),
                 Phase::Stepping => return self.astar.step(grid, budget, out),
             };
             match answer {
@@ -115,7 +115,7 @@ impl ExactSearch {
 
     /// The bytes that the search holds on the heap.
     pub fn heap_bytes(&self) -> usize {
-        self.quest.heap_bytes()
+        self.query.heap_bytes()
             + self.jps.heap_bytes()
             + self.blocks.heap_bytes()
             + self.astar.heap_bytes()
@@ -128,11 +128,11 @@ impl ExactSearch {
         budget: &mut Budget,
         out: &mut Path,
     ) -> Result<Outcome, Halt> {
-        let (from, rate) = (self.quest.from, grid.min_cost());
-        let [to] = self.quest.goals[..] else { return Err(Halt::Unsuited) };
+        let (from, rate) = (self.query.from, grid.min_cost());
+        let [to] = self.query.goals[..] else { return Err(Halt::Unsuited) };
         let cost = Cost::octile(from, to, rate);
         if from.steps_to(to) > MAX_STRAIGHT
-            || cost >= self.quest.options.max_cost
+            || cost >= self.query.options.max_cost
             || !grid.shortcuts().is_empty()
         {
             return Err(Halt::Unsuited);
@@ -144,10 +144,10 @@ impl ExactSearch {
     }
 
     fn change_method(&mut self, grid: &(impl Grid + ?Sized)) {
-        let quest = &self.quest;
+        let query = &self.query;
         let next = match self.phase {
             Phase::Asked => Phase::Jumping,
-            Phase::Jumping if quest.options.weight > 1.0 || quest.from.layer > 0 => Phase::Stepping,
+            Phase::Jumping if query.options.weight > 1.0 || query.from.layer > 0 => Phase::Stepping,
             Phase::Jumping if !self.jps.met_dearer_cells => Phase::Trying,
             Phase::Jumping | Phase::Trying => Phase::Sweeping,
             Phase::Sweeping | Phase::Stepping => Phase::Stepping,
@@ -155,12 +155,12 @@ impl ExactSearch {
         (self.expanded, self.phase) = (self.expanded(), next);
         match next {
             Phase::Asked | Phase::Jumping => {
-                self.quest.estimate.aim_in(&self.quest.goals, grid);
-                self.jps.start(&self.quest);
+                self.query.estimate.aim_in(&self.query.goals, grid);
+                self.jps.start(&self.query);
             }
-            Phase::Sweeping => self.blocks.start(quest),
+            Phase::Sweeping => self.blocks.start(query),
             Phase::Trying | Phase::Stepping => {
-                self.astar.start(quest.from, &quest.goals, quest.options)
+                self.astar.start(query.from, &query.goals, query.options)
             }
         }
     }

@@ -4,7 +4,7 @@
 
 use super::frontier::{Frontier, Rank};
 use super::jump::{bend, onward, openings, transpose};
-use super::options::{Halt, Outcome, Quest, Visit};
+use super::options::{Halt, Outcome, Query, Visit};
 use super::pages::{Marks, Pages};
 use crate::{Budget, Cell, CellCost, Cost, Dir, Grid, LEAF_CELLS, Path, Tile};
 
@@ -21,7 +21,7 @@ const NODE_WORK: u64 = 2;
 const SCANS_PER_UNIT: u64 = 4;
 
 #[derive(Debug)]
-struct Page {
+struct JumpPage {
     /// Rows, then columns, with the rim: line -1 is entry 0 and place -1 is bit 0.
     lines: [[u64; 64]; 2],
     /// Likewise, without the rim.
@@ -33,7 +33,7 @@ struct Page {
     nodes: [u32; LEAF_CELLS],
 }
 
-impl Default for Page {
+impl Default for JumpPage {
     fn default() -> Self {
         Self {
             lines: [[0; 64]; 2],
@@ -45,7 +45,7 @@ impl Default for Page {
     }
 }
 
-impl Page {
+impl JumpPage {
     fn fill(&mut self, tile: Tile<'_>, goals: impl Iterator<Item = Cell>) {
         let [rows, columns] = &mut self.lines;
         for (y, row) in (-1..=32).zip(rows.iter_mut()) {
@@ -124,7 +124,7 @@ pub(super) struct Jps {
     /// Work is spent only between expansions, so that a budget runs out at the same node whichever
     /// leaves were resident.
     unpaid: u64,
-    pages: Pages<Page>,
+    pages: Pages<JumpPage>,
     nodes: Vec<Node>,
     frontier: Frontier<Rank>,
     /// What the expansion in hand has found. It becomes nodes only if nothing interrupts it.
@@ -136,31 +136,31 @@ pub(super) struct Jps {
 }
 
 impl Jps {
-    pub(super) fn start(&mut self, quest: &Quest) {
+    pub(super) fn start(&mut self, query: &Query) {
         (self.rate, self.expanded, self.unpaid) = (None, 0, 0);
         self.pages.clear();
         self.nodes.clear();
         self.frontier.clear();
-        if let Some(remaining) = quest.remaining(quest.from, Cost::ZERO) {
+        if let Some(remaining) = query.remaining(query.from, Cost::ZERO) {
             self.first_estimate = remaining;
-            self.reach(0, quest.from, Cost::ZERO, remaining, None);
+            self.reach(0, query.from, Cost::ZERO, remaining, None);
         }
     }
 
     pub(super) fn step(
         &mut self,
-        quest: &Quest,
+        query: &Query,
         grid: &mut (impl Grid + ?Sized),
         budget: &mut Budget,
         out: &mut Path,
     ) -> Result<Outcome, Halt> {
         loop {
             budget.check()?;
-            if self.used_bytes() > quest.options.max_bytes || self.nodes.len() >> 31 > 0 {
+            if self.used_bytes() > query.options.max_bytes || self.nodes.len() >> 31 > 0 {
                 return Ok(Outcome::OverLimit);
             }
             let Some(rank) = self.frontier.pop() else { return Ok(Outcome::Unreachable) };
-            let mut jumps = Jumps { jps: self, quest, grid, horizon: rank.total(), scans: 0 };
+            let mut jumps = Jumps { jps: self, query, grid, horizon: rank.total(), scans: 0 };
             let at_goal = jumps.visit(rank.node());
             if !matches!(at_goal, Ok(false)) {
                 // The next call then finds the search as it is now.
@@ -244,7 +244,7 @@ impl Jps {
 /// The expansion of one node.
 struct Jumps<'a, G: ?Sized> {
     jps: &'a mut Jps,
-    quest: &'a Quest,
+    query: &'a Query,
     grid: &'a mut G,
     /// The estimate of a whole path above which a jump is put off.
     horizon: Cost,
@@ -323,7 +323,7 @@ impl<G: Grid + ?Sized> Jumps<'_, G> {
             (cell, skip) = (cell.offset(dir.dx() * steps, dir.dy() * steps), 0);
             let steps = from.steps_to(cell);
             let cost = cost + self.jps.strides[0].times(steps.into());
-            let Some(remaining) = self.quest.remaining(cell, cost) else { return Ok(()) };
+            let Some(remaining) = self.query.remaining(cell, cost) else { return Ok(()) };
             if let Scan::Point(_) = scan {
                 self.jps.found.push((cell, cost, remaining, Some(page)));
                 return Ok(());
@@ -359,7 +359,7 @@ impl<G: Grid + ?Sized> Jumps<'_, G> {
             }
             let leaves_page = cell.step(dir).leaf() != cell.leaf();
             (cell, cost) = (cell.step(dir), cost + self.jps.strides[1]);
-            let Some(remaining) = self.quest.remaining(cell, cost) else { return Ok(()) };
+            let Some(remaining) = self.query.remaining(cell, cost) else { return Ok(()) };
             if cost + remaining > self.horizon || leaves_page && from.steps_to(cell) >= MAX_DIAGONAL
             {
                 self.jps.found.push((cell, cost, remaining, (!leaves_page).then_some(page)));
@@ -385,12 +385,12 @@ impl<G: Grid + ?Sized> Jumps<'_, G> {
         let tile = self.grid.tile(cell.leaf())?;
         let rate = *jps.rate.get_or_insert(tile.min_cost());
         if !tile.is_plain() || tile.has_links() || tile.min_cost() != rate {
-            jps.met_dearer_cells = tile.max_cost() > self.quest.estimate.rate();
+            jps.met_dearer_cells = tile.max_cost() > self.query.estimate.rate();
             return Err(Halt::Unsuited);
         }
         jps.strides = [Dir::East, Dir::SouthEast].map(|dir| Cost::step(dir, rate, rate));
         let number = jps.pages.open(cell);
-        jps.pages[number].fill(tile, self.quest.goals_in(cell.leaf()));
+        jps.pages[number].fill(tile, self.query.goals_in(cell.leaf()));
         jps.unpaid += PAGE_WORK;
         Ok(number)
     }

@@ -66,7 +66,7 @@ impl From<Pause> for Halt {
 
 /// One question: the ends, the bounds, and the heuristic that follows from them.
 #[derive(Debug, Default)]
-pub(super) struct Quest {
+pub(super) struct Query {
     pub(super) from: Cell,
     /// Sorted.
     pub(super) goals: Vec<Cell>,
@@ -74,7 +74,7 @@ pub(super) struct Quest {
     pub(super) estimate: Estimate,
 }
 
-impl Quest {
+impl Query {
     pub(super) fn ask(&mut self, from: Cell, goals: &[Cell], options: ExactOptions) {
         (self.from, self.options) = (from, options);
         self.goals.clear();
