@@ -240,11 +240,16 @@ fn next_corridor(hops: &[Hop]) -> Option<(u8, Range<usize>)> {
         (first, above, horizon) = (Some(index), level(index), index + RUN + CONTEXT);
     }
     let first = first?;
-    let run =
-        first + (first..hops.len()).take(RUN).take_while(|&index| level(index) == above).count();
-    let is_context = |&index: &usize| level(index) == above - 1;
-    let before = (0..first).rev().take(CONTEXT).take_while(is_context).count();
-    let after = (run..hops.len()).take(CONTEXT).take_while(is_context).count();
+    // A corridor is the box round its hops, so it ends at a link, which may lead anywhere.
+    let walks_on = |index: usize| hops[index].link.is_none();
+    let following = |from: usize, most: usize, wanted: u8| {
+        let joins = |&index: &usize| level(index) == wanted && walks_on(index - 1);
+        (from..hops.len()).take(most).take_while(joins).count()
+    };
+    let run = first + 1 + following(first + 1, RUN - 1, above);
+    let leads_in = |&index: &usize| level(index) == above - 1 && walks_on(index);
+    let before = (0..first).rev().take(CONTEXT).take_while(leads_in).count();
+    let after = following(run, CONTEXT, above - 1);
     Some((above - 1, first - before..run + after))
 }
 

@@ -94,6 +94,28 @@ fn hops_lead_through_leaves_from_end_to_end() {
     });
 }
 
+#[test]
+fn refinement_does_not_search_the_land_that_a_link_skips() {
+    let area = Rect::new(0, 0, 4095, 63);
+    let mut graph = MemoryGraph::new(Patch::new(area), Rules::default());
+    graph.fill(area, 0, Surface::of(Terrain::GROUND));
+    graph.link(Cell::new(300, 9), Cell::new(3800, 50), Cost::ONE, false);
+    let route = plan(&mut graph, Cell::new(0, 9), &[Cell::new(4095, 50)], Mode::Full.into());
+    assert!(route.cost() < 610.0 && route.expanded() < 120, "{route:?}");
+}
+
+#[test]
+fn hops_over_open_ground_keep_near_the_straight_line() {
+    let area = Rect::new(0, 0, 399, 399);
+    let mut graph = MemoryGraph::new(Patch::new(area), Rules::default());
+    graph.fill(area, 0, Surface::of(Terrain::GROUND));
+    let (mut planner, mut route) = (Planner::default(), Route::default());
+    planner.start_hops(Cell::new(0, 0), &[Cell::new(390, 195)], RouteOptions::default());
+    assert_eq!(finish(&mut planner, &mut graph, &mut route), Status::Found);
+    // A chain of the same cost on the grid can be 97 rows off.
+    assert!(route.hops().iter().all(|hop| (hop.to.y - hop.to.x / 2).abs() < 40), "{route:?}");
+}
+
 /// The link lies in a dead end that the levels above leave out, beyond a border of every level.
 #[test]
 fn a_one_way_link_in_a_pocket_is_not_taken_backwards() {
