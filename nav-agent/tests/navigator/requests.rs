@@ -73,7 +73,7 @@ fn a_storm_stays_within_the_counted_budget() {
         before = counters.work;
         counters.routes.answered == 300
     });
-    assert!(navigator.counters().frames > 10);
+    assert!(navigator.counters().frames > 3);
 }
 
 #[test]

@@ -14,7 +14,7 @@ use crate::graph::uncrowded;
 use crate::toll::FAR;
 use crate::{Cluster, ClusterId, Graph, Hop, Layout, Portal, heap_bytes};
 use fearless_simd::{Level, Simd, dispatch};
-use nav_core::{Budget, Cell, Estimate, Pause};
+use nav_core::{Budget, Cell, CellCost, Estimate, Pause};
 
 /// The work of one expansion, in units of a budget.
 const EXPANSION_WORK: u64 = 4;
@@ -74,6 +74,18 @@ impl Coarse {
         self.visits.clear();
         self.finishes.clear();
         self.links.clear();
+    }
+
+    /// Makes room for any usual corridor, so that a route which is being walked allocates nothing.
+    pub(super) fn reserve(&mut self) {
+        const CLUSTERS: usize = 64;
+        const PORTALS: usize = 64;
+        if self.finishes.capacity() == 0 {
+            self.visits.reserve(CLUSTERS);
+            self.finishes.reserve(PORTALS);
+            self.terminals.costs.reserve(PORTALS);
+            self.estimate.aim(&[self.from], CellCost::GROUND, &[]);
+        }
     }
 
     /// What the route that was found counts for in the search's metric; [`FAR`] if there is none.

@@ -124,6 +124,7 @@ impl Refiner {
         let rate = least.max(planned / length.max(1.0) * GUESS);
         self.limit = Some(planned * SLACK);
         self.coarse.start(from, &[to], self.metric(), Guide::Rate(rate));
+        self.coarse.reserve();
         self.corridor = Some(corridor);
     }
 

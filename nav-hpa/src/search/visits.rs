@@ -88,6 +88,12 @@ impl Visits {
         self.queue.clear();
     }
 
+    pub(super) fn reserve(&mut self, clusters: usize) {
+        self.list.reserve(clusters);
+        self.blocks.reserve(clusters);
+        self.crossings.reserve(4 * clusters);
+    }
+
     #[inline(always)]
     pub(super) fn find(&self, id: ClusterId) -> Option<usize> {
         let mut number = self.buckets[bucket(id)] as usize;
