@@ -262,9 +262,13 @@ fn steady_updates_allocate_nothing_and_resting_agents_take_no_work() {
     (0..12).for_each(|wall| {
         scene.block([30 * wall + 20, wall % 2 * 20, 30 * wall + 22, 107 + wall % 2 * 20])
     });
-    let agents: Vec<_> =
-        (0..30).map(|y| scene.walker([2, 4 * y], [397, 4 * y], ghost(20.0))).collect();
-    scene.run(20.0);
+    // The shared scratch grows to the leg with the most turns, so a first party walks all the way.
+    let [_, agents] = [70.0, 20.0].map(|seconds| {
+        let party: Vec<_> =
+            (0..30).map(|y| scene.walker([2, 4 * y], [397, 4 * y], ghost(20.0))).collect();
+        scene.run(seconds);
+        party
+    });
     let allocations = allocation_counter::measure(|| {
         (0..300).for_each(|_| _ = scene.nav.update(0.1, scene.budget).unwrap());
     });
