@@ -78,6 +78,8 @@ pub struct Patch {
     fits: Vec<Vec<Fit>>,
     /// Rise over run of measured surfaces, in [`GRADIENT_STEPS`](Self::GRADIENT_STEPS).
     pub(crate) gradient: Vec<u8>,
+    /// What a filter multiplies each cost by. It is never stored.
+    pub(crate) factor: Vec<f32>,
 }
 
 /// One row of a [`Patch`], to write to. A property that the patch doesn't have is empty.
@@ -107,6 +109,7 @@ impl Patch {
         self.height.clear();
         self.headroom.clear();
         self.gradient.clear();
+        self.factor.clear();
         self.fits.iter_mut().for_each(Vec::clear);
         self.reach_layer(0);
     }
@@ -284,6 +287,12 @@ impl Patch {
         if let Some(slot) = self.index(cell).and_then(|index| self.gradient.get_mut(index)) {
             *slot = gradient;
         }
+    }
+
+    /// Multiplies what `cell` costs by `factor`. No layer may be added afterwards.
+    pub fn scale_cost(&mut self, cell: Cell, factor: f32) {
+        self.factor.resize(self.terrain.len(), 1.0);
+        self.index(cell).into_iter().for_each(|index| self.factor[index] *= factor);
     }
 
     /// The row from `first` on, which must lie in the patch.

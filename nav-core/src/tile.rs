@@ -235,12 +235,24 @@ impl<'a> Tile<'a> {
     }
 
     /// The steps that `cell` allows, those out of the leaf included.
-    #[inline]
+    #[inline(always)]
     pub fn moves(&self, cell: Cell) -> Moves {
+        let (x, y) = (cell.x & 31, (cell.y & 31) as usize);
+        // Inside the leaf, a regular cell's moves follow from the bits round it.
+        if (1..31).contains(&y) && (self.regular(cell.layer)[y] & 0x7FFF_FFFE) >> x & 1 == 1 {
+            let rows = self.rows(cell.layer);
+            let [above, row, below] = [y - 1, y, y + 1].map(|y| u64::from(rows[y] >> (x - 1)));
+            return Moves(Moves::flat(above, row, below).0 * (u32::from(cell.layer) + 1));
+        }
+        self.edge_moves(cell)
+    }
+
+    fn edge_moves(&self, cell: Cell) -> Moves {
         if !self.is_open(cell) {
             return Moves::NONE;
-        }
-        if self.is_level() {
+        } else if self.is_open_ground() {
+            return Moves::flat(7, 7, 7);
+        } else if self.is_level() {
             let row = |dy| self.wide_row((cell.y & 31) + dy) >> (cell.x & 31);
             return Moves::flat(row(-1), row(0), row(1));
         }

@@ -52,7 +52,8 @@ impl ClusterId {
 
     /// Wraps round to a cluster that no layout holds, left of or above the origin.
     #[inline]
-    pub(crate) const fn offset(self, dx: i32, dy: i32) -> Self {
+    #[doc(hidden)]
+    pub const fn offset(self, dx: i32, dy: i32) -> Self {
         Self { x: self.x.wrapping_add_signed(dx), y: self.y.wrapping_add_signed(dy), ..self }
     }
 }

@@ -24,11 +24,13 @@ mod base;
 mod cache;
 mod change;
 mod error;
+mod filter;
 mod format;
 #[doc(hidden)]
 pub mod geometry;
 mod overlay;
 mod paging;
+mod query;
 mod reader;
 mod recipe;
 mod save;
@@ -49,11 +51,13 @@ pub use change::{
     MAX_COST_FACTOR, MAX_POLYGON_POINTS, Obstacle, ObstacleId, Shape,
 };
 pub use error::{Error, SourceError};
+pub use filter::{Filter, Tag};
 pub use format::codec::FORMAT_VERSION;
 pub use paging::PageKey;
+pub use query::{Answer, PathOptions, Query, QuerySolver, RayHit, Reached, Wall, WorldPath};
 pub use reader::{Reader, Stand};
 pub use save::{Loaded, MAX_SAVE_BYTES, Misfit};
-pub use searcher::{PathOptions, Searcher, WorldPath};
+pub use searcher::Searcher;
 pub use snapshot::Snapshot;
 pub use source::CellSource;
 pub use spec::{

@@ -115,6 +115,12 @@ impl Paging {
             .then_some((key, u32::from(profile.0) << (2 * GRAPH_PAGE_SHIFT) | place))
     }
 
+    /// The slot in which `profile` has the cluster that any other profile has in `slot`.
+    #[inline]
+    pub(crate) fn graph_slot(slot: u32, profile: ProfileId) -> u32 {
+        u32::from(profile.0) << (2 * GRAPH_PAGE_SHIFT) | slot & 15
+    }
+
     /// The clusters of a graph page, in the order of one profile's slots.
     pub(crate) fn clusters(key: PageKey) -> impl Iterator<Item = ClusterId> {
         (0..16).map(move |i| ClusterId {

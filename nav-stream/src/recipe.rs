@@ -1,7 +1,7 @@
 //! A world's description, in the form that leaves are built from.
 
 use crate::format::{Parts, blocked_parts};
-use crate::{Link, WorldSpec};
+use crate::{Link, Tag, WorldSpec};
 use nav_core::{CellCost, Leaf, LinkEnd, LinkId, Rules, ShortcutTree};
 use std::sync::Arc;
 
@@ -14,6 +14,8 @@ pub(crate) struct ProfileEnd {
     pub(crate) end: LinkEnd,
     /// A bit for each profile.
     profiles: u32,
+    /// That of the link's kind.
+    pub(crate) tag: Option<Tag>,
 }
 
 impl ProfileEnd {
@@ -21,7 +23,8 @@ impl ProfileEnd {
     pub(crate) fn pair(id: LinkId, link: &Link, spec: &WorldSpec) -> [Self; 2] {
         let bits = spec.profiles.iter().map(|profile| u32::from(profile.may_take(link)));
         let profiles = bits.rfold(0, |profiles, bit| profiles << 1 | bit);
-        link.ends(id).map(|end| Self { end, profiles })
+        let tag = link.kind.as_deref().map(Tag::new);
+        link.ends(id).map(|end| Self { end, profiles, tag })
     }
 
     pub(crate) fn for_profile(&self, profile: usize) -> Option<LinkEnd> {

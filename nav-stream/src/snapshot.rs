@@ -1,9 +1,10 @@
 //! A world at one moment.
 
 use crate::base::Base;
+use crate::filter::Fork;
 use crate::overlay::Overlay;
 use crate::recipe::Shortcuts;
-use crate::{PageKey, ProfileId, Reader, WorldSpec};
+use crate::{PageKey, Profile, ProfileId, Reader, WorldSpec};
 use std::sync::Arc;
 
 /// The baked world with all that was committed up to some moment. It never changes, so a search
@@ -16,6 +17,8 @@ struct State {
     base: Arc<Base>,
     overlay: Overlay,
     shortcuts: Shortcuts,
+    /// The filtered profiles, whose ids follow the baked ones.
+    forks: Arc<[Arc<Fork>]>,
     revision: u64,
 }
 
@@ -23,13 +26,54 @@ impl Snapshot {
     /// The world as it was baked.
     pub(crate) fn baked(base: Arc<Base>) -> Self {
         let shortcuts = base.recipe.shortcuts(&base.recipe.baked);
-        Self(Arc::new(State { base, overlay: Overlay::default(), shortcuts, revision: 0 }))
+        let (overlay, forks) = Default::default();
+        Self(Arc::new(State { base, overlay, shortcuts, forks, revision: 0 }))
     }
 
     /// The snapshot that follows this one.
     pub(crate) fn next(&self, overlay: Overlay, shortcuts: Shortcuts) -> Self {
         let (base, revision) = (self.0.base.clone(), self.0.revision + 1);
-        Self(Arc::new(State { base, overlay, shortcuts, revision }))
+        Self(Arc::new(State { base, overlay, shortcuts, forks: self.0.forks.clone(), revision }))
+    }
+
+    /// The same world with another overlay, and perhaps one more fork.
+    pub(crate) fn amended(&self, overlay: Overlay, fork: Option<Fork>) -> Self {
+        let State { base, shortcuts, forks, revision, .. } = &*self.0;
+        let forks = forks.iter().cloned().chain(fork.map(Arc::new)).collect();
+        Self(Arc::new(State {
+            base: base.clone(),
+            overlay,
+            shortcuts: shortcuts.clone(),
+            forks,
+            revision: *revision,
+        }))
+    }
+
+    /// The baked profile that `id` is, or is a [filtered](crate::World::filtered) form of. None if
+    /// there is no such id.
+    pub fn profile(&self, id: ProfileId) -> Option<&Profile> {
+        self.spec().profiles.get(self.baked_id(id).index())
+    }
+
+    /// The ids of all profiles, the baked ones and then the filtered ones.
+    pub fn profile_ids(&self) -> impl Iterator<Item = ProfileId> + use<> {
+        (0..self.spec().profiles.len() + self.0.forks.len()).map(|index| ProfileId(index as u8))
+    }
+
+    #[inline]
+    pub(crate) fn fork(&self, id: ProfileId) -> Option<&Arc<Fork>> {
+        self.0.forks.get(id.index().checked_sub(self.spec().profiles.len())?)
+    }
+
+    #[inline]
+    pub(crate) fn baked_id(&self, id: ProfileId) -> ProfileId {
+        self.fork(id).map_or(id, |fork| fork.profile)
+    }
+
+    /// No cell is cheaper for a profile.
+    #[inline]
+    pub(crate) fn min_cost(&self, id: ProfileId) -> nav_core::CellCost {
+        self.fork(id).map_or_else(|| self.base().recipe.min_costs[id.index()], |fork| fork.min_cost)
     }
 
     /// Counts the commits that have changed the world since it was opened.

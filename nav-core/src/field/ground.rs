@@ -133,6 +133,12 @@ impl Ground {
                 *cost = raised(*cost, percent.into(), 100);
             }
         }
+        for (cost, &factor) in
+            costs.iter_mut().zip(patch.factor.get(source.clone()).unwrap_or_default())
+        {
+            let scaled = (f64::from(*cost) * f64::from(factor) + 0.5) as u32;
+            *cost = scaled.clamp((*cost).min(1), CellCost::MAX.0);
+        }
         if let Some(heights) = patch.height.get(source.clone()) {
             self.heights[to..to + width].copy_from_slice(heights);
         }

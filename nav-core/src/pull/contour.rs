@@ -1,21 +1,55 @@
 //! Finds the corner at which a line can pass what has stopped it.
 
-use crate::{Budget, Cell, Dir, Grid, Pause, Point};
+use crate::{Budget, Cell, Dir, Grid, Pause, Point, Tile};
 
 /// The most steps along an obstacle's outline, on both sides together.
-const MAX_STEPS: u32 = 240;
+const MAX_STEPS: u32 = 100;
+/// The steps that one side takes before the other may have its turn.
+const TURN: u32 = 8;
+/// An outline that has come back so many cells from its apex has shown it. The rest of a large
+/// obstacle is left to the next line.
+const RETREAT: f64 = 3.0;
+
+/// The line that was stopped.
+struct Chord {
+    from: Point,
+    to: Point,
+    /// Its direction, as a unit vector.
+    way: [f64; 2],
+    /// How far along it the obstacle begins.
+    hit: f64,
+    /// No way by an apex may be this long.
+    limit: f64,
+}
+
+impl Chord {
+    /// How far along the line a cell lies, and how far to its left where rows run downwards.
+    #[inline]
+    fn place(&self, cell: Cell) -> (f64, f64) {
+        let (x, y) = (cell.centre().x - self.from.x, cell.centre().y - self.from.y);
+        (x * self.way[0] + y * self.way[1], x * self.way[1] - y * self.way[0])
+    }
+}
 
 /// Follows an outline with one hand on it.
 #[derive(Clone, Copy)]
 struct Tracer {
     cell: Cell,
-    /// Where the hand is, and whether it is the right one: 1 or -1.
+    /// Where the hand is, and whether it is the right one, which leads to the line's left: 1 or -1.
     wall: Dir,
     hand: i32,
-    /// The cell farthest from the line on this side, and how far, times the line's length.
+    /// The cell farthest from the line on this side, how far, and how far along the line.
     apex: Cell,
     height: f64,
-    is_over: bool,
+    progress: f64,
+    state: State,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum State {
+    Tracing,
+    Round,
+    Failed,
 }
 
 /// The cell that lies farthest from the line on the nearer side of an obstacle. The line was stopped
@@ -28,52 +62,27 @@ pub(super) fn apex(
     budget: &mut Budget,
 ) -> Result<Option<Cell>, Pause> {
     let Some((cell, wall)) = touch(grid, corner, signs)? else { return Ok(None) };
-    let (dx, dy) = (to.x - from.x, to.y - from.y);
-    let along = |at: Point| (at.x - from.x) * dx + (at.y - from.y) * dy;
-    // With the wall on its right a tracer passes on the line's left, where rows run downwards.
-    let aside = |at: Point| (at.x - from.x) * dy - (at.y - from.y) * dx;
-    let beyond = along(cell.centre()).min(along(to) - 1e-9);
+    let length = from.distance(to);
+    let way = [(to.x - from.x) / length, (to.y - from.y) / length];
+    let mut chord = Chord { from, to, way, hit: 0.0, limit };
+    let (progress, aside) = chord.place(cell);
+    chord.hit = progress.min(length - 1e-6);
     let mut tracers = [1, -1].map(|hand| {
-        let height = (aside(cell.centre()) * f64::from(hand)).max(0.0);
-        Tracer { cell, wall, hand, apex: cell, height, is_over: false }
+        let height = (aside * f64::from(hand)).max(0.0);
+        Tracer { cell, wall, hand, apex: cell, height, progress, state: State::Tracing }
     });
-    for step in 0..MAX_STEPS {
-        // The one that has strayed less goes first, so the first to get round has the shorter way.
-        let [left, right] = &mut tracers;
-        let tracer = match (left.is_over, right.is_over) {
-            (true, true) => break,
-            (false, is_over) if is_over || left.height <= right.height => left,
-            _ => right,
-        };
-        budget.spend(u64::from(step % 4 == 0));
-        tracer.advance(grid)?;
-        let at = tracer.cell.centre();
-        let height = aside(at) * f64::from(tracer.hand);
-        if height > tracer.height {
-            (tracer.apex, tracer.height) = (tracer.cell, height);
-            tracer.is_over |= from.distance(at) + at.distance(to) >= limit;
-        } else if tracer.height > 0.0
-            && (height <= 0.0 && along(at) > beyond
-                || is_past(tracer, height, along(at), &along, from.distance(to)))
-        {
+    let mut steps = 0;
+    while steps < MAX_STEPS.min(2 * TURN + 2 * limit as u32) {
+        // The one that has strayed less goes on, so the first that is round has the shorter way.
+        let hopeful = tracers.iter_mut().filter(|tracer| tracer.state != State::Failed);
+        let Some(tracer) = hopeful.min_by(|a, b| a.height.total_cmp(&b.height)) else { break };
+        if tracer.state == State::Round {
             return Ok(Some(tracer.apex));
         }
-        tracer.is_over |= tracer.cell == cell && tracer.wall == wall;
+        steps += tracer.follow(grid.tile(tracer.cell.leaf())?, &chord, (cell, wall));
+        budget.spend(2);
     }
     Ok(None)
-}
-
-/// Whether an outline has come well back from its apex, farther along the line. The rest of a large
-/// obstacle is then left to the next line.
-#[inline]
-fn is_past(
-    tracer: &Tracer,
-    height: f64,
-    progress: f64,
-    along: &impl Fn(Point) -> f64,
-    length: f64,
-) -> bool {
-    height < tracer.height - 3.0 * length && progress > along(tracer.apex.centre())
 }
 
 /// A cell of the stopped square, and a side of it that has no move.
@@ -99,15 +108,58 @@ fn touch(
 }
 
 impl Tracer {
-    /// Steps towards the hand if the wall has ended there, or else turns away until it can step.
+    /// Takes a turn's steps inside one leaf, and tells how many. It began at `start`.
     #[inline]
-    fn advance(&mut self, grid: &mut (impl Grid + ?Sized)) -> Result<(), Pause> {
-        let moves = grid.tile(self.cell.leaf())?.moves(self.cell);
-        let mut dirs = (0..4).map(|turns| self.wall.turned(-2 * self.hand * turns));
-        match dirs.find_map(|dir| Some((dir, moves.step(self.cell, dir)?))) {
-            Some((dir, next)) => (self.cell, self.wall) = (next, dir.turned(2 * self.hand)),
-            None => self.is_over = true,
+    fn follow(&mut self, tile: Tile, chord: &Chord, start: (Cell, Dir)) -> u32 {
+        let (leaf, height, mut steps) = (self.cell.leaf(), self.height, 0);
+        while steps < TURN && self.state == State::Tracing && self.cell.leaf() == leaf {
+            steps += 1;
+            // It steps towards the hand if the wall has ended there, or else turns away until it can.
+            let moves = tile.moves(self.cell);
+            let allows = |turns: i32| {
+                u32::from(moves.layer(self.wall.turned(-2 * self.hand * turns)).is_some())
+            };
+            let turns =
+                (0..4).fold(0, |open, turns| open | allows(turns) << turns).trailing_zeros();
+            let dir = self.wall.turned(-2 * self.hand * turns as i32);
+            let Some(next) = moves.step(self.cell, dir) else {
+                self.state = State::Failed;
+                break;
+            };
+            (self.cell, self.wall) = (next, dir.turned(2 * self.hand));
+            let (progress, aside) = chord.place(next);
+            let height = aside * f64::from(self.hand);
+            let is_back = height <= 0.0 && progress > chord.hit
+                || height < self.height - RETREAT && progress > self.progress;
+            if height > self.height {
+                (self.apex, self.height, self.progress) = (next, height, progress);
+            } else if is_back && self.height > 0.0 {
+                self.state = State::Round;
+            } else if (self.cell, self.wall) == start {
+                self.state = State::Failed;
+            }
         }
-        Ok(())
+        // An outline that leads out of reach hardly ever comes back by a short way.
+        let is_far = |cell: Cell| {
+            chord.from.distance(cell.centre()) + cell.centre().distance(chord.to) >= chord.limit
+        };
+        if self.height > height && is_far(self.apex)
+            || self.state == State::Tracing && self.height > 0.0 && is_far(self.cell)
+        {
+            self.state = State::Failed;
+        }
+        steps
     }
+}
+
+/// Whether a path that comes from `before` and goes on to `after` turns round a wall at `cell`.
+pub(super) fn is_taut(tile: Tile, before: Point, cell: Cell, after: Point) -> bool {
+    let (at, moves) = (cell.centre(), tile.moves(cell));
+    let [back, on] = [before, after].map(|to| [to.x - at.x, to.y - at.y]);
+    let cross = |a: [f64; 2], b: [f64; 2]| a[0] * b[1] - a[1] * b[0];
+    let turn = cross(back, on);
+    Dir::ALL.into_iter().filter(|dir| dir.is_diagonal() && moves.layer(*dir).is_none()).any(|dir| {
+        let wall = [dir.dx().into(), dir.dy().into()];
+        cross(back, wall) * turn > 0.0 && cross(wall, on) * turn > 0.0
+    })
 }

@@ -168,31 +168,44 @@ impl Line {
     #[inline]
     fn cross_leaf(&mut self, tile: Tile) -> Option<bool> {
         let (leaf, [x, y]) = (self.corner.leaf(), self.axes);
-        let (mut layer, mut free) =
-            (self.corner.layer, free_squares(tile, self.corner.layer, [x.step, y.step]));
         loop {
-            let is_plain = free[(self.corner.y & 31) as usize] >> (self.corner.x & 31) & 1 == 1;
-            let is_last = self.axes[0].left | self.axes[1].left == 0;
-            let crosses = [self.lead <= 0, self.lead >= 0].map(i64::from);
-            if is_plain && !is_last {
-                self.advance(crosses);
-                continue;
-            }
+            self.glide(tile);
             let moves = tile.moves(self.corner);
             Dir::towards(x.step, y.step).map_or(Some(0), |dir| moves.layer(dir))?;
-            if is_last {
+            if self.axes[0].left | self.axes[1].left == 0 {
                 return Some(false);
             }
-            let onward = moves
-                .layer(Dir::towards(x.step * crosses[0] as i32, y.step * crosses[1] as i32)?)?;
-            self.advance(crosses);
+            let crosses = [self.lead <= 0, self.lead >= 0].map(i32::from);
+            let onward = moves.layer(Dir::towards(x.step * crosses[0], y.step * crosses[1])?)?;
+            self.advance(crosses.map(i64::from));
             self.corner.layer = onward;
             if self.corner.leaf() != leaf {
                 return Some(true);
-            } else if onward != layer {
-                (layer, free) = (onward, free_squares(tile, onward, [x.step, y.step]));
             }
         }
+    }
+
+    /// Passes the free squares that lie inside the leaf and on one layer, by their bits alone.
+    #[inline]
+    fn glide(&mut self, tile: Tile) {
+        let (open, regular) = (tile.rows(self.corner.layer), tile.regular(self.corner.layer));
+        let ([x, y], first) = (self.axes, [self.corner.x & 31, self.corner.y & 31]);
+        let (right, left) = (u32::from(x.step > 0), u32::from(x.step < 0));
+        let ([mut column, mut row], mut lead, mut crossings) = (first, self.lead, x.left + y.left);
+        while crossings > 0
+            && let Some(ahead) = open.get((row + y.step) as usize)
+        {
+            let both = open[row as usize % 32] & ahead;
+            if (regular[row as usize % 32] & both & (both >> right << left)) >> column & 1 == 0 {
+                break;
+            }
+            // All ones for a crossing. Which one comes next is too hard for a branch to guess.
+            let (across, down) = ((lead - 1) >> 63, !lead >> 63);
+            (column, row) = (column + (x.step & across as i32), row + (y.step & down as i32));
+            lead += (across & (PARTS * y.span)) - (down & (PARTS * x.span));
+            crossings += across + down;
+        }
+        self.advance([column.abs_diff(first[0]).into(), row.abs_diff(first[1]).into()]);
     }
 
     #[inline(always)]
@@ -202,22 +215,6 @@ impl Line {
         (x.left, y.left) = (x.left - across, y.left - down);
         self.lead += PARTS * (across * y.span - down * x.span);
     }
-}
-
-/// The corners whose squares lie inside the leaf and on one layer, and are free.
-#[inline]
-fn free_squares(tile: Tile, layer: u8, [dx, dy]: [i32; 2]) -> [u32; 32] {
-    let (open, regular, mut ahead) = (tile.rows(layer), tile.regular(layer), [0; 32]);
-    match dy {
-        0 => ahead = *open,
-        1 => ahead[..31].copy_from_slice(&open[1..]),
-        _ => ahead[1..].copy_from_slice(&open[..31]),
-    }
-    let (right, left) = (u32::from(dx > 0), u32::from(dx < 0));
-    std::array::from_fn(|y| {
-        let both = open[y] & ahead[y];
-        regular[y] & both & (both >> right << left)
-    })
 }
 
 /// The cost of a line that is clear: each cell's cost times the length inside it.

@@ -12,11 +12,10 @@ use line::Passage;
 
 /// The most lines that one shortcut casts.
 const MAX_LINES: u32 = 24;
-/// The length in cells that the first pass tries to replace at once, and its growth for each pass.
-const FIRST_WINDOW: f64 = 150.0;
-const GROWTH: f64 = 3.0;
-/// The passes that try to do without each single corner.
-const CORNER_PASSES: u32 = 2;
+/// A pass does without at most every other corner, so this many can straighten thousands.
+const MAX_PASSES: u32 = 14;
+/// A corner moves only for a gain of this share of its two segments' cost.
+const WORTH_MOVING: f64 = 1e-4;
 /// Costs that differ by less than this share are equal but for rounding.
 const ROUNDING_ERROR: f64 = 1e-9;
 
@@ -47,14 +46,12 @@ pub struct Puller {
     bent: Vec<Knot>,
     /// The knots that it has still to reach, the next one last.
     targets: Vec<Knot>,
-    /// The stretches that no shortcut has improved on.
-    taut: Vec<[Point; 2]>,
-    /// A pass reads the caller's knots from `next` on, and writes `behind`.
-    behind: Vec<Knot>,
+    /// A pass reads `ahead` from `next` on, and writes `behind`. With each knot is whether it has
+    /// been tried since its neighbours last changed.
+    ahead: Vec<(Knot, bool)>,
+    behind: Vec<(Knot, bool)>,
     next: usize,
-    /// In cells; 0 for a pass over single corners.
-    window: f64,
-    corner_passes: u32,
+    passes: u32,
 }
 
 impl Puller {
@@ -76,88 +73,77 @@ impl Puller {
         Ok(is_found.then_some(&self.bent))
     }
 
-    /// Begins to tighten a chain. With `is_rough` its corners may lie far from their best places.
-    pub fn start(&mut self, is_rough: bool) {
-        (self.window, self.corner_passes) =
-            (if is_rough { FIRST_WINDOW } else { 0.0 }, CORNER_PASSES);
+    /// Begins to tighten a chain, whose ends and links stay where they are.
+    pub fn start(&mut self, knots: &[Knot]) {
+        self.ahead.clear();
         self.behind.clear();
-        self.taut.clear();
+        self.behind.extend(knots.iter().map(|&knot| (knot, false)));
+        (self.next, self.passes) = (0, 0);
     }
 
-    /// Works on `knots`, whose ends and links stay where they are and whose cost only falls.
+    /// Works on, and at the end replaces `out` with a chain that costs no more.
     ///
     /// # Errors
-    /// A [`Pause`], after which the next call goes on with the same grid and knots.
+    /// A [`Pause`], after which the next call goes on with the same grid.
     pub fn step(
         &mut self,
         grid: &mut (impl Grid + ?Sized),
         budget: &mut Budget,
-        knots: &mut Vec<Knot>,
+        out: &mut Vec<Knot>,
     ) -> Result<(), Pause> {
-        while self.corner_passes > 0 && knots.len() > 2 {
-            if self.behind.is_empty() {
-                self.behind.push(knots[0]);
-                self.next = 1;
-            }
-            while self.next < knots.len() {
+        loop {
+            while let Some(&knot) = self.ahead.get(self.next) {
                 budget.check()?;
-                self.pull(grid, knots, budget)?;
+                if !self.pull(grid, budget)? {
+                    self.behind.push((knot.0, true));
+                    self.next += 1;
+                }
             }
-            knots.clone_from(&self.behind);
-            self.behind.clear();
-            let length: f64 = knots.array_windows().map(|[a, b]| a.at.distance(b.at)).sum();
-            self.corner_passes -= u32::from(self.window == 0.0);
-            self.window = if self.window < length { self.window * GROWTH } else { 0.0 };
+            let corners =
+                self.behind.get(1..self.behind.len().saturating_sub(1)).unwrap_or_default();
+            if self.passes == MAX_PASSES || corners.iter().all(|&(_, is_tried)| is_tried) {
+                out.clear();
+                out.extend(self.behind.iter().map(|&(knot, _)| knot));
+                return Ok(());
+            }
+            self.ahead.clone_from(&self.behind);
+            self.behind.truncate(1);
+            (self.next, self.passes) = (1, self.passes + 1);
         }
-        Ok(())
     }
 
     /// The bytes that it holds on the heap.
     pub fn heap_bytes(&self) -> usize {
-        (self.bent.capacity() + self.targets.capacity() + self.behind.capacity())
-            * size_of::<Knot>()
-            + self.taut.capacity() * size_of::<[Point; 2]>()
+        (self.bent.capacity() + self.targets.capacity()) * size_of::<Knot>()
+            + (self.ahead.capacity() + self.behind.capacity()) * size_of::<(Knot, bool)>()
     }
 
-    /// Tries one shortcut from the last knot behind, and moves on by at least one knot.
+    /// Tries a shortcut past the next knot. If that is better, it takes that knot and the one after.
     fn pull(
         &mut self,
         grid: &mut (impl Grid + ?Sized),
-        knots: &mut [Knot],
         budget: &mut Budget,
-    ) -> Result<(), Pause> {
-        let (from, ahead) = (self.behind[self.behind.len() - 1], &knots[self.next..]);
-        let (mut count, mut cost, mut length, mut at) = (0, 0.0, 0.0, from.at);
-        for knot in ahead.iter().take_while(|knot| knot.link.is_none()) {
-            length += std::mem::replace(&mut at, knot.at).distance(knot.at);
-            if count >= 2 && length > self.window {
-                break;
-            }
-            (count, cost) = (count + 1, cost + knot.cost);
+    ) -> Result<bool, Pause> {
+        let (Some(&(from, _)), &[(knot, false), (to, _), ..]) =
+            (self.behind.last(), &self.ahead[self.next..])
+        else {
+            return Ok(false);
+        };
+        let cost = knot.cost + to.cost;
+        if knot.link.or(to.link).is_some()
+            || contour::is_taut(grid.tile(knot.cell.leaf())?, from.at, knot.cell, to.at)
+            || self
+                .shortcut(grid, [from, to], cost * (1.0 + ROUNDING_ERROR), false, budget)?
+                .is_none()
+            || self.bent.len() > 1
+                && self.bent.iter().map(|knot| knot.cost).sum::<f64>() > cost * (1.0 - WORTH_MOVING)
+        {
+            return Ok(false);
         }
-        let to = ahead[count.max(1) - 1];
-        let is_new = count >= 2 && !self.taut.contains(&[from.at, to.at]);
-        let limit = cost * (1.0 + ROUNDING_ERROR);
-        if is_new && self.shortcut(grid, [from, to], limit, false, budget)?.is_some() {
-            let gain = cost - self.bent.iter().map(|knot| knot.cost).sum::<f64>();
-            if self.bent.len() < count || gain > cost * ROUNDING_ERROR {
-                // The last corner is the next one to do without, so its end is read again.
-                let kept = self.bent.len() - usize::from(self.window == 0.0);
-                self.behind.extend_from_slice(&self.bent[..kept]);
-                self.next += count - (self.bent.len() - kept);
-                self.bent[kept..].iter().for_each(|&end| knots[self.next] = end);
-                return Ok(());
-            }
-        }
-        if is_new {
-            // Only recent ones are asked about again, and the list must stay quick to search.
-            self.taut.drain(..self.taut.len().saturating_sub(127).min(1) * 64);
-            self.taut.push([from.at, to.at]);
-        }
-        let kept = (count / 2).max(1);
-        self.behind.extend_from_slice(&knots[self.next..][..kept]);
-        self.next += kept;
-        Ok(())
+        self.behind.last_mut().into_iter().for_each(|(_, is_tried)| *is_tried = false);
+        self.behind.extend(self.bent.iter().map(|&knot| (knot, false)));
+        self.next += 2;
+        Ok(true)
     }
 
     fn bend(

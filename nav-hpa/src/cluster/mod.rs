@@ -307,7 +307,7 @@ impl<'a> Cluster<'a> {
     }
 
     /// All that the levels above and the clusters beside depend on: everything but the labels.
-    pub(crate) fn interface(&self) -> &'a [u32] {
+    pub fn interface(&self) -> &'a [u32] {
         &self.words[..self.labels_at()]
     }
 

@@ -6,13 +6,13 @@
 
 use crate::sweep::Sweep;
 use crate::{Graph, Hop, Planner, Route, RouteOptions, Status};
-use nav_core::{BoxSearch, Budget, Knot, Path, Pause, Puller};
+use nav_core::{BoxSearch, Budget, Cost, Estimate, Knot, Path, Pause, Puller};
 
 /// A string from end to end is the answer if it is at most this much longer than the straight
 /// line: a share of that, and cells.
 const DIRECT_EXCESS: (f64, f64) = (0.02, 1.0);
 /// On land of one cost, the string is first tried past so many hops at once.
-const LEAP: usize = 3;
+const LEAP: usize = 8;
 /// Coarse costs are rounded, so a string may cost this share more than its hops.
 const HOP_SLACK: f64 = 0.01;
 
@@ -22,6 +22,7 @@ pub struct PathPlanner {
     stage: Stage,
     ends: Option<[Knot; 2]>,
     options: RouteOptions,
+    estimate: Estimate,
     planner: Planner,
     route: Route,
     puller: Puller,
@@ -71,7 +72,7 @@ impl PathPlanner {
                     self.thread(graph, next, budget)?
                         .map_or(Stage::Done(Status::Stale), Stage::Thread)
                 }
-                Stage::Thread(_) => self.add_ends(graph, ends, self.route.status(), true)?,
+                Stage::Thread(_) => self.add_ends(graph, ends, self.route.status())?,
                 Stage::Pull(status) => {
                     self.puller.step(graph, budget, &mut self.knots)?;
                     Stage::Done(status)
@@ -107,9 +108,9 @@ impl PathPlanner {
     ) -> Result<Stage, Pause> {
         budget.check()?;
         let cheapest = Some(graph.min_cost());
-        if graph.shortcuts().is_empty()
-            && graph.cost(ends[0].cell)? == cheapest
+        if graph.cost(ends[0].cell)? == cheapest
             && graph.cost(ends[1].cell)? == cheapest
+            && !self.may_link_help(graph, ends)
         {
             let (rate, length) = (graph.min_cost().to_f64(), ends[0].at.distance(ends[1].at));
             if let Some(line) =
@@ -124,12 +125,20 @@ impl PathPlanner {
             if let Some(bent) = self.puller.shortcut(graph, centres, limit, true, budget)? {
                 self.knots.extend([from].iter().chain(bent));
                 return self
-                    .add_ends(graph, ends, Status::Found, false)
+                    .add_ends(graph, ends, Status::Found)
                     .inspect_err(|_| self.knots.clear());
             }
         }
         self.planner.start_hops(ends[0].cell, &[ends[1].cell], self.options);
         Ok(Stage::Coarse)
+    }
+
+    /// Whether a way by links could cost less than the straight walk.
+    fn may_link_help(&mut self, graph: &impl Graph, [from, to]: [Knot; 2]) -> bool {
+        !graph.shortcuts().is_empty() && {
+            self.estimate.aim_in(&[to.cell], graph);
+            self.estimate.at(from.cell) < Cost::octile(from.cell, to.cell, graph.min_cost())
+        }
     }
 
     /// Puts the exact positions before and after the knots, which end on the centres of cells.
@@ -138,7 +147,6 @@ impl PathPlanner {
         graph: &mut impl Graph,
         [from, to]: [Knot; 2],
         status: Status,
-        is_rough: bool,
     ) -> Result<Stage, Pause> {
         let mut cost = |end: Knot| {
             let rate = graph.cost(end.cell)?.map_or(0.0, |rate| rate.to_f64());
@@ -155,7 +163,7 @@ impl PathPlanner {
         self.knots.dedup_by(|next, kept| {
             next.link.is_none() && (next.at, next.cell) == (kept.at, kept.cell)
         });
-        self.puller.start(is_rough);
+        self.puller.start(&self.knots);
         Ok(Stage::Pull(status))
     }
 
@@ -175,7 +183,10 @@ impl PathPlanner {
             .checked_sub(1)
             .map(|before| self.route.hops()[before])
             .filter(|hop| hop.link.is_none());
-        for count in [walks.min(hops.len()), 1] {
+        // Among floors and costs a leap seldom succeeds.
+        let leap =
+            if graph.tile(hops[0].from.leaf())?.is_plain() { walks.min(hops.len()) } else { 1 };
+        for count in [leap, 1] {
             let last = hops[count - 1];
             let planned = hops[..count].iter().map(|hop| hop.cost).sum::<f32>() - last.toll
                 + entry.map_or(0.0, |hop| hop.toll);

@@ -32,8 +32,8 @@ impl Draft<'_> {
 
 impl Grid for Draft<'_> {
     fn tile(&mut self, leaf: Leaf) -> Result<Tile<'_>, Pause> {
-        let profile = self.reader.profile();
-        Ok(self.record(leaf)?.tile(profile))
+        let view = self.reader.view();
+        Ok(self.record(leaf)?.tile(view))
     }
 
     fn bounds(&self) -> Rect {
@@ -59,12 +59,15 @@ impl Graph for Draft<'_> {
     }
 
     fn cluster(&mut self, id: ClusterId) -> Result<Cluster<'_>, Pause> {
-        let (profile, paging) = (self.reader.profile(), &self.reader.snapshot().base().paging);
+        let (view, paging) = (self.reader.view(), &self.reader.snapshot().base().paging);
         if id.level == 0 && paging.layout.holds(id) {
             let leaf = paging.layout.leaf(id);
-            return Ok(self.record(leaf)?.cluster(profile));
+            return Ok(self.record(leaf)?.cluster(view));
         }
-        match paging.cluster_slot(id, profile).and_then(|place| self.overlay.get(place)) {
+        let replaced = |profile| self.overlay.get(paging.cluster_slot(id, profile)?);
+        match replaced(view.own)
+            .or_else(|| Some(view.baked).filter(|&it| it != view.own).and_then(replaced))
+        {
             Some(words) => Ok(Cluster::trusted(words)),
             None => self.reader.baked_cluster(id),
         }

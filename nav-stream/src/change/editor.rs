@@ -1,8 +1,10 @@
 //! The calls that change a world.
 
 use super::job::{Job, Scratch};
-use super::{Applied, Change, Commit, Ledger, Obstacle, ObstacleId};
-use crate::{Error, Link, ProfileId, Reader, World};
+use super::{Applied, Change, Commit, Ledger, Obstacle, ObstacleId, fork};
+use crate::error::require;
+use crate::filter::Fork;
+use crate::{Error, Filter, Link, ProfileId, Reader, Tag, World};
 use nav_core::{Budget, LinkId, Pause};
 use std::sync::{MutexGuard, PoisonError};
 
@@ -140,6 +142,57 @@ impl World {
     pub fn link_named(&self, name: &str) -> Option<LinkId> {
         let index = self.spec().links.iter().position(|link| link.name.as_deref() == Some(name))?;
         Some(LinkId(index as u64))
+    }
+
+    /// The form of `profile` that keeps to `filter`. It serves wherever a profile's id does, and
+    /// commits keep it repaired. An equal filter gives the same id, at once.
+    ///
+    /// The first call builds the graph round the filter's areas and links, and loads the chunks
+    /// there. All else is shared with `profile`. A suspended commit starts again afterwards.
+    ///
+    /// # Errors
+    /// If a tag is no area's and no link's kind, a factor is out of range, the world has 256
+    /// profiles already, or a page can't be loaded.
+    pub fn filtered(&self, profile: ProfileId, filter: &Filter) -> Result<ProfileId, Error> {
+        let (mut editor, now) = (self.editor(), self.snapshot());
+        require!(
+            profile.index() < self.spec().profiles.len(),
+            "{profile:?} is no baked profile of the world"
+        );
+        let is_it = |&id: &ProfileId| {
+            now.fork(id).is_some_and(|it| it.profile == profile && it.filter == *filter)
+        };
+        if let Some(id) =
+            Some(profile).filter(|_| filter.is_empty()).or_else(|| now.profile_ids().find(is_it))
+        {
+            return Ok(id);
+        }
+        let id = u8::try_from(now.profile_ids().count()).map(ProfileId);
+        let id = id.map_err(|_| {
+            Error::Invalid(
+                "no room for another filter: a world has at most 256 profiles and filters".into(),
+            )
+        })?;
+        let (fork, base) = (Fork::new(profile, filter, now.min_cost(profile))?, self.base());
+        let Ledger { tags, links, .. } = &editor.ledger;
+        for name in filter.names().filter(|name| !tags.contains(&Tag::new(name))) {
+            let is_kind =
+                |id| links.get(id, base).is_ok_and(|link| link.kind.as_ref() == Some(name));
+            require!(
+                links.ids(base).any(is_kind),
+                "no area has the tag {name:?}, and no link is of that kind"
+            );
+        }
+        editor.abort();
+        let Editor { ledger, scratch, .. } = &mut *editor;
+        let leaves = fork::leaves_of(&fork, &ledger.leaves, base);
+        let mut job =
+            Job::of_fork(now.amended(now.overlay().clone(), Some(fork)), leaves.into_iter());
+        let mut reader = now.reader(profile);
+        let built = reader
+            .wait_for(|reader| job.step(&ledger.leaves, scratch, reader, &mut Budget::unlimited()));
+        reader.release();
+        built.map(|()| self.publish(job.into_fork())).map(|()| id)
     }
 
     pub(crate) fn editor(&self) -> MutexGuard<'_, Editor> {

@@ -1,13 +1,15 @@
 //! A commit under way: from a batch of changes to the next snapshot.
 //!
 //! Each leaf near a change is built again exactly as a bake builds it, from the baked cells with
-//! the changes painted over them. The levels above follow, one profile at a time.
+//! the changes painted over them. The levels above follow, one profile at a time, and
+//! the filtered profiles last.
 
 use super::Commit;
 use super::commit::Difference;
 use super::draft::Draft;
+use super::fork::{ForkBuilder, ForkRepair, store_leaf};
 use super::leaves::{Batch, Leaves};
-use crate::format::{RecordBuilder, graph_of};
+use crate::format::{RecordBuilder, View, graph_of};
 use crate::overlay::Overlay;
 use crate::recipe::{ProfileEnd, Shortcuts};
 use crate::{ProfileId, Reader, Snapshot};
@@ -25,6 +27,8 @@ pub(super) struct Scratch {
     patch: Patch,
     builder: RecordBuilder,
     repair: Repair,
+    forks: ForkBuilder,
+    fork_repair: ForkRepair,
 }
 
 /// A piece of work changes the job only once it has read all that it needs, so the job can pause
@@ -41,6 +45,8 @@ pub(super) struct Job {
     /// The link ends of the leaves whose links changed, before and after.
     ends: [Vec<ProfileEnd>; 2],
     records_changed: bool,
+    /// The first profile that the job is for. All before it are known to stay as they are.
+    first: usize,
     differences: Vec<Difference>,
     /// How many profiles' upper levels are done, and whether the next one's repair has begun.
     repaired: usize,
@@ -49,7 +55,7 @@ pub(super) struct Job {
 
 impl Job {
     pub(super) fn new(batch: Batch, before: Snapshot) -> Self {
-        let min_costs = &before.base().recipe.min_costs;
+        let min_costs = before.profile_ids().map(|id| before.min_cost(id));
         Self {
             batch,
             overlay: before.overlay().clone(),
@@ -57,11 +63,24 @@ impl Job {
             to_build: BTreeMap::new(),
             ends: Default::default(),
             records_changed: false,
-            differences: min_costs.iter().copied().map(Difference::new).collect(),
+            first: 0,
+            differences: min_costs.map(Difference::new).collect(),
             repaired: 0,
             repairing: false,
             before,
         }
+    }
+
+    /// A job that builds the last profile of `before`, a new fork, where it differs in `leaves`.
+    pub(super) fn of_fork(before: Snapshot, leaves: impl Iterator<Item = Leaf>) -> Self {
+        let (first, to_build) =
+            (before.profile_ids().count() - 1, leaves.map(|leaf| (leaf, leaf.rect())).collect());
+        Self { first, repaired: first, to_build, ..Self::new(Batch::new(), before) }
+    }
+
+    /// The snapshot that a finished job [of a fork](Self::of_fork) has made.
+    pub(super) fn into_fork(self) -> Snapshot {
+        self.before.amended(self.overlay, None)
     }
 
     pub(super) fn step(
@@ -75,11 +94,11 @@ impl Job {
         self.list(leaves, budget)?;
         while let Some((&leaf, &area)) = self.to_build.first_key_value() {
             budget.check()?;
-            self.build(leaf, area, leaves, scratch, reader)?;
+            let built = self.build(leaf, area, leaves, scratch, reader)?;
             self.to_build.pop_first();
-            budget.spend(building_work(&scratch.patch) * self.differences.len() as u64);
+            budget.spend(building_work(&scratch.patch) * built);
         }
-        self.repair(&mut scratch.repair, reader, budget)
+        self.repair(scratch, reader, budget)
     }
 
     /// What a finished job changed, and the snapshot to publish unless that is nothing.
@@ -89,8 +108,8 @@ impl Job {
             return (Commit::empty(&self.before), None);
         }
         let shortcuts = shortcuts.unwrap_or_else(|| self.before.shortcuts().clone());
-        for (difference, shortcuts) in self.differences.iter_mut().zip(shortcuts.iter()) {
-            difference.allow_for(shortcuts);
+        for (difference, id) in self.differences.iter_mut().zip(self.before.profile_ids()) {
+            difference.allow_for(&shortcuts[self.before.baked_id(id).index()]);
         }
         let after = self.before.next(self.overlay, shortcuts);
         (Commit::new(&after, self.differences), Some(after))
@@ -115,6 +134,7 @@ impl Job {
         Ok(())
     }
 
+    /// Tells for how many profiles it had to build the leaf.
     fn build(
         &mut self,
         leaf: Leaf,
@@ -122,41 +142,79 @@ impl Job {
         leaves: &Leaves,
         scratch: &mut Scratch,
         reader: &mut Reader,
-    ) -> Result<(), Pause> {
-        let (base, Scratch { patch, builder, .. }) = (self.before.base(), scratch);
+    ) -> Result<u64, Pause> {
+        let (base, Scratch { patch, builder, forks, .. }) = (self.before.base(), scratch);
         leaves.compose(leaf.rect().grown(base.recipe.halo), reader, patch)?;
         let (ends, baked) = (leaves.batched(leaf).ends(leaf, base), reader.baked_record(leaf)?);
         let parts = builder.build(patch, leaf, &base.recipe, ends, Some(baked.cells()));
-        if reader.record(leaf)?.equals(parts) {
-            return Ok(());
+        let (is_changed, mut built) =
+            (!reader.record(leaf)?.equals(parts), base.recipe.rules.len() as u64);
+        if is_changed {
+            Draft { reader, overlay: &mut self.overlay }.replace_record(leaf, parts)?;
+            self.records_changed = true;
         }
-        Draft { reader, overlay: &mut self.overlay }.replace_record(leaf, parts)?;
         // The read just above has pinned the page, so this one can't pause.
         let old = reader.record(leaf)?;
-        self.records_changed = true;
-        for (profile, difference) in base.spec().profile_ids().zip(&mut self.differences) {
-            let (tile, cluster) = graph_of(parts, profile);
-            difference.compare(leaf, area, old.tile(profile), tile);
-            if old.cluster(profile) != cluster {
-                difference.clusters.push(base.paging.layout.id(leaf.origin(), 0));
+        let profiles = self.before.profile_ids().zip(&mut self.differences).skip(self.first);
+        for (own, difference) in profiles {
+            let view = View { own, baked: self.before.baked_id(own) };
+            let mut part = &parts[view.baked.index() + 1][..];
+            let mut differs = is_changed;
+            if let Some(fork) = self.before.fork(own) {
+                let filtered = forks.build(fork, patch, leaf, leaves, base);
+                built += u64::from(filtered.is_some());
+                let filtered = filtered.filter(|&filtered| filtered != part);
+                differs |= store_leaf(
+                    &mut self.overlay,
+                    base,
+                    leaf,
+                    old.slot_of(own.index() + 1),
+                    filtered,
+                );
+                part = filtered.unwrap_or(part);
+            }
+            if differs {
+                let (tile, cluster) = graph_of(part);
+                self.records_changed = true;
+                difference.compare(leaf, area, old.tile(view), tile);
+                if old.cluster(view) != cluster {
+                    difference.clusters.push(base.paging.layout.id(leaf.origin(), 0));
+                }
             }
         }
-        Ok(())
+        Ok(built)
     }
 
     fn repair(
         &mut self,
-        repair: &mut Repair,
+        scratch: &mut Scratch,
         reader: &mut Reader,
         budget: &mut Budget,
     ) -> Result<(), Pause> {
-        while let Some(Difference { clusters, .. }) = self.differences.get_mut(self.repaired) {
-            if !std::mem::replace(&mut self.repairing, true) {
-                repair.start(clusters.drain(..));
+        while let (done, [Difference { clusters, .. }, ..]) =
+            self.differences.split_at_mut(self.repaired)
+        {
+            let (id, is_new) =
+                (ProfileId(self.repaired as u8), !std::mem::replace(&mut self.repairing, true));
+            reader.rebind(&self.before, id);
+            let draft = &mut Draft { reader, overlay: &mut self.overlay };
+            if let Some(fork) = self.before.fork(id) {
+                if is_new {
+                    scratch.fork_repair.start();
+                }
+                scratch.fork_repair.step(
+                    draft,
+                    &done[fork.profile.index()].clusters,
+                    clusters,
+                    budget,
+                )?;
+            } else {
+                if is_new {
+                    scratch.repair.start(clusters.drain(..));
+                }
+                scratch.repair.step(draft, budget)?;
+                clusters.extend_from_slice(scratch.repair.changed());
             }
-            reader.rebind(&self.before, ProfileId(self.repaired as u8));
-            repair.step(&mut Draft { reader, overlay: &mut self.overlay }, budget)?;
-            clusters.extend_from_slice(repair.changed());
             (self.repaired, self.repairing) = (self.repaired + 1, false);
         }
         Ok(())

@@ -109,6 +109,11 @@ impl Leaves {
         self.now.get(&leaf).unwrap_or(&UNCHANGED)
     }
 
+    /// Each leaf that has changes now, or had any when the last batch was taken.
+    pub(super) fn changed(&self) -> impl Iterator<Item = Leaf> {
+        self.now.keys().chain(self.waiting.keys()).copied()
+    }
+
     /// The edited cells of each leaf, in no particular order.
     pub(crate) fn edits(&self) -> impl Iterator<Item = (Leaf, &[Run])> {
         self.now.iter().map(|(&leaf, changes)| (leaf, changes.runs.as_slice()))

@@ -9,9 +9,10 @@ use super::stamp::{self, Stamp};
 use super::{
     Applied, Change, Effect, Obstacle, ObstacleId, split, validate_layer, validate_terrain,
 };
-use crate::Error;
 use crate::base::Base;
 use crate::error::require;
+use crate::{Error, Tag};
+use hashbrown::HashSet;
 use nav_core::{Cell, Leaf, Rect, Terrain};
 use slotmap::SlotMap;
 use std::collections::BTreeMap;
@@ -22,6 +23,8 @@ pub(crate) struct Ledger {
     pub(crate) obstacles: SlotMap<ObstacleId, Obstacle>,
     pub(crate) links: Links,
     pub(crate) leaves: Leaves,
+    /// Those of all areas that there are or have been.
+    pub(super) tags: HashSet<Tag>,
     raster: Raster,
 }
 
@@ -78,6 +81,7 @@ impl Ledger {
     /// Takes over the changes of `other` in place of its own.
     pub(crate) fn replace(&mut self, other: Self) {
         (self.obstacles, self.links) = (other.obstacles, other.links);
+        self.tags.extend(other.tags);
         self.leaves.replace(other.leaves);
     }
 
@@ -88,6 +92,9 @@ impl Ledger {
     /// Files an obstacle under the leaves that it bears on.
     pub(crate) fn stamp(&mut self, id: ObstacleId, base: &Base) {
         let Obstacle { ref shape, effect, floors } = self.obstacles[id];
+        if let Effect::Area { tag } = effect {
+            self.tags.insert(tag);
+        }
         let exact = (reach(effect, base) > 0).then(|| Arc::new(shape.clone()));
         for (leaf, (area, mask)) in self.footprint(id, base) {
             let stamp =

@@ -8,6 +8,7 @@ mod command;
 mod commit;
 mod draft;
 mod editor;
+mod fork;
 mod job;
 mod leaves;
 mod ledger;

@@ -2,7 +2,7 @@
 
 use super::{Shape, validate_layer, validate_terrain};
 use crate::error::require;
-use crate::{Error, WorldSpec};
+use crate::{Error, Tag, WorldSpec};
 use nav_core::{Surface, Terrain};
 use serde::{Deserialize, Serialize};
 use slotmap::{Key, KeyData};
@@ -70,7 +70,7 @@ impl Obstacle {
             }
         }
         match self.effect {
-            Effect::Block => {}
+            Effect::Block | Effect::Area { .. } => {}
             Effect::Cost { factor } => {
                 require!(
                     (1.0..=MAX_COST_FACTOR).contains(&factor),
@@ -112,6 +112,12 @@ pub enum Effect {
         /// Metres above zero. With a height it joins neighbours on any layer that slope and step
         /// allow; without one, its neighbours on the same layer.
         height: Option<f32>,
+    },
+    /// Does nothing, except for a [`Filter`](crate::Filter) that names its tag: a locked room, a
+    /// faction's camp.
+    Area {
+        /// What filters know it by.
+        tag: Tag,
     },
 }
 

@@ -35,6 +35,7 @@ pub(super) fn key(id: ObstacleId, effect: Effect) -> StampKey {
         Effect::Ground { terrain, height, .. } => (0, height.map(sortable), terrain, id),
         Effect::Cost { .. } => (1, None, Terrain::BLOCKED, id),
         Effect::Block => (2, None, Terrain::BLOCKED, id),
+        Effect::Area { .. } => (3, None, Terrain::BLOCKED, id),
     }
 }
 
@@ -70,13 +71,17 @@ impl Stamp {
                     it.surcharge = it.surcharge.saturating_add(percent)
                 });
             }
-            Effect::Block => {
-                self.alter(area, patch, false, |it| it.terrain = Terrain::BLOCKED);
-                self.keep_clear(area, patch, base, |cell, surface, _| {
-                    self.floors.hold(cell.layer, surface)
-                });
-            }
+            Effect::Block => self.block(area, patch, base),
+            Effect::Area { .. } => {}
         }
+    }
+
+    /// Closes the shape, whatever its own effect is.
+    pub(super) fn block(&self, area: Rect, patch: &mut Patch, base: &Base) {
+        self.alter(area, patch, false, |it| it.terrain = Terrain::BLOCKED);
+        self.keep_clear(area, patch, base, |cell, surface, _| {
+            self.floors.hold(cell.layer, surface)
+        });
     }
 
     /// Alters the surfaces that the obstacle covers and stands on.

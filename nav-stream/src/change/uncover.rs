@@ -18,7 +18,7 @@ impl World {
         reach: i32,
         reader: &mut Reader,
     ) -> Result<FlatGrid, Pause> {
-        let rules = self.base().recipe.rules[reader.profile().index()].clone();
+        let rules = self.base().recipe.rules[reader.view().baked.index()].clone();
         let body = Rect::from(cell).grown(rules.halo_for(false) - Field::MARGIN);
         let blocks = |stamp: &Stamp, part: Rect| match &stamp.outline {
             _ if stamp.effect != Effect::Block => false,

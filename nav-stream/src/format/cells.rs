@@ -229,8 +229,10 @@ impl<'a> Layer<'a> {
                 });
             }
         }
+        let mut smooth =
+            self.lattice.map(|it| it.rows(area.y0 as usize % 32..=area.y1 as usize % 32));
         for (first, mut values) in property(HEIGHT) {
-            let smooth = self.lattice.map_or([f32::NAN; 32], |it| it.row(first.y as usize % 32));
+            let smooth = smooth.as_mut().and_then(Iterator::next).unwrap_or([f32::NAN; 32]);
             for (value, smooth) in values.iter_mut().zip(smooth) {
                 *value = if *value == ON_LATTICE { smooth.to_bits() } else { *value };
             }

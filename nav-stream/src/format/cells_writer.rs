@@ -156,9 +156,10 @@ fn slopes(planes: &[Values]) -> Option<[f32; LEAF_CELLS]> {
 
 /// Leaves to the lattice the heights that it has exactly, and those of `slopes` that it is near.
 fn refer_to(lattice: Lattice, slopes: Option<&[f32; LEAF_CELLS]>, heights: &mut Values) {
-    for (y, row) in heights.as_chunks_mut::<32>().0.iter_mut().enumerate() {
+    let rows = heights.as_chunks_mut::<32>().0.iter_mut().zip(lattice.rows(0..=31));
+    for (y, (row, smooth)) in rows.enumerate() {
         let slopes = slopes.map_or([f32::NAN; 32], |slopes| slopes.as_chunks().0[y]);
-        for ((height, smooth), slope) in row.iter_mut().zip(lattice.row(y)).zip(slopes) {
+        for ((height, smooth), slope) in row.iter_mut().zip(smooth).zip(slopes) {
             let is_near = (*height == smooth.to_bits()) | ((slope - smooth).abs() <= TOLERANCE);
             *height = if is_near { ON_LATTICE } else { *height };
         }

@@ -7,6 +7,7 @@
 
 use nav_core::plane::{ones, read_bits, run_of, write_bits};
 use nav_core::{LEAF_CELLS, Malformed};
+use std::ops::RangeInclusive;
 
 /// How far a stored height may be from the true one, in metres.
 pub(super) const TOLERANCE: f32 = 0.03;
@@ -43,31 +44,41 @@ impl<'a> Lattice<'a> {
     /// The height at a [`Cell::index`](nav_core::Cell::index).
     #[inline]
     pub(super) fn get(self, index: usize) -> f32 {
-        let (column, across) = between(self.words[1], index % 32);
-        let down = between(self.words[2], index / 32);
-        let [left, right] = [column, column + 1].map(|column| self.between_rows(column, down));
-        self.metres(blend(left, right, across), index % 32, index / 32)
+        let (x, y) = (index % 32, index / 32);
+        let ((column, across), (row, down)) =
+            (between(self.words[1], x), between(self.words[2], y));
+        let [above, below] = [row, row + 1]
+            .map(|row| blend(self.knot(column, row), self.knot(column + 1, row), across));
+        self.metres(blend(above, below, down), x, y)
     }
 
-    /// The heights of row `y`, exactly as [`get`](Self::get) gives them.
-    pub(super) fn row(self, y: usize) -> [f32; 32] {
-        let (down, mut row) = (between(self.words[2], y), [0.0; 32]);
-        let (mut first, mut left) = (0, self.between_rows(0, down));
-        for (column, last) in ones(self.words[1] | ENDS).enumerate().skip(1) {
-            let (right, width) = (self.between_rows(column, down), last - first);
-            for (step, height) in row[first..=last].iter_mut().enumerate() {
-                *height = blend(left, right, step as f32 / width as f32);
+    /// The heights of each of `rows`, exactly as [`get`](Self::get) gives them.
+    pub(super) fn rows(self, rows: RangeInclusive<usize>) -> impl Iterator<Item = [f32; 32]> {
+        let columns: [_; 32] = std::array::from_fn(|x| between(self.words[1], x));
+        let line = move |row: usize| {
+            let mut knots = [0.0; 33];
+            for (column, knot) in knots[..columns[31].0 + 2].iter_mut().enumerate() {
+                *knot = self.knot(column, row);
             }
-            (first, left) = (last, right);
-        }
-        std::array::from_fn(|x| self.metres(row[x], x, y))
+            columns
+                .map(|(column, across)| blend(knots[column % 32], knots[column % 32 + 1], across))
+        };
+        let (mut known, mut lines) = (None, [[0.0; 32]; 2]);
+        rows.map(move |y| {
+            let (row, down) = between(self.words[2], y);
+            match known.replace(row) {
+                Some(before) if before == row => {}
+                Some(_) => lines = [lines[1], line(row + 1)],
+                None => lines = [line(row), line(row + 1)],
+            }
+            std::array::from_fn(|x| self.metres(blend(lines[0][x], lines[1][x], down), x, y))
+        })
     }
 
     #[inline]
-    fn between_rows(self, column: usize, (row, down): (usize, f32)) -> f32 {
+    fn knot(self, column: usize, row: usize) -> f32 {
         let (columns, bits) = ((self.words[1] | ENDS).count_ones() as usize, self.words[0] >> 16);
-        let knot = |row| read_bits(&self.words[HEADER..], row * columns + column, bits as usize);
-        blend(knot(row) as f32, knot(row + 1) as f32, down)
+        read_bits(&self.words[HEADER..], row * columns + column, bits as usize) as f32
     }
 
     #[inline]
@@ -184,8 +195,10 @@ mod tests {
             for (index, height) in heights.iter().enumerate().filter(|(_, height)| !height.is_nan())
             {
                 assert!((lattice.get(index) - height).abs() <= TOLERANCE, "{stride} {index}");
-                assert_eq!(lattice.get(index), lattice.row(index / 32)[index % 32]);
             }
+            assert!(
+                lattice.rows(3..=31).flatten().eq((3 * 32..LEAF_CELLS).map(|it| lattice.get(it)))
+            );
             assert!(words.len() < if stride.fract() == 0.0 { 33 } else { 100 }, "{}", words.len());
         }
     }

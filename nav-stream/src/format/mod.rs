@@ -14,7 +14,9 @@ pub(crate) use cells_writer::values_of;
 pub(crate) use index::{Entry, FileId, FileRef};
 pub(crate) use manifest::Manifest;
 pub(crate) use page::{Page, PageWriter, Place};
-pub(crate) use record::{LeafRecord, Parts, RecordBuilder, blocked_parts, graph_of, is_measured};
+pub(crate) use record::{
+    LeafRecord, Parts, RecordBuilder, View, blocked_parts, graph_of, is_measured,
+};
 
 #[cfg(target_endian = "big")]
 compile_error!("worldnav reads little-endian words in place");

@@ -33,18 +33,42 @@ pub(crate) struct LeafRecord<'a> {
     pub(crate) leaves: u32,
 }
 
+/// Whose graph is read. A filtered profile has parts of its own only where it differs from the baked
+/// one that it is a form of.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct View {
+    pub(crate) own: ProfileId,
+    pub(crate) baked: ProfileId,
+}
+
+impl From<ProfileId> for View {
+    #[inline]
+    fn from(baked: ProfileId) -> Self {
+        Self { own: baked, baked }
+    }
+}
+
 /// The content of one part: the cells and nothing, or a tile and a cluster.
 type Content<'a> = [&'a [u32]; 2];
 
 impl<'a> LeafRecord<'a> {
     #[inline(always)]
-    pub(crate) fn tile(self, profile: ProfileId) -> Tile<'a> {
-        Tile::trusted(self.content(profile.index() + 1)[0])
+    pub(crate) fn tile(self, view: impl Into<View>) -> Tile<'a> {
+        Tile::trusted(self.graph(view.into())[0])
     }
 
     #[inline(always)]
-    pub(crate) fn cluster(self, profile: ProfileId) -> Cluster<'a> {
-        Cluster::trusted(self.content(profile.index() + 1)[1])
+    pub(crate) fn cluster(self, view: impl Into<View>) -> Cluster<'a> {
+        Cluster::trusted(self.graph(view.into())[1])
+    }
+
+    #[inline(always)]
+    fn graph(self, View { own, baked }: View) -> Content<'a> {
+        let patch = self.patch.filter(|_| own != baked);
+        match patch.and_then(|patch| patch.get(self.slot_of(own.index() + 1))) {
+            Some(words) => split(own.index() + 1, words),
+            None => self.content(baked.index() + 1),
+        }
     }
 
     #[inline]
@@ -86,9 +110,9 @@ impl<'a> LeafRecord<'a> {
     }
 }
 
-/// The tile and the cluster of a profile among `parts`.
-pub(crate) fn graph_of(parts: &Parts, profile: ProfileId) -> (Tile<'_>, Cluster<'_>) {
-    let [tile, cluster] = split(profile.index() + 1, &parts[profile.index() + 1]);
+/// The tile and the cluster in a profile's part.
+pub(crate) fn graph_of(part: &[u32]) -> (Tile<'_>, Cluster<'_>) {
+    let [tile, cluster] = split(CELLS + 1, part);
     (Tile::trusted(tile), Cluster::trusted(cluster))
 }
 
@@ -166,25 +190,48 @@ impl RecordBuilder {
         if !self.cells.gather(patch, leaf, recipe) {
             return &recipe.blocked;
         }
-        self.leaves.is_version_1 = recipe.version == 1;
         self.parts.resize_with(1 + recipe.rules.len(), Vec::new);
-        self.parts.iter_mut().for_each(Vec::clear);
+        self.parts[CELLS].clear();
         let may_round = baked.is_none()
             && self.cells.is_measured()
             && ignores_heights(patch, leaf, recipe.halo);
         self.cells.write(baked, may_round, &mut self.parts[CELLS]);
-        for ((profile, rules), part) in recipe.rules.iter().enumerate().zip(&mut self.parts[1..]) {
+        let mut parts = std::mem::take(&mut self.parts);
+        for (profile, part) in parts[1..].iter_mut().enumerate() {
             let usable = ends.iter().filter_map(|end| end.for_profile(profile));
-            self.links.clear();
-            self.links.extend(usable.filter(|end| end.here.leaf() == leaf));
-            self.links.sort_unstable();
-            self.cluster.clear();
-            part.push(0);
-            self.leaves.build(patch, leaf, rules, &self.links, part, &mut self.cluster);
-            part[0] = part.len() as u32 - 1;
-            part.extend_from_slice(&self.cluster);
+            self.build_graph(patch, leaf, recipe, profile, usable, part);
         }
+        self.parts = parts;
         &self.parts
+    }
+
+    /// Replaces `part` with that of one profile, which may take the links of `ends`.
+    pub(crate) fn build_graph(
+        &mut self,
+        patch: &Patch,
+        leaf: Leaf,
+        recipe: &Recipe,
+        profile: usize,
+        ends: impl Iterator<Item = LinkEnd>,
+        part: &mut Vec<u32>,
+    ) {
+        self.links.clear();
+        self.links.extend(ends.filter(|end| end.here.leaf() == leaf));
+        self.links.sort_unstable();
+        self.cluster.clear();
+        part.clear();
+        part.push(0);
+        self.leaves.is_version_1 = recipe.version == 1;
+        self.leaves.build(
+            patch,
+            leaf,
+            &recipe.rules[profile],
+            &self.links,
+            part,
+            &mut self.cluster,
+        );
+        part[0] = part.len() as u32 - 1;
+        part.extend_from_slice(&self.cluster);
     }
 }
 

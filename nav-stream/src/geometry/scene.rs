@@ -8,6 +8,9 @@ use nav_core::{Cell, Fit, Patch, Point, Rect, Terrain};
 /// between planks and cracks between tiles close.
 const OVERHANG: f64 = 0.05;
 
+/// A face that spans fewer columns than this counts as near all the cells of its bounds.
+const NARROW_FACE: f64 = 3.0;
+
 /// The ground of one cell, before any mesh stood on it.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Soil {
@@ -76,8 +79,10 @@ impl<'a> Scene<'a> {
     pub(super) fn rows_near(&self, face: &Face, margin: f64) -> impl Iterator<Item = Rect> {
         let [first, last] = [face.low[1] - margin, face.high[1] + margin].map(|y| y.floor() as i32);
         let (area, corners) = (self.area, face.corners);
+        let columns = [face.low[0] - margin, face.high[0] + margin].map(|x| x.floor() as i32);
+        let is_narrow = face.high[0] - face.low[0] < NARROW_FACE;
         (first.max(area.y0)..=last.min(area.y1)).filter_map(move |y| {
-            let [x0, x1] = cells_near(&corners, [y, y], margin)?;
+            let [x0, x1] = if is_narrow { columns } else { cells_near(&corners, [y, y], margin)? };
             Rect::new(x0, y, x1, y).intersection(area)
         })
     }

@@ -156,7 +156,7 @@ impl Reader {
 
     /// [`floor_under`](Self::floor_under), or else the land that the point has sunk into. A thin
     /// wall may run between a point and its cell's centre, and then the floor is the next cell's.
-    fn own_floor(&mut self, at: Point, height: f64) -> Result<Option<Cell>, Pause> {
+    pub(crate) fn own_floor(&mut self, at: Point, height: f64) -> Result<Option<Cell>, Pause> {
         let Some(floor) = self.floor_under(at, height)? else {
             let land = self.land_over(at.cell())?;
             return Ok(land.filter(|land| land.1 - height <= SUNKEN).map(|land| land.0));
@@ -294,7 +294,7 @@ impl Reader {
         reach: f64,
         lowest_layer: u8,
     ) -> Result<Option<Cell>, Pause> {
-        let (column, profile, step) = (at.cell(), self.profile, self.body().max_step);
+        let (column, view, step) = (at.cell(), self.view, self.body().max_step);
         let from_above =
             NearestPassable::new(column, reach as u32).step(self, &mut Budget::unlimited());
         let Some(first) = from_above? else { return Ok(None) };
@@ -321,7 +321,7 @@ impl Reader {
         let area = Rect::from(column).grown(range(best) as i32).intersection(self.bounds());
         for (leaf, area) in area.into_iter().flat_map(crate::change::split) {
             let record = self.record(leaf)?;
-            let (tile, cells) = (record.tile(profile), record.cells());
+            let (tile, cells) = (record.tile(view), record.cells());
             for cell in (lowest_layer..tile.layers())
                 .flat_map(|layer| area.cells().map(move |it| it.on(layer)))
             {
@@ -336,8 +336,8 @@ impl Reader {
     }
 
     /// The neighbour that the bake has found on the same floor, passable or not.
-    fn joined(&mut self, cell: Cell, dir: Dir) -> Result<Option<Cell>, Pause> {
-        let (fit, next, profile) = (self.fit(cell)?, cell.step(dir), self.profile.index());
+    pub(crate) fn joined(&mut self, cell: Cell, dir: Dir) -> Result<Option<Cell>, Pause> {
+        let (fit, next, profile) = (self.fit(cell)?, cell.step(dir), self.view.baked.index());
         let cells = self.cells(next)?;
         let leads_here = |(layer, other): (u8, Fit)| {
             let is_joined = match dir {
@@ -367,7 +367,7 @@ impl Reader {
     /// What the bake measured of `cell` for the reader's profile.
     #[doc(hidden)]
     pub fn fit(&mut self, cell: Cell) -> Result<Fit, Pause> {
-        let profile = self.profile.index();
+        let profile = self.view.baked.index();
         Ok(self.cells(cell)?.fit(profile, cell))
     }
 
@@ -376,12 +376,12 @@ impl Reader {
         Ok(self.record(cell.leaf())?.cells())
     }
 
-    fn body(&self) -> &Body {
-        &self.snapshot.spec().profiles[self.profile.index()].body
+    pub(crate) fn body(&self) -> &Body {
+        &self.snapshot.spec().profiles[self.view.baked.index()].body
     }
 
-    fn rules(&self) -> &Rules {
-        &self.snapshot.base().recipe.rules[self.profile.index()]
+    pub(crate) fn rules(&self) -> &Rules {
+        &self.snapshot.base().recipe.rules[self.view.baked.index()]
     }
 }
 

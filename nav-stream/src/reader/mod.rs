@@ -6,7 +6,7 @@ mod pins;
 pub use floors::Stand;
 pub(crate) use floors::obstruction;
 
-use crate::format::LeafRecord;
+use crate::format::{LeafRecord, View};
 use crate::paging::Paging;
 use crate::{Error, PageKey, Pin, ProfileId, Snapshot};
 use nav_core::{Cell, CellCost, Grid, Leaf, Pause, Rect, Shortcut, ShortcutTree, Surface, Tile};
@@ -60,7 +60,7 @@ pub struct Reader {
     pins: Pins,
     /// A copy of the snapshot's, which saves the hot path two pointers.
     paging: Paging,
-    profile: ProfileId,
+    view: View,
     snapshot: Snapshot,
     blocking: bool,
     missing: Option<PageKey>,
@@ -72,11 +72,10 @@ pub struct Reader {
 
 impl Reader {
     pub(crate) fn new(snapshot: Snapshot, profile: ProfileId) -> Self {
-        assert_profile(&snapshot, profile);
         Self {
             pins: Pins::new(),
             paging: snapshot.base().paging,
-            profile,
+            view: view_of(&snapshot, profile),
             snapshot,
             blocking: true,
             missing: None,
@@ -92,8 +91,7 @@ impl Reader {
     /// # Panics
     /// If the world has no such profile.
     pub fn rebind(&mut self, snapshot: &Snapshot, profile: ProfileId) {
-        assert_profile(snapshot, profile);
-        self.profile = profile;
+        self.view = view_of(snapshot, profile);
         if self.snapshot.is(snapshot) {
             return;
         }
@@ -112,7 +110,13 @@ impl Reader {
 
     /// Whose view it reads.
     pub fn profile(&self) -> ProfileId {
-        self.profile
+        self.view.own
+    }
+
+    /// The same, with the baked profile that a filtered one is a form of.
+    #[inline]
+    pub(crate) fn view(&self) -> View {
+        self.view
     }
 
     /// Whether it may load pages itself. If not, it never calls the storage and never unmaps.
@@ -212,14 +216,18 @@ impl Reader {
         &mut self,
         id: ClusterId,
     ) -> Result<Cluster<'_>, Pause> {
-        let profile = self.profile;
-        let Some((key, slot)) = self.paging.cluster_slot(id, profile) else {
+        let view = self.view;
+        let Some((key, slot)) = self.paging.cluster_slot(id, view.baked) else {
             return Ok(Cluster::EMPTY);
         };
         let leaves = self.paging.leaves();
         let page = self.page(key)?;
         Ok(match id.level {
-            0 => page.record(slot, leaves, IS_PATCHED).cluster(profile),
+            0 => page.record(slot, leaves, IS_PATCHED).cluster(view),
+            _ if IS_PATCHED && view.own != view.baked => {
+                let own = page.patched(Paging::graph_slot(slot, view.own));
+                Cluster::trusted(own.unwrap_or_else(|| page.slot(slot, IS_PATCHED)))
+            }
             _ => Cluster::trusted(page.slot(slot, IS_PATCHED)),
         })
     }
@@ -266,10 +274,10 @@ impl Reader {
 }
 
 impl Grid for Reader {
-    #[inline]
+    #[inline(always)]
     fn tile(&mut self, leaf: Leaf) -> Result<Tile<'_>, Pause> {
-        let profile = self.profile;
-        Ok(self.record(leaf)?.tile(profile))
+        let view = self.view;
+        Ok(self.record(leaf)?.tile(view))
     }
 
     #[inline]
@@ -279,17 +287,17 @@ impl Grid for Reader {
 
     #[inline]
     fn min_cost(&self) -> CellCost {
-        self.snapshot.base().recipe.min_costs[self.profile.index()]
+        self.snapshot.min_cost(self.view.own)
     }
 
     #[inline]
     fn shortcuts(&self) -> &[Shortcut] {
-        self.snapshot.shortcuts()[self.profile.index()].all()
+        self.snapshot.shortcuts()[self.view.baked.index()].all()
     }
 
     #[inline]
     fn shortcut_tree(&self) -> Option<&ShortcutTree> {
-        Some(&self.snapshot.shortcuts()[self.profile.index()])
+        Some(&self.snapshot.shortcuts()[self.view.baked.index()])
     }
 }
 
@@ -309,7 +317,8 @@ impl Graph for Reader {
     }
 }
 
-fn assert_profile(snapshot: &Snapshot, profile: ProfileId) {
-    let count = snapshot.spec().profiles.len();
-    assert!(profile.index() < count, "{profile:?} is not one of the world's {count} profiles");
+fn view_of(snapshot: &Snapshot, own: ProfileId) -> View {
+    let (baked, count) = (snapshot.baked_id(own), snapshot.spec().profiles.len());
+    assert!(baked.index() < count, "{own:?} is not one of the world's {count} profiles");
+    View { own, baked }
 }

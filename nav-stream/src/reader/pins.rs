@@ -24,6 +24,12 @@ impl Held {
         LeafRecord { page: &self.pin.page, patch, slot, leaves }
     }
 
+    /// A slot that commits have replaced, or that only a filtered profile has.
+    #[inline]
+    pub(super) fn patched(&self, slot: u32) -> Option<&[u32]> {
+        self.patch.as_ref()?.get(slot)
+    }
+
     /// A slot as commits have left it, or else as it was baked.
     #[inline(always)]
     pub(super) fn slot(&self, slot: u32, is_patched: bool) -> &[u32] {

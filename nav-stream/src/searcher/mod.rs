@@ -3,15 +3,13 @@
 mod engine;
 mod path;
 
-pub use path::{PathOptions, WorldPath};
-
 use crate::error::require;
-use crate::{Error, ProfileId, Reader, World};
+use crate::{Error, ProfileId, QuerySolver, Reader, World};
 use nav_core::{
     Budget, Cell, Corner, NearestPassable, Path, Pause, Ray, Sight, SmoothOptions, Smoother,
     Surface,
 };
-use nav_hpa::{PathPlanner, Planner, Route, RouteOptions, Status};
+use nav_hpa::{Planner, Route, RouteOptions, Status};
 
 /// Answers queries on one thread, for one profile at a time. Keep it: once warm, it allocates
 /// nothing.
@@ -42,7 +40,7 @@ pub struct Searcher {
     planner: Planner,
     smoother: Smoother,
     /// Made when it is first needed.
-    paths: Option<Box<PathPlanner>>,
+    solver: Option<Box<QuerySolver>>,
     /// For the queries that give no route.
     scratch: Route,
     /// The start of the search that is under way, which keeps the reader on its snapshot.
@@ -57,7 +55,7 @@ impl World {
             reader: self.snapshot().reader(ProfileId::DEFAULT),
             planner: Planner::default(),
             smoother: Smoother::default(),
-            paths: None,
+            solver: None,
             scratch: Route::default(),
             under_way: None,
         }
@@ -80,10 +78,13 @@ impl Searcher {
     /// # Errors
     /// [`Error::Invalid`] if the world has no such profile.
     pub fn set_profile(&mut self, profile: ProfileId) -> Result<(), Error> {
-        let count = self.world.spec().profiles.len();
-        require!(profile.index() < count, "{profile:?} is not one of the world's {count} profiles");
+        let (snapshot, count) = (self.world.snapshot(), self.world.spec().profiles.len());
+        require!(
+            snapshot.profile(profile).is_some(),
+            "{profile:?} is not one of the world's {count} profiles"
+        );
         self.under_way = None;
-        self.reader.rebind(&self.world.snapshot(), profile);
+        self.reader.rebind(&snapshot, profile);
         Ok(())
     }
 
@@ -185,7 +186,7 @@ impl Searcher {
     /// radius. [`smooth_with`](Self::smooth_with) has more settings.
     pub fn smooth(&mut self, path: &Path, corners: &mut Vec<Corner>) -> Result<(), Error> {
         let (spec, mut options) = (self.world.spec(), SmoothOptions::default());
-        options.radius = spec.profiles[self.reader.profile().index()].body.radius / spec.cell_size;
+        options.radius = self.reader.body().radius / spec.cell_size;
         self.smooth_with(path, options, corners)
     }
 
@@ -236,7 +237,7 @@ impl Searcher {
 
     /// The bytes that it holds on the heap, to [charge](World::charge) against the budget.
     pub fn heap_bytes(&self) -> usize {
-        let paths = self.paths.as_deref().map_or(0, PathPlanner::heap_bytes);
+        let paths = self.solver.as_deref().map_or(0, QuerySolver::heap_bytes);
         paths + self.planner.heap_bytes() + self.smoother.heap_bytes() + self.scratch.heap_bytes()
     }
 

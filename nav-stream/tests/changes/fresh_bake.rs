@@ -5,10 +5,12 @@ use crate::support::{Baked, DEFAULT};
 use fastrand::Rng;
 use nav_core::{Budget, Grid, Pause};
 use nav_hpa::{ClusterId, Graph};
-use nav_stream::Change;
+use nav_stream::{Change, Filter};
 
+/// `filter` only closes, since a bake has no way to say what its weights do.
 #[track_caller]
-fn assert_equals_bake(world: &Baked, model: &Model, context: &str) {
+fn assert_equals_bake(world: &Baked, model: &Model, filter: &Filter, context: &str) {
+    let model = &model.closed_by(filter);
     let (cells, spec) = model.level();
     let fresh = Baked::with_chunks(&cells, &spec, world.chunk_size());
     // A fresh bake numbers the added links, in the same order. Nothing else may differ.
@@ -21,8 +23,11 @@ fn assert_equals_bake(world: &Baked, model: &Model, context: &str) {
     };
     let layout = world.layout();
     for profile in spec.profile_ids() {
-        let [mut ours, mut theirs] = [world, &fresh].map(|it| it.snapshot().reader(profile));
-        assert_eq!(ours.shortcuts(), theirs.shortcuts(), "{context}");
+        let filtered = world.filtered(profile, filter).unwrap();
+        let (mut ours, mut theirs) =
+            (world.snapshot().reader(filtered), fresh.snapshot().reader(profile));
+        // A closed link still counts in the estimate, which only makes that more modest.
+        assert!(!filter.is_empty() || ours.shortcuts() == theirs.shortcuts(), "{context}");
         for leaf in world.bounds().leaves() {
             let [a, b] = [&mut ours, &mut theirs].map(|it| it.tile(leaf).unwrap().words());
             assert!(same(a, b), "{context}: {leaf:?} of {profile:?}\n{a:?}\n{b:?}");
@@ -66,6 +71,7 @@ fn check_history(seed: u64, size: [u32; 2], floors: bool) {
     let mut model = Model::random(rng, size, floors);
     let mut world = Baked::with_chunks(&model.baked, &model.spec, 32 << rng.u8(..3));
     let mut saved = (world.changes_to_bytes(&[]).unwrap(), model.clone());
+    let filter = Filter::default().closing(model::TAGS[0]).closing(model::TAGS[2]);
     for round in 0..6 {
         for _ in 0..rng.u8(1..20) {
             model.change(&world, rng);
@@ -88,13 +94,27 @@ fn check_history(seed: u64, size: [u32; 2], floors: bool) {
             _ => {}
         }
         let committed = commit_in_slices(&world, &mut model, rng);
-        assert_equals_bake(&world, &committed, &format!("seed {seed}, round {round}"));
+        let context = format!("seed {seed}, round {round}");
+        assert_equals_bake(&world, &committed, &Filter::default(), &context);
+        // Once its tags are known, the filter is built, and from then on repaired.
+        if seed.is_multiple_of(2) && world.filtered(DEFAULT, &filter).is_ok() {
+            assert_equals_bake(&world, &committed, &filter, &format!("{context}, filtered"));
+        }
         let [from, to] = [(); 2].map(|()| model::cell(rng, world.bounds()));
         world.cost(from, to);
     }
     world.apply(Change::Reset).unwrap();
     world.commit().unwrap();
-    assert_eq!(world.stats().edit_bytes, 0, "seed {seed}: what equals the bake takes no room");
+    let closes_baked_link = seed.is_multiple_of(2)
+        && model
+            .spec
+            .links
+            .iter()
+            .any(|link| link.kind.as_ref().is_some_and(|kind| filter.closed.contains(kind)));
+    assert!(
+        closes_baked_link || world.stats().edit_bytes == 0,
+        "seed {seed}: what equals the bake takes no room"
+    );
 }
 
 #[test]

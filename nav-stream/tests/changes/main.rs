@@ -3,6 +3,7 @@
 mod bad_input;
 mod cases;
 mod commits;
+mod filters;
 mod fresh_bake;
 mod held_routes;
 mod model;

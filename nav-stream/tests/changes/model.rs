@@ -3,8 +3,11 @@
 use fastrand::Rng;
 use nav_core::{Cell, LinkId, Patch, Point, Rect, Surface, Terrain};
 use nav_stream::{Applied, Change, Effect, Floors, Link, Obstacle, ObstacleId, Profile};
-use nav_stream::{Shape, World, WorldSpec};
+use nav_stream::{Filter, Shape, Tag, World, WorldSpec};
 use std::collections::BTreeMap;
+
+/// Those of areas, of which the last is a kind of link too.
+pub(crate) const TAGS: [&str; 3] = ["vault", "camp", "ladder"];
 
 #[derive(Clone)]
 pub(crate) struct Model {
@@ -112,6 +115,21 @@ impl Model {
             }
             unknown => panic!("{unknown:?}"),
         }
+    }
+
+    /// The same world with obstacles for the areas that `filter` closes, and without its links.
+    pub(crate) fn closed_by(&self, filter: &Filter) -> Self {
+        let mut closed = self.clone();
+        for name in &filter.closed {
+            let areas = closed
+                .obstacles
+                .values_mut()
+                .filter(|it| it.effect == Effect::Area { tag: Tag::new(name) });
+            areas.for_each(|area| area.effect = Effect::Block);
+            let links = closed.links.values_mut().filter(|it| it.kind.as_ref() == Some(name));
+            links.for_each(|link| link.enabled = false);
+        }
+        closed
     }
 
     /// The cells and the description that a designer would bake to get the changed world.
@@ -235,7 +253,8 @@ pub(crate) fn shape(rng: &mut Rng, bounds: Rect) -> Shape {
 
 fn obstacle(rng: &mut Rng, baked: &Patch) -> Obstacle {
     let has_floors = baked.layers() > 1;
-    let effect = match rng.u8(..5) {
+    let effect = match rng.u8(..7) {
+        5.. => Effect::Area { tag: Tag::new(TAGS[rng.usize(..TAGS.len())]) },
         0 => Effect::Cost { factor: f64::from(rng.u8(4..40)) / 4.0 },
         1 => Effect::Ground {
             terrain: Terrain(rng.u8(1..5)),

@@ -4,6 +4,7 @@ mod floors;
 mod judging;
 mod openings;
 mod public;
+mod queries;
 mod slopes;
 mod stage;
 mod valleys;

@@ -136,6 +136,7 @@ impl Heightmap {
         let blend = |a: f32, b: f32, share: f32| a + (b - a) * share;
         let columns: Vec<_> = (block.x0..=block.x1).map(|x| between(0, x, window.x0)).collect();
         let (mut line, mut gradients, mut last_row) = (vec![0.0; width], vec![0; width], None);
+        let mut heights = Vec::new();
         for y in block.y0..=block.y1 {
             let (above, below, down) = between(1, y, window.y0);
             for (x, height) in line.iter_mut().enumerate() {
@@ -148,34 +149,64 @@ impl Heightmap {
                     .zip(&mut gradients)
                     .for_each(|(x, it)| *it = faces.gradient(square(x), &self.bodies));
             }
-            for (cell, &(left, right, across)) in
-                (block.x0..).map(|x| Cell::new(x, y)).zip(&columns)
-            {
-                let height = blend(line[left], line[right], across);
-                if !height.is_nan() {
-                    self.paint_cell(cell, height, gradients[left], patch);
-                    is_own.insert(cell);
+            heights.clear();
+            heights.extend(
+                columns.iter().map(|&(left, right, across)| blend(line[left], line[right], across)),
+            );
+            let mut first = Cell::new(block.x0, y);
+            for run in heights.chunk_by(|a, b| a.is_nan() == b.is_nan()) {
+                if !run[0].is_nan() {
+                    let slopes =
+                        columns[(first.x - block.x0) as usize..].iter().map(|it| gradients[it.0]);
+                    self.paint_run(first, run, slopes, patch);
+                    is_own.insert(first, run.len());
                 }
+                first.x += run.len() as i32;
             }
         }
     }
 
-    #[inline]
-    fn paint_cell(&self, cell: Cell, height: f32, gradient: u8, patch: &mut Patch) {
-        let mut surface =
-            Surface::of(if height < self.water_level { Terrain::WATER } else { self.terrain });
-        surface.height = Some(height.max(self.water_level));
-        // The tiles of a set share the cells along their edges, and each knows the faces of one side.
-        let is_shared = patch.get(cell) == surface && !self.area.grown(-1).contains(cell);
+    /// Paints cells side by side, from `first` on.
+    fn paint_run(
+        &self,
+        first: Cell,
+        heights: &[f32],
+        gradients: impl Iterator<Item = u8>,
+        patch: &mut Patch,
+    ) {
+        let (len, inside) = (heights.len(), self.area.grown(-1));
         for profile in 0..self.bodies.count() {
-            let keeps = |fit: &Fit| is_shared && fit.obstruction() == Some(Obstruction::Edge);
-            patch.refit(profile, cell, |fit| Some(fit).filter(keeps).unwrap_or(Fit::CLEAR));
+            // The tiles of a set share the cells along their edges, and each knows the faces of one side.
+            let stride =
+                if inside.contains(Cell { x: inside.x0, ..first }) { len.max(2) - 1 } else { 1 };
+            let shared: Vec<_> = (0..len)
+                .step_by(stride)
+                .filter(|&dx| {
+                    let cell = first.offset(dx as i32, 0);
+                    !inside.contains(cell)
+                        && patch.fit(profile, cell).obstruction() == Some(Obstruction::Edge)
+                        && patch.get(cell).height == Some(heights[dx].max(self.water_level))
+                })
+                .collect();
+            let fits = &mut patch.fit_row_mut(profile, first)[..len];
+            fits.fill(Fit::CLEAR);
+            shared
+                .into_iter()
+                .for_each(|dx| fits[dx] = Fit::CLEAR.obstructed(Obstruction::Edge, 0.0));
         }
-        patch.set(cell, surface);
-        patch.set_gradient(cell, gradient);
-        for above in (1..patch.layers()).map(|layer| cell.on(layer)) {
-            patch.set(above, Surface::default());
-            patch.unmeasure(above);
+        let row = patch.row_mut(first);
+        for ((terrain, height), &own) in row.terrain.iter_mut().zip(row.height).zip(heights) {
+            *terrain = if own < self.water_level { Terrain::WATER } else { self.terrain };
+            *height = own.max(self.water_level);
+        }
+        row.gradient[..len].iter_mut().zip(gradients).for_each(|(slot, gradient)| *slot = gradient);
+        row.surcharge.iter_mut().take(len).for_each(|percent| *percent = 0);
+        row.headroom.iter_mut().take(len).for_each(|headroom| *headroom = f32::NAN);
+        for layer in 1..patch.layers() {
+            for above in (0..len as i32).map(|dx| first.offset(dx, 0).on(layer)) {
+                patch.set(above, Surface::default());
+                patch.unmeasure(above);
+            }
         }
     }
 }
@@ -200,9 +231,9 @@ impl Mask {
             + (cell.x - self.area.x0) as usize
     }
 
-    fn insert(&mut self, cell: Cell) {
-        let index = self.index(cell);
-        self.is_set[index] = true;
+    fn insert(&mut self, first: Cell, len: usize) {
+        let index = self.index(first);
+        self.is_set[index..index + len].fill(true);
     }
 
     fn contains(&self, cell: Cell) -> bool {
