@@ -92,7 +92,7 @@ fn a_wall_of_no_thickness_is_tight_for_those_who_stand_by_it() {
         for _ in 0..10 {
             let u = between(&mut rng, -4.0..4.0);
             assert_eq!(stage.path(set.spot([u, 0.0, -near]), set.spot([u, 0.0, near])), None);
-            stage.walk(set.spot([u, 0.0, near]), set.spot([0.0, 0.0, 4.0]));
+            assert!(stage.path(set.spot([u, 0.0, near]), set.spot([0.0, 0.0, 4.0])).is_some());
         }
     }
 }

@@ -8,6 +8,8 @@ use std::f64::consts::FRAC_1_SQRT_2;
 
 /// A smaller island, in square metres, is no room: a table, a sill, or a part of the opening.
 const LEAST_AREA: f64 = 1.5;
+/// Under the open sky, a smaller floor is the top of a rock or a cart.
+const LEAST_OPEN_AREA: f64 = 8.0;
 /// The longest narrow passage or flight of stairs that is followed, in metres.
 const LONGEST_PASSAGE: f64 = 12.0;
 /// Two islands get one contact in each square of this many cells a side.
@@ -69,11 +71,13 @@ impl Islands {
         let mut scout = Scout::new(reader, self, least);
         for &island in rooms.iter().skip(1) {
             let cells = self.members(scout.reader, island)?;
-            let mut is_built = false;
-            for &cell in cells.iter().step_by((least as usize / 2).max(1)) {
-                is_built = is_built || scout.reader.surface(cell)?.headroom.is_some();
+            let (stride, mut is_roofed, mut built) = ((least / 2).max(1), false, 0);
+            for &cell in cells.iter().step_by(stride as usize) {
+                if let Some(headroom) = scout.reader.surface(cell)?.headroom {
+                    (is_roofed, built) = (is_roofed || headroom.is_finite(), built + stride);
+                }
             }
-            if is_built {
+            if is_roofed || built as f64 * cell_size * cell_size >= LEAST_OPEN_AREA {
                 scout.spread(island, &cells)?;
             }
         }
