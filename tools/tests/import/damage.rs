@@ -27,7 +27,8 @@ fn no_damage_makes_an_importer_panic() {
     let (folder, mut random) = (Folder::new(), fastrand::Rng::with_seed(5));
     folder.write("sets/t.tsx", tiled::TILESET).write("b.raw", [0; 18]);
     folder.write("scan.pgm", ros::SCAN);
-    let written = gltf::COMPRESSED.into_iter().chain(geotiff::WRITTEN_BY_GDAL);
+    let written =
+        gltf::COMPRESSED.into_iter().chain(geotiff::WRITTEN_BY_GDAL).chain(geotiff::JPEGS);
     for (name, whole) in
         samples.into_iter().chain(written.map(|name| (name, std::fs::read(fixture(name)).unwrap())))
     {

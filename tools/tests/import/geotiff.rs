@@ -30,6 +30,22 @@ fn every_way_of_storing_heights_and_holes_gives_the_same_land() {
     }
 }
 
+/// `gdal_translate` 3.6 wrote these from 32 × 32 samples, which are 40 in the top left square of 16
+/// and rise by 40 from square to square.
+pub(crate) const JPEGS: [&str; 2] = ["jpeg-strips.tif", "jpeg-tiles.tif"];
+
+#[test]
+fn jpeg_strips_and_tiles_are_read() {
+    for name in JPEGS {
+        let level = Imported::open(&fixture(name));
+        assert_eq!(level.patch.rect().area(), 32 * 32);
+        for cell in level.patch.rect().cells() {
+            let expected = 4000 * (1 + cell.x / 16 + cell.y / 16 * 2);
+            assert_eq!(level.floors(cell.x, cell.y), [expected], "{name} {cell}");
+        }
+    }
+}
+
 /// Two samples, 100 and 200, with these GeoTIFF keys. With any, pixels measure 2 × `down`.
 fn with_keys(keys: &[[u16; 2]], down: f64) -> Vec<u8> {
     let mut bytes = Cursor::new(Vec::new());

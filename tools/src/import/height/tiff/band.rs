@@ -13,12 +13,16 @@ use std::io::{self, Read, Seek, SeekFrom};
 use std::path::Path;
 use tiff::decoder::IfdDecoder;
 use tiff::tags::Tag;
+use zune_jpeg::JpegDecoder;
+use zune_jpeg::zune_core::{bytestream::ZCursor, colorspace::ColorSpace, options::DecoderOptions};
 
 pub(super) const UNSIGNED: u64 = 1;
 pub(super) const SIGNED: u64 = 2;
 pub(super) const FLOAT: u64 = 3;
 const DIFFERENCES: u64 = 2;
 const FLOAT_DIFFERENCES: u64 = 3;
+const JPEG: u64 = 7;
+const Y_CB_CR: u64 = 6;
 const CONVERT: &str = "convert it with `gdal_translate -ot Float32 -co COMPRESS=DEFLATE`";
 
 /// How the samples of one image are stored.
@@ -38,7 +42,8 @@ pub(super) struct Layout {
 }
 
 /// Gives at most as many bytes as it is told.
-type Unpack = fn(Vec<u8>, usize) -> io::Result<Vec<u8>>;
+type Unpack = Box<dyn Fn(Vec<u8>, usize) -> io::Result<Vec<u8>>>;
+type PlainUnpack = fn(Vec<u8>, usize) -> io::Result<Vec<u8>>;
 
 /// The values of a tag; none if it is missing.
 pub(super) fn numbers(tags: &mut IfdDecoder, tag: Tag) -> Result<Vec<u64>> {
@@ -62,7 +67,7 @@ impl Layout {
         let compression = first(Tag::Compression, 1)?;
         // As in libtiff, only the general compressions have a predictor.
         let predictor =
-            if [1, 32773].contains(&compression) { 1 } else { first(Tag::Predictor, 1)? };
+            if [1, JPEG, 32773].contains(&compression) { 1 } else { first(Tag::Predictor, 1)? };
         ensure!(
             predictor == 1 || predictor <= FLOAT_DIFFERENCES && bits % 8 == 0,
             "the TIFF's predictor {predictor} isn't read; {CONVERT}"
@@ -82,6 +87,16 @@ impl Layout {
              smaller strips",
             MAX_PIECE_BYTES >> 20
         );
+        let piece = piece.map(|side| side as usize);
+        let unpack: Unpack = if compression == JPEG {
+            ensure!(bits == 8, "the TIFF's JPEG of {bits} bits isn't read; {CONVERT}");
+            let is_colour = numbers(tags, Tag::PhotometricInterpretation)? == [Y_CB_CR];
+            let tables = tags.find_tag_unsigned_vec(Tag::JPEGTables).map_err(unreadable)?;
+            let jpeg = Jpeg { tables: tables.unwrap_or_default(), piece, interleaved, is_colour };
+            Box::new(move |packed, _| jpeg.unpack(&packed))
+        } else {
+            Box::new(unpacker(compression)?)
+        };
         Ok(Self {
             size,
             bands,
@@ -90,8 +105,8 @@ impl Layout {
             big_endian,
             interleaved,
             predictor,
-            unpack: unpacker(compression)?,
-            piece: piece.map(|side| side as usize),
+            unpack,
+            piece,
             offsets: numbers(tags, offsets)?,
             lengths: numbers(tags, lengths)?,
         })
@@ -205,7 +220,7 @@ impl<'a> Band<'a> {
     }
 }
 
-fn unpacker(compression: u64) -> Result<Unpack> {
+fn unpacker(compression: u64) -> Result<PlainUnpack> {
     fn drain(reader: impl Read, most: usize) -> io::Result<Vec<u8>> {
         let mut bytes = Vec::new();
         reader.take(most as u64).read_to_end(&mut bytes).map(|_| bytes)
@@ -225,13 +240,45 @@ fn unpacker(compression: u64) -> Result<Unpack> {
                 )
             });
         }
-        6 | 7 => "JPEG".into(),
+        6 => "the obsolete kind of JPEG".into(),
         34887 => "LERC".into(),
         34925 => "LZMA".into(),
         50001 => "WebP".into(),
         other => format!("number {other}"),
     };
     Err(fault!("the TIFF's compression is {name}, which isn't read; {CONVERT}"))
+}
+
+/// What the JPEG pieces of an image share.
+struct Jpeg {
+    /// A JPEG without pixels, or nothing if each piece has its own tables.
+    tables: Vec<u8>,
+    piece: [usize; 2],
+    interleaved: usize,
+    /// Whether luma and chroma are to become red, green and blue.
+    is_colour: bool,
+}
+
+impl Jpeg {
+    fn unpack(&self, packed: &[u8]) -> io::Result<Vec<u8>> {
+        // The mark at the end of the tables goes, and so does the one at the start of the piece.
+        let whole = match (self.tables.split_last_chunk::<2>(), packed.get(2..)) {
+            (Some((tables, _)), Some(pixels)) => &[tables, pixels].concat(),
+            _ => packed,
+        };
+        let [width, height] = self.piece;
+        let options = DecoderOptions::default().set_max_width(width).set_max_height(height);
+        let mut decoder = JpegDecoder::new_with_options(ZCursor::new(whole), options);
+        decoder.decode_headers().map_err(io::Error::other)?;
+        let stored = decoder.input_colorspace().unwrap_or(ColorSpace::Luma);
+        let colours = if self.is_colour { ColorSpace::RGB } else { stored };
+        let own_width = decoder.info().map(|info| usize::from(info.width));
+        if own_width != Some(width) || colours.num_components() != self.interleaved {
+            return Err(io::Error::other("a JPEG doesn't fit its strip or tile"));
+        }
+        decoder.set_options(options.set_strict_mode(true).jpeg_set_out_colorspace(colours));
+        decoder.decode().map_err(io::Error::other)
+    }
 }
 
 /// Damage shows as a result that is too short.
