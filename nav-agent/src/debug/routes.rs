@@ -42,8 +42,16 @@ impl Sheet<'_> {
 
     pub(super) fn path(&mut self, path: &Path) {
         for [from, to] in path.waypoints().array_windows() {
-            let style = if to.link.is_some() { Style::RouteLink } else { Style::Route };
-            self.line(from.cell, to.cell, style);
+            let (link, from, to) = (to.link, from.cell, to.cell);
+            if link.is_some() {
+                self.line(from, to, Style::RouteLink);
+            } else if from.layer == to.layer || from.steps_to(to) <= 1 {
+                self.line(from, to, Style::Route);
+            } else {
+                // A stretch stays on its first layer up to its last step.
+                let brink = to.offset((from.x - to.x).signum(), (from.y - to.y).signum());
+                self.polyline([from, brink.on(from.layer), to].into_iter(), Style::Route);
+            }
         }
     }
 

@@ -76,6 +76,30 @@ fn one_floor_can_be_drawn_at_its_height() {
 }
 
 #[test]
+fn a_route_over_a_bridge_is_drawn_on_the_bridge() {
+    let (mut patch, mut surface) = (ground(AREA), Surface::of(Terrain::GROUND));
+    for cell in AREA.cells() {
+        let is_bridge = (40..60).contains(&cell.x);
+        surface.height = Some(if is_bridge { -5.0 } else { 0.0 });
+        patch.set(cell, surface);
+        if is_bridge {
+            surface.height = Some(0.0);
+            patch.set(cell.on(1), surface);
+        }
+    }
+    let scene = Scene::bake(&patch, &WorldSpec::default());
+    let route = scene.nav.world().route(Cell::new(30, 5), Cell::new(70, 5)).unwrap();
+    let length_on = |floor| {
+        let (mut options, mut drawing) = (loading(&[Layer::Routes]), Drawing::default());
+        options.floor = Some(floor);
+        drawing.add_route(&route, &options);
+        drawing.lines().iter().map(|line| line.from.at.distance(line.to.at)).sum::<f64>()
+    };
+    // The steps onto the bridge and off it are on both floors.
+    assert_eq!([0, 1].map(length_on), [21.0, 21.0]);
+}
+
+#[test]
 fn each_layer_draws_its_own_styles() {
     let mut scene = Scene::open(128, 20);
     scene.walker([2, 10], [120, 10], ghost(3.0));

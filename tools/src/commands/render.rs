@@ -2,14 +2,15 @@ use super::args::{ModeArg, WorldArgs, numbers};
 use super::output::{count, message, save_png};
 use crate::import::read_text;
 use crate::picture::{
-    Canvas, Color, Key, MAX_SIDE, add_legend, draw_mark, draw_shapes, draw_tints, terrain_keys,
+    Canvas, Color, Floor, Key, MAX_SIDE, add_legend, covered_key, draw_mark, draw_shapes,
+    draw_tints, relief_keys, terrain_keys,
 };
 use crate::script::find_profile;
 use crate::view::{Scene, backdrop};
 use anyhow::{Result, ensure};
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use nav_agent::debug::{DrawOptions, Drawing, Layer, Style};
+use nav_agent::debug::{DrawOptions, Layer, Style};
 use nav_core::{Cell, MAX_LAYERS, Rect};
 use nav_hpa::{ClusterId, Mode, Status};
 use serde_json::json;
@@ -30,7 +31,7 @@ Examples:
   worldnav render city -o city.png
   worldnav render city -o graph.png --region 0,0,255,255 --layers portals,edges
   worldnav render city -o route.png --from 3,4 --to 900,870 --layers routes,search,chunks
-  worldnav render castle -o bug.png --script bug.jsonl --floor 1 --profile cart")]
+  worldnav render castle -o bug.png --script bug.jsonl --cut 4.5 --profile cart")]
 pub(super) struct Render {
     #[command(flatten)]
     world: WorldArgs,
@@ -52,9 +53,12 @@ pub(super) struct Render {
         default_value = "obstacles,links,routes,agents"
     )]
     layers: Vec<Layer>,
-    /// The one floor to show [default: the highest passable one of each cell]
+    /// The one layer of surfaces to show [default: the highest passable one of each cell]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(..i64::from(MAX_LAYERS)))]
     floor: Option<u8>,
+    /// Take away all floors above this height
+    #[arg(long, value_name = "METRES", value_parser = height, allow_hyphen_values = true, conflicts_with = "floor")]
+    cut: Option<f32>,
     /// The kind of agent [default: default]
     #[arg(long, value_name = "NAME")]
     profile: Option<String>,
@@ -79,8 +83,10 @@ impl Render {
     pub(super) fn run(self, out: &mut dyn Write) -> Result<()> {
         let scene = self.stage()?;
         let mut options = self.options(&scene)?;
-        let (mut canvas, floors) = backdrop(scene.scenery(), &options, self.size)?;
-        let highest = floors.saturating_sub(1);
+        let floor = self.floor.map(Floor::Layer).or(self.cut.map(Floor::Cut));
+        let floor = floor.unwrap_or(Floor::HighestPassable);
+        let (mut canvas, relief) = backdrop(scene.scenery(), &options, floor, self.size)?;
+        let highest = relief.layers.saturating_sub(1);
         if let Some(floor) = self.floor.filter(|&floor| floor > highest) {
             message(format_args!(
                 "warning: floor {floor} is empty; the highest in this picture is floor {highest}"
@@ -93,14 +99,15 @@ impl Render {
         options.level = self.level.or((0..top).find(is_wide)).unwrap_or(top - 1);
         ensure!(options.level <= top, "the world's levels are 0 to {top}");
 
-        let mut keys = terrain_keys(scene.scenery().spec());
+        let mut keys = terrain_keys(scene.scenery().spec(), options.profile);
+        keys.extend(relief_keys());
         keys.retain(|key| canvas.has(key.color));
-        keys.extend(draw_layers(&mut canvas, &scene, &options)?.into_iter().map(Key::from));
+        keys.extend(draw_layers(&mut canvas, &scene, &options, floor)?);
         if let Some(last) = scene.last_route() {
             draw_mark(&mut canvas, last.ends[0].centre(), Color::START);
             draw_mark(&mut canvas, last.ends[1].centre(), Color::ROUTE);
         }
-        let caption = caption(&scene, &options, canvas.scale());
+        let caption = caption(&scene, &options, self.cut, canvas.scale());
         add_legend(&mut canvas, &caption, &keys);
         save_png(&canvas, &self.output)?;
         let [width, height] = canvas.size();
@@ -142,38 +149,39 @@ impl Render {
     }
 }
 
-/// Draws each layer over the one before, and returns the styles that the legend needs.
+/// Draws each layer over the one before, and returns their entries for the legend.
 fn draw_layers(
     canvas: &mut Canvas,
     scene: &Scene,
     options: &DrawOptions,
-) -> Result<BTreeSet<Style>> {
+    floor: Floor,
+) -> Result<Vec<Key>> {
     let styles = || Style::ALL.iter().copied().filter(|it| options.layers.contains(it.layer()));
     canvas.reserve(styles().map(|style| Key::from(style).color));
-    canvas.reserve([Color::WHITE, Color::START, Color::ROUTE]);
-    draw_tints(canvas, scene.scenery(), options)?;
+    canvas.reserve([covered_key().color, Color::WHITE, Color::START, Color::ROUTE]);
+    draw_tints(canvas, scene.scenery(), options, floor)?;
     let is_tint = |style: &Style| match style.layer() {
         Layer::Islands => (*style == Style::Island) == options.islands_of.is_none(),
         layer => layer == Layer::Cells,
     };
     let mut used: BTreeSet<_> = styles().filter(is_tint).collect();
-    let (mut drawing, mut part) = (Drawing::default(), *options);
+    let (mut part, mut has_covered) = (*options, false);
     for layer in options.layers.iter() {
         part.layers = [layer].into_iter().collect();
-        drawing.clear();
-        scene.draw(&mut drawing, &part, true)?;
-        if drawing.is_truncated() {
+        let shapes = scene.draw(&part, floor, true)?;
+        if shapes.is_truncated {
             let name = layer.name();
             message(format_args!("warning: the layer {name} is cut short; draw a smaller region"));
         }
-        draw_shapes(canvas, &drawing);
-        used.extend(drawing.quads().iter().map(|quad| quad.style));
-        used.extend(drawing.lines().iter().map(|line| line.style));
+        draw_shapes(canvas, &shapes);
+        used.extend(shapes.quads.iter().map(|quad| quad.style));
+        used.extend(shapes.segments.iter().map(|segment| segment.style));
+        has_covered |= shapes.segments.iter().any(|segment| segment.is_covered);
     }
-    Ok(used)
+    Ok(used.into_iter().map(Key::from).chain(has_covered.then(covered_key)).collect())
 }
 
-fn caption(scene: &Scene, options: &DrawOptions, scale: f64) -> Vec<String> {
+fn caption(scene: &Scene, options: &DrawOptions, cut: Option<f32>, scale: f64) -> Vec<String> {
     let (spec, Rect { x0, y0, x1, y1 }) = (scene.scenery().spec(), options.area);
     let scale = match scale {
         1.0.. => format!("{scale} px a cell"),
@@ -184,6 +192,7 @@ fn caption(scene: &Scene, options: &DrawOptions, scale: f64) -> Vec<String> {
         title += &format!(", profile {:.24}", spec.profiles[options.profile.index()].name);
     }
     title.extend(options.floor.map(|floor| format!(", floor {floor}")));
+    title.extend(cut.map(|cut| format!(", cut at {cut} m")));
     if options.layers.contains(Layer::Portals) || options.layers.contains(Layer::Edges) {
         title += &format!(", level {}", options.level);
     }
@@ -213,6 +222,10 @@ fn region(text: &str) -> Result<Rect, &'static str> {
 
 fn cell(text: &str) -> Result<Cell, &'static str> {
     super::args::cell(text).ok_or("expected a cell as whole numbers X,Y or X,Y,LAYER")
+}
+
+fn height(text: &str) -> Result<f32, &'static str> {
+    text.parse().ok().filter(|height: &f32| height.is_finite()).ok_or("expected a height in metres")
 }
 
 fn size(text: &str) -> Result<u32, String> {

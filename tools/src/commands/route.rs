@@ -1,7 +1,7 @@
 use super::args::{ModeArg, WorldArgs, cell, numbers};
 use super::output::{count, counted, list, row, save_png, time};
 use crate::picture::{
-    Canvas, Color, draw_mark, draw_route, draw_terrain, frame, line_width, picture_of_path,
+    Canvas, Color, Floor, draw_mark, draw_route, draw_terrain, frame, line_width, picture_of_path,
 };
 use crate::script::{
     Answer, PathOp, Place, RouteOp, Router, Stopwatch, find_profile, path_reply, status_name,
@@ -165,7 +165,7 @@ fn draw(world: &World, answer: &Answer) -> Result<Canvas> {
     let mut canvas = Canvas::new(frame(cells, world.bounds()), PICTURE_SIDE)?;
     let mut searcher = world.searcher();
     searcher.set_profile(answer.profile)?;
-    searcher.read(|reader| draw_terrain(&mut canvas, reader, None))?;
+    searcher.read(|reader| draw_terrain(&mut canvas, reader, Floor::HighestPassable))?;
     match answer.corners {
         Some(corners) if answer.route.is_complete() => {
             canvas.polyline(

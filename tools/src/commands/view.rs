@@ -39,7 +39,8 @@ impl View {
         }
         let listener = self.port.listen()?;
         if let Some(path) = &self.record {
-            viewer.record_to(File::create_new(path).with_context(|| path.display().to_string())?);
+            viewer
+                .record_to(File::create_new(path).with_context(|| path.display().to_string())?)?;
         }
         serve(listener, viewer, out)
     }

@@ -1,7 +1,6 @@
 //! Draws routes.
 
-use super::terrain::{draw_cutaway, draw_terrain};
-use super::{Canvas, Color};
+use super::{Canvas, Color, Floor, draw_terrain};
 use anyhow::Result;
 use nav_core::{Cell, Grid, Point, Rect};
 use nav_hpa::Route;
@@ -47,10 +46,10 @@ pub(crate) fn picture_of_path(
             if let Some(floor) = reader.floor_under(transform.to_point(end), height)?
                 && reader.surface(floor)?.headroom.is_some_and(f32::is_finite)
             {
-                return draw_cutaway(&mut canvas, reader, height + EYE_LEVEL);
+                return draw_terrain(&mut canvas, reader, Floor::Cut((height + EYE_LEVEL) as f32));
             }
         }
-        draw_terrain(&mut canvas, reader, None).map(drop)
+        draw_terrain(&mut canvas, reader, Floor::HighestPassable)
     })?;
     let width = line_width(&canvas);
     for (index, stretch) in path.points().array_windows().enumerate() {

@@ -1,131 +1,167 @@
 //! Draws the ground as one profile sees it.
 
-use super::{Canvas, Color, Key};
-use nav_core::{Cell, CellCost, Grid, MAX_LAYERS, Pause, Rules, Terrain};
-use nav_stream::{Reader, WorldSpec};
+use super::{Canvas, Color, Floor, Key, for_each_surface};
+use nav_core::{Cell, CellCost, Dir, Grid, Obstruction, Pause, Rules, Terrain};
+use nav_stream::{ProfileId, Reader, WorldSpec};
+use serde::Serialize;
 
-/// Ground that only a profile's size or climbing rules out.
-const OUT_OF_REACH: Color = Color([150, 146, 140]);
+/// Ground that is nearer to a wall or an edge than the profile's radius.
+const TOO_NARROW: Color = Color([150, 146, 140]);
+const TOO_STEEP: Color = Color([168, 128, 118]);
+const TOO_LOW: Color = Color([112, 124, 146]);
+/// The inside of something solid that the cut goes through.
+const ABOVE_CUT: Color = Color([92, 98, 92]);
+const SHADOW: Color = Color([60, 105, 55]);
 const DEAR: Color = Color([150, 110, 60]);
 /// Mixed into every floor that lies above another.
-const UPPER_FLOOR: [u8; 4] = [120, 110, 200, 90];
+const UPPER_FLOOR: [u8; 4] = [170, 140, 245, 120];
 /// Mixed into ground that can't be left to every side, which outlines ledges and steep slopes.
 const BRINK: [u8; 4] = [74, 72, 78, 70];
 /// The shades of cost, and of slope to either side of level. Few, to keep the palette small.
 const SHADES: f64 = 4.0;
 
+/// What a picture's land has beyond a flat map.
+#[derive(Clone, Copy, Debug, Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Relief {
+    /// The most layers in a column.
+    pub(crate) layers: u8,
+    has_heights: bool,
+    /// Whether some upper layer has no height, so that no cut can take it away.
+    has_flat_floors: bool,
+}
+
 /// Paints all of `canvas` by terrain and cost, lit from the top left where there are heights.
-///
-/// It shows one `layer`, or with none the highest passable surface of each column. It returns
-/// the most layers that any leaf in the picture has.
 ///
 /// # Errors
 /// As for any read through `reader`.
 pub(crate) fn draw_terrain(
     canvas: &mut Canvas,
     reader: &mut Reader,
-    layer: Option<u8>,
-) -> Result<u8, Pause> {
-    let mut painter = Painter::new(reader, layer);
-    canvas.paint(|column| painter.color(reader, column))?;
-    Ok(painter.layers_met)
-}
-
-/// As [`draw_terrain`], with whatever is built above `ceiling` metres lifted off, as in a floor plan.
-pub(crate) fn draw_cutaway(
-    canvas: &mut Canvas,
-    reader: &mut Reader,
-    ceiling: f64,
-) -> Result<(), Pause> {
-    let mut painter = Painter { is_cutaway: true, ..Painter::new(reader, None) };
-    canvas.paint(|column| {
-        let (mut floor, mut top) = (None, f32::NEG_INFINITY);
-        for layer in 0..MAX_LAYERS {
-            let surface = reader.surface(column.on(layer))?;
-            let (height, is_terrain) = (surface.height.unwrap_or(0.0), surface.headroom.is_none());
-            if surface.terrain == Terrain::BLOCKED {
-                break;
-            } else if height > top
-                && (f64::from(height) <= ceiling || is_terrain && floor.is_none())
-            {
-                (floor, top) = (Some(layer), height);
-            }
+    floor: Floor,
+) -> Result<Relief, Pause> {
+    let palette = Palette::new(reader.snapshot().spec(), reader.profile());
+    let (mut relief, mut last) = (Relief::default(), None);
+    canvas.paint(|column| match last {
+        Some((cell, color)) if cell == column => Ok(color),
+        _ => {
+            relief.note(reader, column)?;
+            Ok(last.insert((column, palette.color(reader, floor, column)?)).1)
         }
-        painter.layer = floor;
-        let color = painter.color(reader, column)?;
-        Ok(if floor.is_some() { color } else { color.mixed(Color::BLOCKED, 0.7) })
-    })
+    })?;
+    Ok(relief)
 }
 
-/// What the colours of [`draw_terrain`] mean in a world, shades apart.
-pub(crate) fn terrain_keys(spec: &WorldSpec) -> Vec<Key> {
-    let named = spec.terrains.iter().filter_map(|it| Some(Key::area(it, Color::of_terrain(it)?)));
+/// What the colours of [`draw_terrain`] mean on a flat map, with a profile's costs.
+pub(crate) fn terrain_keys(spec: &WorldSpec, profile: ProfileId) -> Vec<Key> {
+    let palette = Palette::new(spec, profile);
+    let terrains = (0..=u8::MAX).map(Terrain).zip(&spec.terrains).map(|(terrain, name)| {
+        let cost = palette.rules.cost(terrain);
+        let label = match cost {
+            Some(cost) => format!("{name}, cost {}", cost.to_f64()),
+            None if terrain == Terrain::BLOCKED => name.clone(),
+            None => format!("{name}, impassable"),
+        };
+        Key::area(&label, palette.flat_color(terrain, cost))
+    });
     let others = [
-        Key::area("too narrow or steep", OUT_OF_REACH),
-        Key::area("upper floor", Color::GROUND.under(UPPER_FLOOR)),
-        Key::area("brink", Color::GROUND.under(BRINK)),
+        Key::area("made dearer", by_cost(Color::GROUND, 3.0)),
+        Key::area("too near a wall or edge", TOO_NARROW),
     ];
-    named.chain(others).collect()
+    terrains.chain(others).collect()
 }
 
-struct Painter {
+/// What the colours mean that come with heights and floors.
+pub(crate) fn relief_keys() -> [Key; 7] {
+    [
+        Key::area("too steep", TOO_STEEP),
+        Key::area("ceiling too low", TOO_LOW),
+        Key::area("brink", Color::GROUND.under(BRINK)),
+        Key::area("slope facing top left", lit(Color::GROUND, 0.5)),
+        Key::area("slope facing away", lit(Color::GROUND, -0.5)),
+        Key::area("upper floor", Color::GROUND.under(UPPER_FLOOR)),
+        Key::area("above the cut", ABOVE_CUT),
+    ]
+}
+
+impl Relief {
+    fn note(&mut self, reader: &mut Reader, column: Cell) -> Result<(), Pause> {
+        // A picture from afar samples few columns, and might miss a narrow bridge.
+        self.layers = self.layers.max(reader.tile(column.leaf())?.layers());
+        for_each_surface(reader, column, |layer, height| {
+            self.layers = self.layers.max(layer + 1);
+            self.has_heights |= height.is_some();
+            self.has_flat_floors |= height.is_none() && layer > 0;
+        })
+    }
+}
+
+struct Palette {
     rules: Rules,
     /// By [`Terrain`].
     colors: Vec<Option<Color>>,
     cell_size: f64,
-    layer: Option<u8>,
-    layers_met: u8,
-    /// Whether floors under a roof are tinted, rather than upper layers.
-    is_cutaway: bool,
 }
 
-impl Painter {
-    fn new(reader: &Reader, layer: Option<u8>) -> Self {
-        let spec = reader.snapshot().spec();
-        let rules = spec.rules(&spec.profiles[reader.profile().index()]);
+impl Palette {
+    fn new(spec: &WorldSpec, profile: ProfileId) -> Self {
+        let rules = spec.rules(&spec.profiles[profile.index()]);
         let colors = spec.terrains.iter().map(|name| Color::of_terrain(name)).collect();
-        Self { rules, colors, cell_size: spec.cell_size, layer, layers_met: 0, is_cutaway: false }
+        Self { rules, colors, cell_size: spec.cell_size }
     }
 
-    fn color(&mut self, reader: &mut Reader, column: Cell) -> Result<Color, Pause> {
-        let tile = reader.tile(column.leaf())?;
-        self.layers_met = self.layers_met.max(tile.layers());
-        let highest = || (0..tile.layers()).rfind(|&layer| tile.is_open(column.on(layer)));
-        let cell = column.on(self.layer.or_else(highest).unwrap_or(0));
-        let (cost, moves) = (tile.cost(cell), tile.moves(cell));
-        let step = moves.steps(cell).next();
-        let sides = moves.steps(cell).filter(|(dir, _)| dir.dx() == 0 || dir.dy() == 0).count();
-        let surface = reader.surface(cell)?;
-        let mut color = self.flat_color(surface.terrain, cost);
-        let is_indoors = surface.headroom.is_some_and(f32::is_finite);
-        if cost.is_some() && if self.is_cutaway { is_indoors } else { cell.layer > 0 } {
-            color = color.under(UPPER_FLOOR);
+    fn color(&self, reader: &mut Reader, floor: Floor, column: Cell) -> Result<Color, Pause> {
+        let cell = floor.shown(reader, column)?;
+        let (surface, cost) = (reader.surface(cell)?, reader.cost(cell)?);
+        // The open land of a heightmap is never cut, or a plan of a house would lose its hills.
+        if floor.cuts_off(surface.height) && surface.headroom.is_some() {
+            return Ok(if cost.is_some() { ABOVE_CUT } else { Color::BLOCKED });
         }
+        let color = self.flat_color(surface.terrain, cost);
+        match reader.obstruction(cell)? {
+            None => {}
+            Some(Obstruction::Terrain) => return Ok(color),
+            Some(Obstruction::Steep) => return Ok(TOO_STEEP),
+            Some(Obstruction::Low) => return Ok(TOO_LOW),
+            Some(_) => return Ok(TOO_NARROW),
+        }
+        let moves = reader.tile(cell.leaf())?.moves(cell);
+        // Over a wall, an upper floor is the only surface of its column.
+        let is_upper = cell.layer > 0 || moves.steps(cell).any(|(_, next)| next.layer > 0);
+        let color = if is_upper { color.under(UPPER_FLOOR) } else { color };
         let Some(height) = surface.height else { return Ok(color) };
-        // A cliff's cells are passable but have no moves, and should not look like open ground.
-        let Some((dir, next)) = step else { return Ok(self.flat_color(surface.terrain, None)) };
-        if sides < 4 {
-            return Ok(color.under(BRINK));
+        // A cliff's cells may be passable but have no moves, and should not look like open ground.
+        if moves.steps(cell).next().is_none() {
+            return Ok(TOO_STEEP);
         }
-        let rise = reader.surface(next)?.height.map_or(0.0, |other| f64::from(other - height));
-        let facing = f64::from((dir.dx() + dir.dy()).signum()) * rise / self.cell_size;
-        let light = (facing.clamp(-1.0, 1.0) * SHADES).round() / SHADES;
-        Ok(color.mixed(if light > 0.0 { Color::WHITE } else { Color::BLOCKED }, 0.6 * light.abs()))
+        let mut rise = 0.0;
+        for dir in Dir::STRAIGHT {
+            let Some(next) = moves.step(cell, dir) else { return Ok(color.under(BRINK)) };
+            let other = reader.surface(next)?.height.unwrap_or(height);
+            rise += f64::from(dir.dx() + dir.dy()) * f64::from(other - height) / 2.0;
+        }
+        Ok(lit(color, rise / self.cell_size))
     }
 
+    /// That of a terrain at a cost, or with none of one that the profile can't enter.
     fn flat_color(&self, terrain: Terrain, cost: Option<CellCost>) -> Color {
         let named = self.colors.get(usize::from(terrain.0)).copied().flatten();
         let (Some(usual), Some(cost)) = (self.rules.cost(terrain), cost) else {
-            return match self.rules.cost(terrain) {
-                Some(_) => OUT_OF_REACH,
-                None => named.filter(|&color| color != Color::GROUND).unwrap_or(Color::BLOCKED),
-            };
+            return named.filter(|&color| color != Color::GROUND).unwrap_or(Color::BLOCKED);
         };
         // A terrain with a colour of its own is shaded only for what comes on top of its cost.
         let ratio = cost.to_f64() / named.map_or(1.0, |_| usual.to_f64());
-        let shade = (ratio.max(1.0 / ratio).log2().ceil() / SHADES).min(1.0);
-        named
-            .unwrap_or(Color::GROUND)
-            .mixed(if ratio > 1.0 { DEAR } else { Color::WHITE }, 0.8 * shade)
+        by_cost(named.unwrap_or(Color::GROUND), ratio)
     }
+}
+
+fn by_cost(color: Color, ratio: f64) -> Color {
+    let shade = (ratio.max(1.0 / ratio).log2().ceil() / SHADES).min(1.0);
+    color.mixed(if ratio > 1.0 { DEAR } else { Color::WHITE }, 0.8 * shade)
+}
+
+/// `color` on ground that rises by `gradient` towards the bottom right.
+fn lit(color: Color, gradient: f64) -> Color {
+    let light = (gradient.clamp(-1.0, 1.0) * SHADES).round() / SHADES;
+    color.mixed(if light > 0.0 { Color::WHITE } else { SHADOW }, 0.6 * light.abs())
 }

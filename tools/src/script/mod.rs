@@ -19,6 +19,7 @@ pub use recording::{Recording, record};
 pub use reply::Reply;
 
 pub(crate) use path::{PathOp, path_reply};
+pub(crate) use recording::first_line;
 pub(crate) use reply::{Stopwatch, micros};
 pub(crate) use route::{Answer, LastRoute, RouteOp, Router, find_profile, status_name};
 pub(crate) use values::Place;

@@ -57,8 +57,7 @@ pub fn record(
     navigator: &mut Navigator,
     mut out: impl Write + Send + Sync + 'static,
 ) -> io::Result<Recording> {
-    let (config, world) = (*navigator.config(), Some(checksum(navigator.world())));
-    write_line(&mut out, "configure", ConfigureOp { config, world })?;
+    out.write_all(first_line(navigator).as_bytes())?;
     let failure = Arc::new(OnceLock::new());
     let recording = Recording(Arc::clone(&failure));
     navigator.set_recorder(move |command, _| {
@@ -69,6 +68,12 @@ pub fn record(
         }
     });
     Ok(recording)
+}
+
+/// The line that names the world and the settings of a recording, with its line end.
+pub(crate) fn first_line(navigator: &Navigator) -> String {
+    let (config, world) = (*navigator.config(), Some(checksum(navigator.world())));
+    line("configure", ConfigureOp { config, world }).expect("settings are plain numbers and names")
 }
 
 impl Session {
@@ -106,17 +111,15 @@ fn write_command(out: &mut impl Write, command: &Command) -> io::Result<()> {
         Command::Load(save) => Command::LoadBytes(std::fs::read(save)?),
         other => other.clone(),
     };
-    write_line(out, "command", CommandOp { command })
+    out.write_all(line("command", CommandOp { command })?.as_bytes())
 }
 
-fn write_line(out: &mut impl Write, op: &str, fields: impl Serialize) -> io::Result<()> {
+fn line(op: &str, fields: impl Serialize) -> serde_json::Result<String> {
     #[derive(Serialize)]
     struct Line<'a, T> {
         op: &'a str,
         #[serde(flatten)]
         fields: T,
     }
-    let mut line = serde_json::to_vec(&Line { op, fields })?;
-    line.push(b'\n');
-    out.write_all(&line)
+    Ok(serde_json::to_string(&Line { op, fields })? + "\n")
 }

@@ -1,9 +1,12 @@
 //! What the page can do to a scene. No action names a file.
 
 use super::Viewer;
+use super::brush::Stroke;
+use super::queries::floor_of;
+use crate::picture::level_with;
 use anyhow::{Context, Result, ensure};
-use nav_agent::{AgentCommand, AgentId, Command};
-use nav_core::{Cell, Grid, Point, Rect};
+use nav_agent::{AgentCommand, AgentId};
+use nav_core::{Cell, Grid, Rect};
 use nav_hpa::Mode;
 use nav_stream::{Change, ProfileId, Searcher};
 use serde::Deserialize;
@@ -12,8 +15,6 @@ use serde_json::{Value, json};
 /// The length of a frame, in seconds.
 const FRAME: f64 = 1.0 / 60.0;
 const MAX_FRAMES: u32 = 120;
-const MAX_STROKE_POINTS: usize = 512;
-const MAX_BRUSH: f64 = 256.0;
 const MAX_SPAWNS: usize = 500;
 /// How far from a click, in cells, places for new agents are looked for.
 const SPAWN_REACH: i32 = 64;
@@ -22,7 +23,7 @@ const MAX_REPLAYED_LINES: usize = 10_000;
 #[derive(Deserialize)]
 #[serde(tag = "action", rename_all = "snake_case", deny_unknown_fields)]
 pub(super) enum Action {
-    /// Only asks for the state.
+    /// Asks for the state, of a new bake if there is one.
     Look,
     Route {
         from: Cell,
@@ -36,11 +37,14 @@ pub(super) enum Action {
     Paint {
         stroke: Stroke,
         floor: Option<u8>,
+        cut: Option<f32>,
         cost: Option<f64>,
     },
     /// Removes the obstacles and agents that a stroke touches.
     Erase {
         stroke: Stroke,
+        floor: Option<u8>,
+        cut: Option<f32>,
     },
     Spawn {
         at: Cell,
@@ -58,37 +62,14 @@ pub(super) enum Action {
     },
     /// Takes back every change, and removes every agent.
     Clear,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(super) struct Stroke {
-    points: Vec<Point>,
-    /// In cells.
-    width: f64,
-}
-
-impl Stroke {
-    /// Each piece's ends. A click is one piece of no length.
-    fn pieces(&self) -> Result<Vec<[Point; 2]>> {
-        let Self { points, width } = self;
-        ensure!(
-            points.len() <= MAX_STROKE_POINTS,
-            "a stroke has at most {MAX_STROKE_POINTS} points"
-        );
-        ensure!((1.0..=MAX_BRUSH).contains(width), "a brush is 1 to {MAX_BRUSH} cells wide");
-        Ok(match points[..] {
-            [only] => vec![[only; 2]],
-            _ => points.array_windows().copied().collect(),
-        })
-    }
+    Undo,
 }
 
 impl Viewer {
     /// Returns the replies that tell of commits and frames.
     pub(super) fn act(&mut self, action: Action) -> Result<Vec<Value>> {
         match action {
-            Action::Look => {}
+            Action::Look => self.follow_bake(),
             Action::Route { from, to, mode, partial, profile } => {
                 self.run(json!({
                     "op": "route", "from": spell(from), "to": spell(to), "mode": mode,
@@ -96,70 +77,36 @@ impl Viewer {
                 }))?;
             }
             Action::HideRoute => self.route = None,
-            Action::Paint { stroke, floor, cost } => {
-                return self.change(|viewer| viewer.paint(&stroke, floor, cost));
+            Action::Paint { stroke, floor, cut, cost } => {
+                return self.edit(|viewer| viewer.paint(&stroke, floor_of(floor, cut), cost));
             }
-            Action::Erase { stroke } => return self.change(|viewer| viewer.erase(&stroke)),
-            Action::Spawn { at, to, count, speed, profile } => {
-                let agents = self.spawn(at, count, speed, profile)?;
-                to.map(|to| self.command(AgentCommand::SendGroup { agents, to })).transpose()?;
+            Action::Erase { stroke, floor, cut } => {
+                return self.edit(|viewer| viewer.erase(&stroke, floor_of(floor, cut)));
             }
+            Action::Spawn { at, to, count, speed, profile } => self.undoably(|viewer| {
+                let agents = viewer.spawn(at, count, speed, profile)?;
+                to.map_or(Ok(()), |to| viewer.command(AgentCommand::SendGroup { agents, to }))
+            })?,
             Action::Send { to } => {
                 self.command(AgentCommand::SendGroup { agents: self.agents(), to })?;
             }
             Action::Tick { frames } => return self.tick(frames),
-            Action::Clear => {
-                for agent in self.agents() {
-                    self.command(AgentCommand::Remove(agent))?;
-                }
-                return self.change(|viewer| viewer.command(Change::Reset));
-            }
+            Action::Clear => return self.edit(Self::clear),
+            Action::Undo => return self.change(Self::undo),
         }
         Ok(Vec::new())
     }
 
-    /// Commits what `edit` does, even if it fails half way, and asks for the route on show again.
-    fn change(&mut self, edit: impl FnOnce(&mut Self) -> Result<()>) -> Result<Vec<Value>> {
-        let edited = edit(self);
-        let commit = self.run(json!({ "op": "commit" }))?;
-        if let Some((op, _)) = self.route.take() {
-            self.run(op)?;
-        }
-        edited.map(|()| vec![commit])
+    /// A change that can be taken back.
+    fn edit(&mut self, edit: impl FnOnce(&mut Self) -> Result<()>) -> Result<Vec<Value>> {
+        self.change(|viewer| viewer.undoably(edit))
     }
 
-    fn paint(&mut self, stroke: &Stroke, floor: Option<u8>, cost: Option<f64>) -> Result<()> {
-        for [from, to] in stroke.pieces()? {
-            let centre = from.towards(to, 0.5);
-            let shape = json!({
-                "centre": [centre.x, centre.y],
-                "size": [from.distance(to) + stroke.width, stroke.width],
-                "degrees": (to.y - from.y).atan2(to.x - from.x).to_degrees(),
-            });
-            let id = self.new_id("wall");
-            self.run(
-                json!({ "op": "obstacle", "id": id, "box": shape, "layer": floor, "cost": cost }),
-            )?;
+    fn clear(&mut self) -> Result<()> {
+        for agent in self.agents() {
+            self.command(AgentCommand::Remove(agent))?;
         }
-        Ok(())
-    }
-
-    fn erase(&mut self, stroke: &Stroke) -> Result<()> {
-        let reach = (stroke.width / 2.0) as i32;
-        let swept = |[from, to]: [Point; 2]| Rect::spanning(from.cell(), to.cell()).grown(reach);
-        let areas: Vec<_> = stroke.pieces()?.into_iter().map(swept).collect();
-        let navigator = self.scene.navigator();
-        let mut doomed: Vec<Command> = Vec::new();
-        for (id, obstacle) in navigator.world().obstacles() {
-            let mut is_touched = false;
-            areas.iter().for_each(|&area| obstacle.shape.spans(area, |_| is_touched = true));
-            doomed.extend(is_touched.then(|| Change::RemoveObstacle(id).into()));
-        }
-        for (id, agent) in navigator.agents().iter() {
-            let is_touched = areas.iter().any(|area| area.contains(agent.position.cell()));
-            doomed.extend(is_touched.then(|| AgentCommand::Remove(id).into()));
-        }
-        doomed.into_iter().try_for_each(|command| self.command(command))
+        self.command(Change::Reset)
     }
 
     fn spawn(
@@ -186,13 +133,16 @@ impl Viewer {
     /// Runs frames. While a script is being replayed, they are its next ticks and routes.
     fn tick(&mut self, frames: u32) -> Result<Vec<Value>> {
         ensure!(frames <= MAX_FRAMES, "step at most {MAX_FRAMES} frames at a time");
-        if self.replay.is_empty() {
+        if self.replay_left() == 0 {
             return Ok(vec![self.run(json!({ "op": "tick", "dt": FRAME, "count": frames }))?]);
         }
         let mut replies = Vec::new();
-        for _ in 0..MAX_REPLAYED_LINES {
-            let next = (replies.len() < frames as usize).then(|| self.replay.pop_front());
-            let Some(line) = next.flatten() else { break };
+        for _ in 0..self.replay_left().min(MAX_REPLAYED_LINES) {
+            if replies.len() == frames as usize {
+                break;
+            }
+            let line = self.script[self.replayed].clone();
+            self.replayed += 1;
             let reply = self.run_line(&line)?;
             if reply.get("events").or(reply.get("path")).is_some() {
                 replies.push(reply);
@@ -201,39 +151,25 @@ impl Viewer {
         Ok(replies)
     }
 
-    /// For what has no id of ours: a replayed recording knows its agents and obstacles by handle.
-    fn command(&mut self, command: impl Into<Command>) -> Result<()> {
-        let command: Command = command.into();
-        self.run(json!({ "op": "command", "command": command })).map(drop)
-    }
-
-    fn agents(&self) -> Vec<AgentId> {
-        self.scene.navigator().agents().iter().map(|(agent, _)| agent).collect()
-    }
-
-    /// An id that a replayed script hasn't used, even if an earlier viewer recorded it: that had
-    /// run fewer ops when it gave out any of its own.
-    fn new_id(&self, kind: &str) -> String {
-        format!("{kind}-{}", self.ops + self.replay.len())
-    }
-
     fn profile_name(&self, profile: ProfileId) -> Result<String> {
         let profiles = &self.scene.scenery().spec().profiles;
         Ok(profiles.get(profile.index()).context("the world has no such profile")?.name.clone())
     }
 }
 
-/// Up to `count` cells that can be reached from `centre`, a cell apart, the nearest first.
+/// Up to `count` cells on the floor of `centre` that can be reached from it, a cell apart, the nearest first.
 fn places_round(searcher: &mut Searcher, centre: Cell, count: usize) -> Result<Vec<Cell>> {
     let is_open = searcher.read(|reader| reader.cost(centre))?.is_some();
     ensure!(is_open, "an agent can't stand on {centre}");
     let mut offsets: Vec<_> = Rect::from(Cell::new(0, 0)).grown(SPAWN_REACH / 2).cells().collect();
     offsets.sort_by_key(|offset| offset.x * offset.x + offset.y * offset.y);
-    let mut places = Vec::new();
-    for place in offsets.iter().map(|offset| centre.offset(2 * offset.x, 2 * offset.y)) {
-        if places.len() < count && searcher.is_reachable(centre, place)? {
-            places.push(place);
+    let (mut places, height) = (Vec::new(), searcher.surface(centre)?.height);
+    for column in offsets.iter().map(|offset| centre.offset(2 * offset.x, 2 * offset.y)) {
+        if places.len() == count {
+            break;
         }
+        let (place, _) = searcher.read(|reader| level_with(reader, column, height))?;
+        places.extend(searcher.is_reachable(centre, place)?.then_some(place));
     }
     Ok(places)
 }

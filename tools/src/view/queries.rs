@@ -1,11 +1,11 @@
 //! What the page reads: tiles of terrain, shapes, and single cells. None of it is recorded.
 
 use super::{Viewer, backdrop};
-use crate::picture::draw_tints;
+use crate::picture::{Exposure, Floor, Relief, draw_tints, for_each_surface, stands_on};
 use anyhow::{Context, Result, ensure};
-use nav_agent::debug::{DrawOptions, Drawing, Layer, Style};
-use nav_core::{Cell, Grid, Rect};
-use nav_stream::{ProfileId, World};
+use nav_agent::debug::{DrawOptions, Layer, Style};
+use nav_core::{Cell, Grid, Obstruction, Rect};
+use nav_stream::{Effect, Obstacle, ProfileId, World};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -15,6 +15,13 @@ const TILE_SIDE: u32 = 256;
 const MAX_TINTED_SIDE: u32 = 32 * TILE_SIDE;
 /// The most shapes in a reply.
 const MAX_SHAPES: usize = 60_000;
+/// The most pins in view whose floor is looked up. Each may read a chunk.
+const MAX_PINS: usize = 256;
+
+/// What the page means by a layer or a cut. With neither it looks from the sky.
+pub(super) fn floor_of(layer: Option<u8>, cut: Option<f32>) -> Floor {
+    layer.map(Floor::Layer).or(cut.map(Floor::Cut)).unwrap_or(Floor::TOP)
+}
 
 /// A region, and how to look at it.
 #[derive(Deserialize)]
@@ -24,6 +31,7 @@ pub(super) struct Lens {
     layers: Vec<String>,
     profile: ProfileId,
     floor: Option<u8>,
+    cut: Option<f32>,
     #[serde(default)]
     level: u8,
     islands_of: Option<[Cell; 2]>,
@@ -42,67 +50,102 @@ impl Lens {
 }
 
 /// A PNG of the terrain, under the layers cells and islands.
-pub(super) fn tile(world: &World, lens: &Lens) -> Result<Vec<u8>> {
+pub(super) fn tile(world: &World, lens: &Lens) -> Result<(Vec<u8>, Relief)> {
     let (options, side) = (lens.options()?, lens.area.width().max(lens.area.height()));
     let fits = lens.layers.is_empty() || side <= MAX_TINTED_SIDE;
     ensure!(fits, "a tile with layers is at most {MAX_TINTED_SIDE} cells a side");
-    let (mut canvas, mut png) = (backdrop(world, &options, TILE_SIDE)?.0, Vec::new());
-    draw_tints(&mut canvas, world, &options)?;
+    let (floor, mut png) = (floor_of(lens.floor, lens.cut), Vec::new());
+    let (mut canvas, relief) = backdrop(world, &options, floor, TILE_SIDE)?;
+    draw_tints(&mut canvas, world, &options, floor)?;
     world.trim();
     canvas.write_png(&mut png)?;
-    Ok(png)
+    Ok((png, relief))
 }
 
-/// A column of cells, and which floor of it is meant: with none, the highest passable one.
+/// A column of cells, and which floor of it is meant.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Probe {
     x: i32,
     y: i32,
     floor: Option<u8>,
+    cut: Option<f32>,
     profile: ProfileId,
-    /// If it is impassable, take the nearest passable cell within this many.
+    /// If it is impassable, take the nearest passable cell of its floor within this many.
     snap: u8,
 }
 
 pub(super) fn cell(world: &World, probe: &Probe) -> Result<Value> {
     let (column, mut searcher) = (Cell::new(probe.x, probe.y), world.searcher());
     searcher.set_profile(probe.profile)?;
-    let floors: Vec<u8> = searcher.read(|reader| {
-        let tile = reader.tile(column.leaf())?;
-        Ok((0..tile.layers()).filter(|&floor| tile.is_open(column.on(floor))).collect())
-    })?;
-    let cell = column.on(probe.floor.or(floors.last().copied()).unwrap_or(0));
-    let cell = match probe.snap {
-        0 => cell,
-        reach => searcher.nearest_passable(cell, reach.into())?.unwrap_or(cell),
-    };
-    let (cost, surface) =
-        searcher.read(|reader| Ok((reader.cost(cell)?, reader.surface(cell)?)))?;
-    Ok(json!({
-        "cell": cell,
-        "floors": floors,
-        "terrain": world.spec().terrains.get(usize::from(surface.terrain.0)),
-        "cost": cost.map(|cost| cost.to_f64()),
-        "height": surface.height,
-    }))
+    let facts = searcher.read(|reader| {
+        let mut cell = floor_of(probe.floor, probe.cut).shown(reader, column)?;
+        if probe.snap > 0 {
+            cell = reader.nearest_on_floor(cell, cell.centre(), probe.snap.into())?.unwrap_or(cell);
+        }
+        let (surface, mut heights) = (reader.surface(cell)?, Vec::new());
+        for_each_surface(reader, cell, |_, height| heights.extend(height))?;
+        let blocks = |(_, obstacle): &(_, Obstacle)| {
+            let mut covers = false;
+            obstacle.shape.spans(cell.into(), |_| covers = true);
+            covers
+                && obstacle.effect == Effect::Block
+                && stands_on(obstacle, cell.layer, surface.height)
+        };
+        let obstruction = reader.obstruction(cell)?.map(|cause| match cause {
+            _ if world.obstacles().iter().any(blocks) => "under an obstacle",
+            Obstruction::Terrain => "the profile has no cost for this terrain",
+            Obstruction::Steep => "too steep",
+            Obstruction::Low => "the ceiling is too low",
+            Obstruction::Wall => "too near a wall",
+            _ if surface.height.is_none() => "too near impassable ground",
+            _ => "too near a ledge, a steep face or impassable ground",
+        });
+        Ok(json!({
+            "cell": cell,
+            "terrain": world.spec().terrains.get(usize::from(surface.terrain.0)),
+            "cost": reader.cost(cell)?.map(|cost| cost.to_f64()),
+            "obstruction": obstruction,
+            "height": surface.height,
+            "heights": heights,
+        }))
+    });
+    Ok(facts?)
 }
 
 impl Viewer {
     /// For each style, the ends of its lines and the corners of its quads, as x, y, x, y.
     pub(super) fn shapes(&self, lens: &Lens) -> Result<Value> {
-        let mut drawing = Drawing::default();
-        self.scene.draw(&mut drawing, &lens.options()?, self.route.is_some())?;
-        let per_style = || vec![Vec::new(); Style::ALL.len()];
-        let (mut lines, mut quads) = (per_style(), per_style());
-        for line in drawing.lines() {
-            let (from, to) = (line.from.at, line.to.at);
-            lines[line.style as usize].extend([from.x, from.y, to.x, to.y]);
+        let floor = floor_of(lens.floor, lens.cut);
+        let shapes = self.scene.draw(&lens.options()?, floor, self.route.is_some())?;
+        let [mut lines, mut covered, mut quads] =
+            [(); 3].map(|()| vec![Vec::new(); Style::ALL.len()]);
+        for segment in &shapes.segments {
+            let [from, to] = segment.ends;
+            let list = if segment.is_covered { &mut covered } else { &mut lines };
+            list[segment.style as usize].extend([from.x, from.y, to.x, to.y]);
         }
-        for quad in drawing.quads() {
+        for quad in &shapes.quads {
             let [first, _, last, _] = quad.corners();
             quads[quad.style as usize].extend([first.x, first.y, last.x, last.y]);
         }
-        Ok(json!({ "lines": lines, "quads": quads, "truncated": drawing.is_truncated() }))
+        Ok(json!({
+            "lines": lines, "covered": covered, "quads": quads, "truncated": shapes.is_truncated,
+            "pinsElsewhere": self.pins_elsewhere(lens.area, floor)?,
+        }))
+    }
+
+    /// The markers and the route's ends in `area` that aren't on the floor in view.
+    fn pins_elsewhere(&self, area: Rect, floor: Floor) -> Result<Vec<Cell>> {
+        let (world, mut found) = (self.scene.scenery(), Vec::new());
+        let ends = self.scene.last_route().into_iter().flat_map(|last| last.ends);
+        let pins = ends.chain(world.spec().markers.iter().map(|marker| marker.at));
+        world.searcher().read(|reader| {
+            for pin in pins.filter(|&pin| area.contains(pin)).take(MAX_PINS) {
+                found.extend((floor.exposure(reader, pin)? != Exposure::Seen).then_some(pin));
+            }
+            Ok(())
+        })?;
+        Ok(found)
     }
 }

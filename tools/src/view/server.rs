@@ -33,21 +33,22 @@ macro_rules! scripts {
 }
 
 const SCRIPTS: &[(&str, &str)] = scripts![
-    "api.js" "camera.js" "dom.js" "main.js" "painter.js" "panel.js" "playback.js" "pointer.js"
-    "readout.js" "shapes.js" "tiles.js"
+    "api.js" "camera.js" "dom.js" "floors.js" "keys.js" "legend.js" "main.js" "painter.js"
+    "panel.js" "playback.js" "pointer.js" "readout.js" "session.js" "shapes.js" "tiles.js"
+    "units.js"
 ];
 
 type Reply = Response<Full<Bytes>>;
 
 struct Site {
     viewer: Mutex<Viewer>,
-    /// Read without the lock, so that tiles never hold up a frame.
-    scenery: World,
+    /// The viewer's own, under another lock so that tiles never hold up a frame.
+    scenery: Mutex<World>,
 }
 
 /// Serves `viewer` until the process ends.
 pub(crate) fn serve(listener: std::net::TcpListener, viewer: Viewer) -> Result<()> {
-    let scenery = viewer.scene.scenery().clone();
+    let scenery = Mutex::new(viewer.scene.scenery().clone());
     let site = Arc::new(Site { viewer: Mutex::new(viewer), scenery });
     let mut runtime = tokio::runtime::Builder::new_current_thread();
     listener.set_nonblocking(true)?;
@@ -101,22 +102,27 @@ impl Site {
 
     fn route(&self, method: &Method, path: &str, body: &[u8]) -> Result<Reply> {
         let data = |value: Value| reply("application/json", value.to_string());
+        let scenery = || lock(&self.scenery).clone();
         let method = if method == Method::HEAD { "GET" } else { method.as_str() };
         Ok(match (method, path) {
             ("GET", "/") => reply("text/html; charset=utf-8", include_str!("page/index.html")),
             ("GET", "/style.css") => reply("text/css", include_str!("page/style.css")),
             ("GET", "/recording.jsonl") => reply(TEXT, self.viewer().tape.script()?.to_owned()),
-            ("GET", "/api/world") => data(state::describe(&self.scenery)),
+            ("GET", "/api/world") => data(state::describe(&self.viewer())),
             ("POST", "/api/tile") => {
-                reply("image/png", queries::tile(&self.scenery, &serde_json::from_slice(body)?)?)
+                let (png, relief) = queries::tile(&scenery(), &serde_json::from_slice(body)?)?;
+                let mut reply = reply("image/png", png);
+                reply.headers_mut().insert("relief", serde_json::to_string(&relief)?.try_into()?);
+                reply
             }
             ("POST", "/api/cell") => {
-                data(queries::cell(&self.scenery, &serde_json::from_slice(body)?)?)
+                data(queries::cell(&scenery(), &serde_json::from_slice(body)?)?)
             }
             ("POST", "/api/shapes") => data(self.viewer().shapes(&serde_json::from_slice(body)?)?),
             ("POST", "/api/act") => {
                 let mut viewer = self.viewer();
                 let replies = viewer.act(serde_json::from_slice(body)?);
+                *lock(&self.scenery) = viewer.scene.scenery().clone();
                 viewer.scene.catch_up()?;
                 data(json!({ "replies": replies?, "state": viewer.state() }))
             }
@@ -128,8 +134,12 @@ impl Site {
     }
 
     fn viewer(&self) -> MutexGuard<'_, Viewer> {
-        self.viewer.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.viewer)
     }
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// Whether a request names this machine, and comes from no other page. Any port will do, as a

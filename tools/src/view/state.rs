@@ -1,17 +1,17 @@
 //! What the page is told of the world, and after each action.
 
 use super::Viewer;
-use crate::picture::terrain_keys;
+use crate::picture::{Key, relief_keys, terrain_keys};
 use nav_agent::debug::{Layer, Style};
-use nav_core::Rect;
-use nav_stream::World;
+use nav_core::{Point, Rect};
 use serde_json::{Value, json};
 
 /// The most rebuilt clusters that are listed for the page to flash.
 const MAX_CLUSTERS: usize = 2000;
 
-/// All that never changes. It reads no chunk.
-pub(super) fn describe(world: &World) -> Value {
+/// All that stays the same for one bake. It reads no chunk.
+pub(super) fn describe(viewer: &Viewer) -> Value {
+    let world = viewer.scene.scenery();
     let spec = world.spec();
     let style = |style: &Style| {
         json!({
@@ -19,8 +19,14 @@ pub(super) fn describe(world: &World) -> Value {
             "color": style.color(), "pixels": style.pixels(),
         })
     };
-    let terrains = terrain_keys(spec).into_iter();
+    let key = |key: Key| json!({ "label": key.label, "color": key.color.0 });
+    let terrains = |profile| list(terrain_keys(spec, profile).into_iter().map(key));
+    let axes = [[0.0; 3], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]]
+        .map(|[x, y, height]| spec.transform().to_engine(Point::new(x, y), height));
     json!({
+        "session": viewer.session,
+        "cellSize": spec.cell_size,
+        "axes": axes,
         "name": spec.name,
         "bounds": world.bounds(),
         "chunkSize": world.chunk_size(),
@@ -29,7 +35,8 @@ pub(super) fn describe(world: &World) -> Value {
         "markers": list(spec.markers.iter().map(|it| json!({ "name": it.name, "at": it.at }))),
         "layers": list(Layer::ALL.iter().map(|layer| json!(layer.name()))),
         "styles": list(Style::ALL.iter().map(style)),
-        "terrains": list(terrains.map(|key| json!({ "label": key.label, "color": key.color.0 }))),
+        "terrains": list(spec.profile_ids().map(terrains)),
+        "relief": list(relief_keys().into_iter().map(key)),
     })
 }
 
@@ -38,13 +45,17 @@ impl Viewer {
         let (navigator, scenery) = (self.scene.navigator(), self.scene.scenery());
         let (game, pictures) = (navigator.world().stats(), scenery.stats());
         json!({
+            "session": self.session,
+            "ops": self.ops,
+            "canUndo": !self.edits.is_empty(),
+            "log": self.log,
             "revision": scenery.snapshot().revision(),
             "repair": self.repair(),
             "route": self.route(),
             "agents": navigator.agents().len(),
             "firstAgent": navigator.agents().iter().next().map(|(_, agent)| agent.position),
             "frames": navigator.counters().frames,
-            "replayLeft": self.replay.len(),
+            "replayLeft": self.replay_left(),
             "memory": {
                 "game": game.total_bytes(),
                 "pictures": pictures.total_bytes(),
@@ -58,8 +69,13 @@ impl Viewer {
     }
 
     fn route(&self) -> Option<Value> {
-        let ((_, reply), last) = self.route.as_ref().zip(self.scene.last_route())?;
+        let ((op, reply), last) = self.route.as_ref().zip(self.scene.last_route())?;
+        let mut searcher = self.scene.scenery().searcher();
+        let heights = last.ends.map(|end| searcher.surface(end).ok()?.height);
         Some(json!({
+            "heights": heights,
+            "mode": op["mode"].as_str().unwrap_or("full"),
+            "partial": op["partial"] == true,
             "ends": last.ends,
             "profile": last.profile,
             "status": reply["status"],

@@ -6,9 +6,9 @@ use std::io::Write;
 
 /// The longest script that is kept in memory: about ten hours of play.
 const MAX_BYTES: usize = 64 << 20;
+const UNWRITABLE: &str = "the recording can't be written";
 
 /// Every op that was run, in order.
-#[derive(Default)]
 pub(super) struct Tape {
     script: String,
     overflowed: bool,
@@ -16,14 +16,22 @@ pub(super) struct Tape {
 }
 
 impl Tape {
-    pub(super) fn copy_to(&mut self, file: File) {
-        self.file = Some(file);
+    pub(super) fn new(first_line: &str) -> Self {
+        Self { script: first_line.to_owned(), overflowed: false, file: None }
+    }
+
+    pub(super) fn copy_to(&mut self, file: File) -> Result<()> {
+        self.file.insert(file).write_all(self.script.as_bytes()).context(UNWRITABLE)
+    }
+
+    pub(super) fn has_copy(&self) -> bool {
+        self.file.is_some()
     }
 
     pub(super) fn push(&mut self, op: &str) -> Result<()> {
         let line = format!("{op}\n");
         if let Some(file) = &mut self.file {
-            file.write_all(line.as_bytes()).context("the recording can't be written")?;
+            file.write_all(line.as_bytes()).context(UNWRITABLE)?;
         }
         self.overflowed |= self.script.len() + line.len() > MAX_BYTES;
         if !self.overflowed {

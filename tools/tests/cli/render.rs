@@ -79,6 +79,12 @@ fn a_deck_and_its_edge_stand_out_from_the_ground() {
     assert_eq!(ground, Color::GROUND);
     assert!(deck != ground && edge != ground && edge != deck);
     assert_eq!(Picture::of(&studio, "--size 200 --floor 0").at(11, 5), Color::GROUND);
+    assert_eq!(Picture::of(&studio, "--size 200 --cut 2").at(11, 5), Color::GROUND);
+
+    let route =
+        |options| Picture::of(&studio, &format!("--size 200 --from 1,5 --to 18,5 {options}"));
+    assert_eq!([5, 11].map(|x| route("").at(x, 5) == Color::ROUTE), [true, false]);
+    assert_eq!(route("--cut 2").at(11, 5), Color::ROUTE);
 }
 
 #[test]

@@ -103,6 +103,39 @@ fn its_recording_replays_to_the_same_results() {
 }
 
 #[test]
+fn its_recording_names_the_bake() {
+    let studio = Studio::with_two_gaps();
+    let script = Server::start(&studio, "").call("GET /recording.jsonl", "").1;
+    assert_eq!(studio.script(&script)[0]["warning"], Value::Null);
+
+    let other = Studio::with_map(8, 8, |_, _| '.');
+    other.write("bug.jsonl", &script);
+    let state =
+        Server::start(&other, "--script bug.jsonl").act(json!({ "action": "tick", "frames": 1 }));
+    assert!(state["log"]["warning"].as_str().unwrap().contains("another bake"));
+    let render = other.call("render world -o out.png --script bug.jsonl").success();
+    assert!(render.stderr.contains("another bake"));
+}
+
+#[test]
+fn an_event_has_its_own_frame_however_frames_are_batched() {
+    let studio = Studio::with_two_gaps();
+    let events = |frames: u32| {
+        let server = Server::start(&studio, "");
+        let (at, to) = (cell(2, 1), cell(4, 1));
+        server.act(
+            json!({ "action": "spawn", "at": at, "to": to, "count": 1, "speed": 8, "profile": 0 }),
+        );
+        let states =
+            (0..60 / frames).map(|_| server.act(json!({ "action": "tick", "frames": frames })));
+        let events = states.fold(Value::Null, |_, mut state| state["log"]["events"].take());
+        let arrival = events.as_array().unwrap().iter().find(|it| it["event"] == "arrived");
+        arrival.unwrap()["frame"].as_u64().unwrap()
+    };
+    assert_eq!(events(60), events(1));
+}
+
+#[test]
 fn panning_stays_within_the_budget_and_loads_nothing_for_navigation() {
     let studio = Studio::empty();
     studio.call("generate -o world --size 1024 --chunk-size 64").success();

@@ -1,95 +1,16 @@
-// Drives the page in headless Chromium. WORLDNAV names the binary, and CHROMIUM the browser.
-
 import assert from "node:assert/strict";
-import { execFileSync, spawn } from "node:child_process";
+import { execFileSync } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { delimiter, join, resolve } from "node:path";
-import { createInterface } from "node:readline";
-import { after, before, describe, it } from "node:test";
-import { chromium } from "playwright-core";
+import { readdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { after, describe, it } from "node:test";
+import { BINARY, NAME, bake, bakeMeadow, closeBrowser, folder, open, openTab, serve, skip } from "./support.js";
 
 /** @import {TestContext} from "node:test" */
-/** @import {Browser} from "playwright-core" */
 
-const BINARY = resolve(process.env.WORLDNAV ?? "../target/debug/worldnav");
-const FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking"];
-const onPath = (process.env.PATH ?? "").split(delimiter).map((folder) => join(folder, "chromium"));
-const executablePath = process.env.CHROMIUM ?? onPath.find(existsSync);
-assert(executablePath || !process.env.CI, "CI needs Chromium");
+after(closeBrowser);
 
-const NAME = "<img src=x onerror=alert(1)>";
-/** The page is opened with this cell in the middle, at this many pixels a cell. */
-const [MIDDLE, SCALE] = [{ x: 48, y: 20 }, 8];
-
-describe("the viewer", { skip: !executablePath && "Chromium is not installed" }, () => {
-  /** @type {Browser} */
-  let browser;
-  before(async () => {
-    browser = await chromium.launch({ executablePath, args: FLAGS });
-  });
-  after(() => browser.close());
-
-  /** Bakes a meadow of 96 × 40 cells. @param {TestContext} test */
-  function bake(test) {
-    const cwd = mkdtempSync(join(tmpdir(), "worldnav-"));
-    test.after(() => rmSync(cwd, { recursive: true }));
-    const rows = `${".".repeat(96)}\n`.repeat(40);
-    writeFileSync(join(cwd, "meadow.map"), `type octile\nheight 40\nwidth 96\nmap\n${rows}`);
-    const toml = `name = "${NAME}"\n[[source]]\npath = "meadow.map"\n[profile.wide]\nradius = 1.5\n`;
-    writeFileSync(join(cwd, "world.toml"), toml);
-    execFileSync(BINARY, ["bake", "world.toml", "-o", "world"], { cwd, stdio: "pipe" });
-    return cwd;
-  }
-
-  /** Serves the world in `cwd`, and opens the page. @param {TestContext} test @param {string[]} [options] */
-  async function open(test, cwd = bake(test), options = []) {
-    const server = spawn(BINARY, ["view", "world", "--port", "0", ...options], { cwd });
-    test.after(() => server.kill());
-    const [address] = await once(createInterface(server.stdout), "line");
-    const page = await browser.newPage({ viewport: { width: 1200, height: 700 } });
-    page.setDefaultTimeout(120_000);
-    /** @type {string[]} */
-    const faults = [];
-    page.on("pageerror", (error) => faults.push(error.message));
-    page.on("request", (it) => it.url().startsWith(address) || faults.push(it.url()));
-    test.after(async () => {
-      await page.close();
-      assert.deepEqual(faults, []);
-    });
-    await page.goto(`${address}#${MIDDLE.x},${MIDDLE.y},${SCALE}`);
-    const settle = () => page.locator("#map[aria-busy=false]").waitFor();
-    await settle();
-
-    /** @param {number[]} cell @returns {Promise<[number, number]>} */
-    async function pixel([x, y]) {
-      const box = await page.locator("#map").boundingBox();
-      assert(box);
-      const [dx, dy] = [x + 0.5 - MIDDLE.x, y + 0.5 - MIDDLE.y];
-      return [box.x + box.width / 2 + dx * SCALE, box.y + box.height / 2 + dy * SCALE];
-    }
-    /** With the tool of `key`. A drag that stays on one cell is a click. @param {string} key @param {number[]} from */
-    async function drag(key, from, to = from) {
-      await page.keyboard.press(key);
-      await page.mouse.move(...(await pixel(from)));
-      await page.mouse.down();
-      await page.mouse.move(...(await pixel(to)));
-      await page.mouse.up();
-    }
-    /** Waits until an element shows `text`. @param {string} id @param {string} text */
-    const shows = (id, text) => page.locator(id).filter({ hasText: text }).waitFor();
-    /** The colour on the screen. @param {number[]} cell */
-    async function color(cell) {
-      await settle();
-      return page.locator("#map").evaluate((/** @type {HTMLCanvasElement} */ canvas, [x, y]) => {
-        const { left, top } = canvas.getBoundingClientRect();
-        return [...(canvas.getContext("2d")?.getImageData(x - left, y - top, 1, 1).data ?? [])];
-      }, await pixel(cell));
-    }
-    return { page, address, cwd, drag, shows, color };
-  }
-
+describe("the viewer", { skip }, () => {
   it("routes round a painted wall, shows islands, and records it all", async (test) => {
     const { page, address, cwd, drag, shows, color } = await open(test);
     assert.equal(await page.locator("h1").textContent(), NAME);
@@ -137,10 +58,32 @@ describe("the viewer", { skip: !executablePath && "Chromium is not installed" },
     await shows("#frames", "1, with 12 agents");
     await page.click("#play");
     await shows("#events", "arrived");
+    const box = await page.locator("#events").boundingBox();
+    assert(box && box.y + box.height < 770, "the events are below the fold");
+  });
+
+  it("keeps its keys after a control was used", async (test) => {
+    const { page, drag, shows } = await open(test);
+    await drag("r", [10, 20]);
+    await drag("r", [20, 20]);
+    await shows("#route-status", "cost 10.000");
+    await page.focus("#mode");
+    await page.keyboard.press("ArrowDown");
+    await page.waitForURL(/#48.0,30.0/);
+    assert.equal(await page.inputValue("#mode"), "full");
+    await page.check("[value=chunks]");
+    await page.keyboard.press("Space");
+    await shows("#play", "Pause");
+    assert(await page.isChecked("[value=chunks]"));
+    await page.click("#goto");
+    await page.keyboard.press("Escape");
+    await page.keyboard.press("Space");
+    await shows("#play", "Play");
+    await shows("#route-status", "cost 10.000");
   });
 
   it("replays a script step by step", async (test) => {
-    const cwd = bake(test);
+    const cwd = bakeMeadow(folder(test));
     const route = { op: "route", from: [0, 0], to: [9, 0] };
     const ops = [route, { op: "obstacle", id: "crate", rect: [9, 0, 9, 0] }, { op: "commit" }, route];
     writeFileSync(join(cwd, "bug.jsonl"), ops.map((op) => JSON.stringify(op)).join("\n"));
@@ -152,10 +95,138 @@ describe("the viewer", { skip: !executablePath && "Chromium is not installed" },
   });
 
   it("names a damaged chunk", async (test) => {
-    const cwd = bake(test);
+    const cwd = bakeMeadow(folder(test));
     const [chunk] = readdirSync(join(cwd, "world", "chunks"));
     writeFileSync(join(cwd, "world", "chunks", chunk), "junk");
     const { shows } = await open(test, cwd);
     await shows("#error", chunk);
+  });
+});
+
+describe("brushes", { skip }, () => {
+  it("lay one cost, however a stroke winds and crosses", async (test) => {
+    const { page, drag, probe } = await open(test);
+    await page.keyboard.press("p");
+    await page.selectOption("#effect", "3");
+    const loop = [[20, 20], [23, 20], [26, 21], [26, 24], [23, 24], [23, 17]];
+    await drag("p", ...loop);
+    await drag("p", [18, 20], [22, 20]);
+    for (const cell of loop) assert.match(await probe(cell), /cost 3$/);
+    assert.match(await probe([30, 20]), /cost 1$/);
+  });
+
+  it("erase only what they touch, and are undone", async (test) => {
+    const { page, drag, shows, probe } = await open(test);
+    const walls = async () => [await probe([30, 6]), await probe([20, 20])].map((it) => it.includes("obstacle"));
+    await drag("a", [15, 15]);
+    await shows("#frames", "12 agents");
+    await drag("p", [30, 6]);
+    await drag("p", [20, 20]);
+    await drag("e", [5, 5], [35, 35]);
+    assert.deepEqual(await walls(), [true, false]);
+    assert.doesNotMatch(await page.locator("#frames").innerText(), /12 agents/);
+    await page.keyboard.press("Control+z");
+    assert.deepEqual(await walls(), [true, true]);
+    await shows("#frames", "12 agents");
+    for (let edit = 0; edit < 3; edit++) await page.keyboard.press("Control+z");
+    assert.deepEqual(await walls(), [false, false]);
+    await shows("#frames", "with 0 agents");
+    assert(await page.isDisabled("#undo"));
+  });
+});
+
+describe("floors", { skip }, () => {
+  /** A deck 4 m over the middle of a field, with a ramp at each end. @param {TestContext} test */
+  function bakeBridge(test) {
+    /** Each has its west and east, its north and south, and its heights in the west and east. */
+    const faces = [[0, 96, 0, 40, 0, 0], [24, 40, 16, 24, 0, 4], [40, 56, 16, 24, 4, 4], [56, 72, 16, 24, 4, 0]];
+    const obj = faces.map(([x0, x1, z0, z1, west, east]) =>
+      `v ${x0} ${west} ${z0}\nv ${x0} ${west} ${z1}\nv ${x1} ${east} ${z1}\nv ${x1} ${east} ${z0}\nf -4 -3 -2 -1\n`);
+    return bake(folder(test), "bridge.obj", obj.join(""), "cell_size = 1");
+  }
+  const RED = [214, 40, 57, 255];
+
+  it("are offered only where there are any", async (test) => {
+    const { page } = await open(test);
+    assert(!(await page.isVisible("#cut")) && !(await page.isVisible("#floor")));
+  });
+
+  it("cover the routes under them, and are cut away with their own", async (test) => {
+    const { page, drag, shows, color, probe } = await open(test, bakeBridge(test));
+    await drag("r", [48, 5]);
+    await drag("r", [48, 35]);
+    await shows("#legend", "under a floor");
+    assert.deepEqual(await color([48, 10]), RED);
+    assert.notDeepEqual(await color([48, 20]), RED);
+    assert.match(await probe([48, 20]), /\(48.5, 4, 20.5\).*floors at 0.00, 4.00 m/);
+    await page.keyboard.press("PageDown");
+    await shows("#cell", "(48.5, 0, 20.5)");
+    assert.deepEqual(await color([48, 20]), RED);
+
+    await page.keyboard.press("PageUp");
+    await shows("#cell", "(48.5, 4, 20.5)");
+    await page.keyboard.press("Escape");
+    await shows("#route-status", "none yet");
+    await drag("r", [10, 20]);
+    await drag("r", [52, 20]);
+    await shows("#route", "[52, 20, 1]");
+    assert.deepEqual(await color([45, 20]), RED);
+    await page.fill("#cut", "1.5");
+    await page.keyboard.press("Enter");
+    assert.deepEqual([await color([15, 20]), await color([45, 20])], [RED, await color([45, 5])]);
+    await shows("#legend", "on another floor");
+  });
+
+  it("are painted and erased one at a time, and say why a cell is closed", async (test) => {
+    const { page, drag, shows, probe } = await open(test, bakeBridge(test));
+    await drag("p", [48, 10], [48, 30]);
+    for (const y of [12, 20]) assert.match(await probe([48, y]), /under an obstacle/);
+    await drag("a", [43, 20]);
+    await shows("#frames", "12 agents");
+    await page.fill("#cut", "1.5");
+    await page.keyboard.press("Enter");
+    assert.match(await probe([48, 20]), /cost 1/);
+    assert.match(await probe([27, 20]), /cost 1/);
+    await drag("e", [41, 20], [55, 20]);
+    await page.fill("#cut", "");
+    await page.keyboard.press("Enter");
+    assert.match(await probe([48, 20]), /under an obstacle/);
+    await shows("#frames", "12 agents");
+    await page.selectOption("#profile", "wide");
+    assert.match(await probe([44, 16]), /too near a ledge/);
+    assert.match(await probe([34, 20]), /impassable: too steep/);
+  });
+});
+
+describe("reloading", { skip }, () => {
+  it("keeps the controls, and a second tab follows the first", async (test) => {
+    const { page, address, drag, shows } = await open(test);
+    const other = await openTab(test, address);
+    await page.selectOption("#mode", "exact");
+    await page.check("#partial");
+    await page.check("[value=portals]");
+    await drag("r", [10, 20]);
+    await drag("r", [20, 20]);
+    await other.shows("#route-status", "cost 10.000");
+    await page.reload();
+    await shows("#route-status", "cost 10.000");
+    assert(await page.isChecked("[value=portals]"));
+    for (const tab of [page, other.page]) {
+      assert.deepEqual([await tab.inputValue("#mode"), await tab.isChecked("#partial")], ["exact", true]);
+    }
+  });
+
+  it("follows a new bake, and a server that starts again", async (test) => {
+    const { cwd, server, address, drag, shows } = await open(test);
+    await drag("r", [10, 20]);
+    await drag("r", [80, 20]);
+    await shows("#route-status", "cost 70.000");
+    bakeMeadow(cwd, `${".".repeat(50)}@${".".repeat(45)}`);
+    await shows("#route-status", "unreachable");
+    server.kill();
+    await once(server, "exit");
+    await shows("#notice", "doesn't answer");
+    await serve(test, cwd, ["--port", new URL(address).port]);
+    await shows("#route-status", "none yet");
   });
 });

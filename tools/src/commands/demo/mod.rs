@@ -9,7 +9,7 @@ use super::bake::{Baker, summary};
 use super::generate::LandArgs;
 use super::output::{percentile, row, save_png, time};
 use super::view::PortArgs;
-use crate::picture::{Canvas, draw_terrain};
+use crate::picture::{Canvas, Floor, draw_terrain};
 use crate::view::{Scene, Viewer};
 use anyhow::Result;
 use clap::Args;
@@ -94,7 +94,9 @@ impl Stage<'_> {
     /// The land in `area`, as it is now.
     fn backdrop(&self, area: Rect) -> Result<Canvas> {
         let mut canvas = Canvas::new(area, PICTURE_SIDE)?;
-        self.world.searcher().read(|reader| draw_terrain(&mut canvas, reader, None))?;
+        self.world
+            .searcher()
+            .read(|reader| draw_terrain(&mut canvas, reader, Floor::HighestPassable))?;
         Ok(canvas)
     }
 

@@ -33,8 +33,12 @@ export function context(canvas) {
 export const css = ([red, green, blue, opacity = 255]) =>
   `rgb(${red} ${green} ${blue} / ${opacity / 255})`;
 
+/** The server doesn't answer. The page has a notice for that, and waits. */
+export class Offline extends Error {}
+
 /** @param {unknown} error */
 export function showError(error) {
+  if (error instanceof Offline) return;
   element("error-text").textContent = error instanceof Error ? error.message : String(error);
   element("error").hidden = false;
 }

@@ -2,81 +2,72 @@
 
 import { getCell, getWorld, latestOnly, postAction } from "./api.js";
 import { Camera, centreOf } from "./camera.js";
-import { byId, element, input, select, showError } from "./dom.js";
+import { byId, css, element, input, select, showError } from "./dom.js";
+import { relief, stepFloor } from "./floors.js";
+import { setUpKeys } from "./keys.js";
+import { PINS, showLegend } from "./legend.js";
 import { Painter } from "./painter.js";
-import { pressControl, setUpPanel, settings, showLegend } from "./panel.js";
+import { setUpPanel, settings, showRouteOptions } from "./panel.js";
 import { setUpPlayback } from "./playback.js";
 import { Pointer } from "./pointer.js";
-import { Readout, showCell } from "./readout.js";
+import { showCell, showState } from "./readout.js";
+import { Session } from "./session.js";
 import { ShapeFeed } from "./shapes.js";
 import { Tiles } from "./tiles.js";
+import { fromEngine } from "./units.js";
 
 /** @import {Cell, Look, Point, Route, State, Style} from "./api.js" */
+/** @import {Entry} from "./legend.js" */
 
 /** In pixels: the least side of a chunk or cluster that is drawn, and of one that is chosen. */
 const [LEAST_SQUARE, GOOD_CLUSTER] = [10, 70];
 const SNAP_PIXELS = 6;
 const FLASH_MILLISECONDS = 1200;
 const GRAPH_LAYERS = ["edges", "portals"];
-/** @type {Record<string, [number, number]>} */
-const ARROWS = { ArrowLeft: [80, 0], ArrowRight: [-80, 0], ArrowUp: [0, 80], ArrowDown: [0, -80] };
+const PAN_PIXELS = 80;
 
 window.onunhandledrejection = (event) => showError(event.reason);
 const world = await getWorld();
 let { state } = await postAction({ action: "look" });
+const session = new Session(world.session, state, adopt);
 /** The start that waits for its goal. @type {Cell | undefined} */
 let start;
 /** The route before the last change, and its lines. @type {{route: Route, lines: number[]} | undefined} */
 let former;
-let [actionsDone, actionsPending, repairedAt] = [0, 0, -Infinity];
-let queue = Promise.resolve(true);
+/** Where the pointer was last over the map. @type {Point | undefined} */
+let pointedAt;
+let repairedAt = -Infinity;
 let isDrawDue = false;
 
 const canvas = byId("map", HTMLCanvasElement);
 const camera = new Camera(canvas, world.bounds, redraw);
 const painter = new Painter(canvas, camera);
-const readout = new Readout();
 const [graph, live] = [new ShapeFeed(redraw), new ShapeFeed(redraw)];
-const refreshMemory = latestOnly(async () => {
-  await new Promise((resume) => setTimeout(resume, 250));
-  await act({ action: "look" });
+const tiles = new Tiles(camera, redraw);
+const probe = latestOnly(async (/** @type {Point | undefined} */ at) => {
+  pointedAt = at;
+  if (at) showCell(world, await getCell(at, settings.viewpoint()));
 }, showError);
-const tiles = new Tiles(camera, () => {
-  redraw();
-  refreshMemory();
-});
 const pointer = new Pointer(canvas, camera, {
   ends,
   moveEnd: latestOnly(moveEnd, showError),
-  hover: latestOnly(async (at) => showCell(await getCell(at, settings.viewpoint())), showError),
+  hover: probe,
   click,
   stroke,
   redraw,
 });
 
-/**
- * Sends `action` after those before it, and says whether it worked.
- * @param {{action: string} & Record<string, unknown>} action
- */
+/** @type {Session["act"]} */
 function act(action) {
-  actionsPending++;
-  queue = queue.then(async () => {
-    const answer = await postAction(action).catch(showError);
-    if (action.action !== "look") actionsDone++;
-    if (answer) {
-      adopt(answer.state);
-      readout.show(state, answer.replies, former?.route ?? null);
-    }
-    actionsPending--;
-    redraw();
-    return Boolean(answer);
-  });
-  return queue;
+  redraw();
+  return session.act(action);
 }
 
-/** @param {State} next */
-function adopt(next) {
+/** Follows the server's state. */
+function adopt() {
+  const next = session.state;
   if (next.revision !== state.revision) {
+    probe(pointedAt);
     // A change anywhere may join or part islands everywhere.
     const isLocal = next.revision === state.revision + 1 && !wantedLayers().includes("islands");
     tiles.invalidate(isLocal ? next.repair.area : null);
@@ -85,11 +76,17 @@ function adopt(next) {
     former = state.route ? { route: state.route, lines: (!state.agents && lines) || [] } : undefined;
   }
   if (JSON.stringify(next.route?.ends) !== JSON.stringify(former?.route.ends)) former = undefined;
-  if (next.route && next.replayLeft < state.replayLeft) {
-    select("profile").value = `${next.route.profile}`;
-  }
+  const isNewRoute = JSON.stringify(next.route) !== JSON.stringify(state.route);
+  if (next.route && isNewRoute && session.pending === 0) showRouteOptions(next.route);
   state = next;
+  show();
+}
+
+function show() {
+  showState(world, state, former?.route ?? null);
   element("find").toggleAttribute("disabled", !state.firstAgent);
+  element("undo").toggleAttribute("disabled", !state.canUndo);
+  redraw();
 }
 
 /** @returns {Cell[]} */
@@ -130,10 +127,10 @@ function click(at) {
 
 /** @param {Point[]} points */
 async function stroke(points) {
-  const [tool, { profile, floor }] = [settings.tool(), settings.viewpoint()];
+  const [tool, { profile, ...floor }] = [settings.tool(), settings.viewpoint()];
   const brushed = { points, width: settings.brush() };
-  if (tool === "paint") act({ action: tool, stroke: brushed, floor, cost: settings.cost() });
-  if (tool === "erase") act({ action: tool, stroke: brushed });
+  if (tool === "paint") act({ action: tool, stroke: brushed, ...floor, cost: settings.cost() });
+  if (tool === "erase") act({ action: tool, stroke: brushed, ...floor });
   if (tool === "spawn") {
     const [at, to = state.route?.ends[1]] = await Promise.all(points.map(cellAt));
     act({ action: tool, at, to, profile, ...settings.agents() });
@@ -180,8 +177,11 @@ function draw() {
   const look = (has) => ({ ...settings.viewpoint(), layers: layers.filter(has) });
   const isGraph = (/** @type {string} */ layer) => GRAPH_LAYERS.includes(layer);
   const area = camera.visible(100);
-  graph.update(area, { ...look(isGraph), level: chooseLevel() }, state.revision);
-  live.update(area, look((layer) => !isGraph(layer) && !Tiles.carries(layer)), actionsDone);
+  // Where there is one layer, naming it spares the server a search for what is covered.
+  const flat = relief.layers === 1 ? { floor: 0 } : {};
+  graph.update(area, { ...look(isGraph), ...flat, level: chooseLevel() }, state.revision);
+  const rest = look((layer) => !isGraph(layer) && !Tiles.carries(layer));
+  live.update(area, { ...rest, ...flat }, [state.ops, !state.route]);
 
   painter.begin();
   painter.terrain(tiles.update({ ...look(Tiles.carries), islandsOf: cutOff() }));
@@ -195,16 +195,19 @@ function draw() {
   drawMarks();
   explain(layers);
   const isLoading = [tiles, graph, live].some((source) => source.isLoading);
-  canvas.ariaBusy = `${isLoading || actionsPending > 0 || isDrawDue}`;
+  canvas.ariaBusy = `${isLoading || session.pending > 0 || isDrawDue}`;
 }
 
 function drawMarks() {
-  for (const { at, name } of world.markers) painter.pin(at, "#148c46", name);
-  ends().forEach((cell, index) => painter.pin(cell, ["#145adc", "#d62839"][index]));
+  const elsewhere = new Set(live.shapes.pinsElsewhere.map((cell) => JSON.stringify(cell)));
+  /** @param {Cell} cell @param {number[]} color @param {string} [label] */
+  const pin = (cell, color, label) => painter.pin(cell, css(color), elsewhere.has(JSON.stringify(cell)), label);
+  for (const { at, name } of world.markers) pin(at, PINS.marker, name);
+  ends().forEach((cell, index) => pin(cell, [PINS.start, PINS.goal][index]));
   const tool = settings.tool();
   const width = tool === "spawn" ? 3 : Math.max(settings.brush() * camera.scale, 3);
   painter.stroke(pointer.points, tool === "paint" ? "#e6197da0" : "#145adc80", width);
-  painter.scaleBar();
+  painter.scaleBar(world.cellSize);
 }
 
 /** Says what the colours mean, and what is left out. @param {string[]} layers Those on show. */
@@ -214,13 +217,29 @@ function explain(layers) {
     if (!layers.includes(layer)) return false;
     if (layer === "islands") return (name === "Island") === !cutOff();
     const isIn = (/** @type {ShapeFeed} */ { shapes }) =>
-      shapes.lines[index]?.length > 0 || shapes.quads[index]?.length > 0;
+      [shapes.lines, shapes.covered, shapes.quads].some((lists) => lists[index]?.length > 0);
     return layer === "cells" || [graph, live].some(isIn);
   };
-  showLegend(world, world.styles.filter(isShown));
+  const hasCovered = [graph, live].some(({ shapes }) => shapes.covered.some((it) => it.length > 0));
+  /** @type {[unknown, Entry][]} */
+  const marks = [
+    [hasCovered, { label: "under a floor", color: PINS.goal, shape: "dashes" }],
+    [ends()[0], { label: "start", color: PINS.start, shape: "pin" }],
+    [ends()[1], { label: "goal", color: PINS.goal, shape: "pin" }],
+    [world.markers[0], { label: "marker", color: PINS.marker, shape: "pin" }],
+    [live.shapes.pinsElsewhere[0], { label: "on another floor", color: [120, 120, 130], shape: "ring" }],
+  ];
+  showLegend([
+    ...world.terrains[settings.viewpoint().profile],
+    ...(relief.hasHeights || relief.layers > 1 ? world.relief : []),
+    ...world.styles.filter(isShown),
+    ...marks.filter(([isOnShow]) => isOnShow).map(([, entry]) => entry),
+  ]);
   select("level").options[0].text = settings.level() === null ? `auto: ${chooseLevel()}` : "auto";
   const hidden = wantedLayers().filter(isTooFarFor);
   const notes = [
+    session.isOffline && "The server doesn't answer. The page goes on when it is back.",
+    state.log.warning && `Warning: ${state.log.warning}.`,
     hidden.length > 0 && `Zoom in to see ${hidden.join(" and ")}.`,
     (graph.shapes.truncated || live.shapes.truncated) && "Too much to draw: zoom in to see it all.",
     tiles.isLoading && "Loading…",
@@ -235,10 +254,12 @@ function visit(at) {
 
 input("goto").onchange = () => {
   const text = input("goto").value;
-  const [x, y] = text.match(/-?\d+(\.\d+)?/g)?.map(Number) ?? [];
-  const at = world.markers.find((marker) => marker.name === text)?.at ?? { x, y };
-  if (at.y !== undefined) visit(centreOf(at));
-  else if (text) showError(`"${text}" is no marker, and no pair of coordinates.`);
+  const numbers = text.match(/-?\d+(\.\d+)?/g)?.map(Number) ?? [];
+  const marker = world.markers.find(({ name }) => name === text);
+  if (marker) visit(centreOf(marker.at));
+  else if (numbers.length === 3 && !text.includes("[")) visit(fromEngine(world, numbers));
+  else if (numbers.length >= 2) visit(centreOf({ x: numbers[0], y: numbers[1] }));
+  else if (text) showError(`"${text}" is no marker, no cell x, y and no position x, y, z.`);
 };
 for (const id of ["mode", "partial", "profile"]) element(id).onchange = () => route(ends());
 element("zoom-in").onclick = () => camera.zoom(2);
@@ -246,26 +267,32 @@ element("zoom-out").onclick = () => camera.zoom(0.5);
 element("fit").onclick = () => camera.fit();
 element("find").onclick = () => state.firstAgent && visit(state.firstAgent);
 element("clear").onclick = () => act({ action: "clear" });
+element("undo").onclick = () => act({ action: "undo" });
 window.onhashchange = () => camera.open();
-window.onkeydown = (event) => {
-  const isTyping = event.target instanceof Element && event.target.matches("#goto, [type=number]");
-  if (isTyping || event.ctrlKey || event.metaKey || event.altKey) return;
-  if (event.key === "Escape") {
+/** @param {1 | -1} step */
+const changeFloor = async (step) => stepFloor(await getCell(pointedAt ?? camera.centre, settings.viewpoint()), step);
+setUpKeys({
+  Escape() {
     start = undefined;
     pointer.cancel();
     act({ action: "hide_route" });
-  } else if (event.key in ARROWS && event.target === document.body) {
-    camera.pan(...ARROWS[event.key]);
-  } else {
-    pressControl(event);
-  }
-};
+  },
+  ArrowLeft: () => camera.pan(PAN_PIXELS, 0),
+  ArrowRight: () => camera.pan(-PAN_PIXELS, 0),
+  ArrowUp: () => camera.pan(0, PAN_PIXELS),
+  ArrowDown: () => camera.pan(0, -PAN_PIXELS),
+  PageUp: () => changeFloor(1),
+  PageDown: () => changeFloor(-1),
+});
 setUpPlayback(async (frames) => {
   const wasReplaying = state.replayLeft > 0;
   return (await act({ action: "tick", frames })) && !(wasReplaying && state.replayLeft === 0);
 });
-setUpPanel(world, redraw);
-select("profile").value = `${state.route?.profile ?? 0}`;
-readout.show(state, [], null);
+setUpPanel(world, () => {
+  probe(pointedAt);
+  redraw();
+});
+if (state.route) showRouteOptions(state.route);
+show();
 new ResizeObserver(redraw).observe(canvas);
 camera.open(world.markers[0]?.at);

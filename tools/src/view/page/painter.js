@@ -58,8 +58,9 @@ export class Painter {
     for (const [index, style] of [...styles.entries()].sort((a, b) => isTint(b) - isTint(a))) {
       // From afar an agent is smaller than its outline, and must still be found.
       const isSpeck = style.layer === "agents" && style.name !== "Velocity" && this.camera.scale < 6;
-      for (const { lines, quads } of sets) {
+      for (const { lines, covered, quads } of sets) {
         this.#quads(quads[index] ?? [], style);
+        this.#covered(covered[index] ?? [], style.color, isSpeck ? 4 : Math.min(style.pixels, 1.5));
         this.lines(lines[index] ?? [], css(style.color), isSpeck ? 6 : style.pixels);
       }
     }
@@ -94,23 +95,40 @@ export class Painter {
     for (const rect of rects) this.#pen.fillRect(...this.#box(rect));
   }
 
-  /** A dot that stands out on any ground. @param {Point} cell @param {string} color */
-  pin(cell, color, label = "") {
+  /**
+   * A dot that stands out on any ground.
+   * @param {Point} cell
+   * @param {string} color
+   * @param {boolean} isHollow
+   */
+  pin(cell, color, isHollow, label = "") {
     const at = centreOf(cell);
     this.stroke([at], "#fff", 16);
-    this.stroke([at], color, 11);
+    this.stroke([at], color, 12);
+    if (isHollow) this.stroke([at], "#fff", 7);
     const { x, y } = this.#project(at);
     this.#text(label, x + 12, y + 4);
   }
 
-  scaleBar() {
+  /** @param {number} cellSize In metres. */
+  scaleBar(cellSize) {
     const cells = 2 ** Math.ceil(Math.log2(64 / this.camera.scale));
     const [length, y] = [cells * this.camera.scale, this.canvas.clientHeight - 16];
     this.#pen.fillStyle = "#16171c";
     this.#pen.fillRect(11, y - 1, length + 2, 5);
     this.#pen.fillStyle = "#fff";
     this.#pen.fillRect(12, y, length, 3);
-    this.#text(`${cells.toLocaleString("en")} ${cells === 1 ? "cell" : "cells"}`, 12, y - 6);
+    const [count, metres] = [cells, cells * cellSize].map((it) => it.toLocaleString("en"));
+    this.#text(`${count} ${cells === 1 ? "cell" : "cells"}, ${metres} m`, 12, y - 6);
+  }
+
+  /** @param {number[]} ends @param {number[]} color @param {number} width */
+  #covered(ends, color, width) {
+    this.#pen.save();
+    this.#pen.globalAlpha = 0.6;
+    this.#pen.setLineDash([3, 5]);
+    this.lines(ends, css(color), width);
+    this.#pen.restore();
   }
 
   /** @param {string} text @param {number} x @param {number} y */

@@ -1,18 +1,18 @@
-// The controls: what they are set to, and their keys.
+// The controls: what they are set to, which outlasts a reload.
 
 import { clamp } from "./camera.js";
-import { css, element, input, make, select } from "./dom.js";
+import { element, input, make, select } from "./dom.js";
+import { offerLayers } from "./floors.js";
 
-/** @import {Style, Viewpoint, World} from "./api.js" */
+/** @import {Route, Viewpoint, World} from "./api.js" */
 
-const FLOORS = 15;
 const LAYERS_AT_FIRST = ["obstacles", "links", "repair", "routes", "agents"];
 const PAN_HINT = "Right-drag pans, the wheel zooms.";
 /** @type {Record<string, string>} */
 const HINTS = {
   route: "Click a start, then a goal. Drag either to move it; Esc clears. Drag pans, the wheel zooms.",
   paint: `Drag to paint obstacles; hold Shift for a straight line. ${PAN_HINT}`,
-  erase: `Drag over obstacles and agents to remove them. ${PAN_HINT}`,
+  erase: `Drag over obstacles and agents on the floor in view. ${PAN_HINT}`,
   spawn: `Drag from where agents start to their goal. A click sends them to the route's goal. ${PAN_HINT}`,
   send: "Click to send every agent there. Drag pans, the wheel zooms.",
 };
@@ -34,7 +34,11 @@ export const settings = {
   tool: () => inputs("[name=tool]:checked")[0].value,
   layers: () => inputs("#layers :checked").map((box) => box.value),
   /** @returns {Viewpoint} */
-  viewpoint: () => ({ profile: Number(select("profile").value), floor: optional("floor") }),
+  viewpoint: () => ({
+    profile: Number(select("profile").value),
+    floor: optional("floor"),
+    cut: input("cut").value === "" ? null : input("cut").valueAsNumber,
+  }),
   level: () => optional("level"),
   route: () => ({ mode: select("mode").value, partial: input("partial").checked }),
   brush: () => number("brush"),
@@ -48,7 +52,6 @@ export function setUpPanel(world, onChange) {
   document.title = `${world.name} – worldnav`;
   element("name").textContent = world.name;
   select("profile").append(...world.profiles.map((name, index) => new Option(name, `${index}`)));
-  for (let floor = 0; floor < FLOORS; floor++) select("floor").append(new Option(`${floor}`));
   for (let level = 0; level < world.topLevel; level++) select("level").append(new Option(`${level}`));
   element("markers").append(...world.markers.map((marker) => new Option(marker.name)));
   for (const value of world.layers) {
@@ -60,34 +63,38 @@ export function setUpPanel(world, onChange) {
     showTool();
     onChange();
   });
+  restoreControls(world.name);
+  window.onpagehide = () => sessionStorage.setItem(world.name, JSON.stringify(readControls()));
   showTool();
 }
 
-/** Clicks the control whose `data-key` is the key. @param {KeyboardEvent} event */
-export function pressControl(event) {
-  const key = event.key === "=" ? "+" : event.key.toLowerCase();
-  for (const control of document.querySelectorAll("[data-key]")) {
-    if (control instanceof HTMLElement && control.dataset.key === key) {
-      event.preventDefault();
-      control.click();
-    }
-  }
+/** Sets the controls to what `route` was asked with. @param {Route} route */
+export function showRouteOptions({ mode, partial, profile }) {
+  select("mode").value = mode;
+  select("profile").value = `${profile}`;
+  input("partial").checked = partial;
 }
 
-let legendShown = "";
+const boxes = () => inputs("[type=radio], [type=checkbox]");
+const fields = () => [...inputs("[type=number]"), ...document.querySelectorAll("select")];
 
-/** Lists the terrains, and the `styles` that are on the screen. @param {World} world @param {Style[]} styles */
-export function showLegend(world, styles) {
-  const names = styles.map((style) => style.name).join();
-  if (names === legendShown && element("legend").hasChildNodes()) return;
-  legendShown = names;
-  const entries = [...world.terrains, ...styles].map(({ label, color }) => {
-    const swatch = make("i");
-    // On ground, as on the map.
-    swatch.style.background = `linear-gradient(${css(color)} 0 0), #cedcaa`;
-    return make("li", swatch, label);
-  });
-  element("legend").replaceChildren(...entries);
+function readControls() {
+  const checked = boxes().filter((box) => box.checked).map((box) => box.id || box.value);
+  return { checked, values: Object.fromEntries(fields().map(({ id, value }) => [id, value])) };
+}
+
+/** @param {string} key */
+function restoreControls(key) {
+  /** @type {ReturnType<typeof readControls> | null} */
+  const saved = JSON.parse(sessionStorage.getItem(key) ?? "null");
+  if (!saved) return;
+  if (saved.values.floor) offerLayers(Number(saved.values.floor) + 1);
+  if (saved.values.cut) element("cut-field").hidden = false;
+  for (const box of boxes()) box.checked = saved.checked.includes(box.id || box.value);
+  for (const field of fields()) {
+    field.value = saved.values[field.id] ?? field.value;
+    if (field instanceof HTMLSelectElement) field.selectedIndex = Math.max(field.selectedIndex, 0);
+  }
 }
 
 function showTool() {

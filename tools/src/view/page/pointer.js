@@ -37,6 +37,7 @@ export class Pointer {
     this.handlers = handlers;
     screen.oncontextmenu = (event) => event.preventDefault();
     screen.onpointerdown = (event) => {
+      screen.focus();
       screen.setPointerCapture(event.pointerId);
       this.#gesture ??= this.#begin(event);
     };

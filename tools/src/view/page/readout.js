@@ -1,11 +1,13 @@
 // The figures: route, memory, frames, events and the cell under the pointer.
 
-import { byId, context, element, make, showError } from "./dom.js";
+import { centreOf } from "./camera.js";
+import { byId, context, element, make } from "./dom.js";
+import { relief } from "./floors.js";
+import { toEngine } from "./units.js";
 
-/** @import {Cell, Probe, Reply, Route, State} from "./api.js" */
+/** @import {Cell, Probe, Route, State, World} from "./api.js" */
 
 const CHART_FRAMES = 180;
-const MAX_EVENTS = 6;
 /** @type {Record<string, string>} */
 const ADVICE = {
   unreachable:
@@ -34,66 +36,59 @@ function fill(id, rows) {
   element(id).replaceChildren(...shown.flatMap(([name, it]) => [make("dt", name), make("dd", it)]));
 }
 
-export class Readout {
-  /** In microseconds, the newest last. @type {number[]} */
-  #frameTimes = [];
-  #repair = "";
+/** @param {World} world @param {Cell} cell @param {number | null} height */
+function position(world, cell, height) {
+  const numbers = toEngine(world, centreOf(cell), height ?? 0).map((it) => Number(it.toFixed(2)));
+  return `(${numbers.join(", ")})`;
+}
 
-  /** @param {State} state @param {Reply[]} replies @param {Route | null} before The route before a change. */
-  show(state, replies, before) {
-    for (const { events, tick_micros, micros, path } of replies) {
-      if (events) this.#frameTimes.push(...(tick_micros ?? [micros]));
-      else if (!path) this.#repair = time(micros);
-      for (const event of events?.slice(-MAX_EVENTS) ?? []) {
-        if (event.message) showError(event.message);
-        const when = fixed(state.frames);
-        element("events").prepend(make("li", `${when}: ${event.id ?? ""} ${words(event.event)}`));
-        element("events").children[MAX_EVENTS]?.remove();
-      }
-    }
-    this.#frameTimes = this.#frameTimes.slice(-CHART_FRAMES);
-    showRoute(state.route, before);
-    showMemory(state.memory);
-    this.#showFrames(state);
-  }
+/** @param {World} world @param {State} state @param {Route | null} before The route before a change. */
+export function showState(world, state, before) {
+  showRoute(world, state.route, before);
+  showMemory(state.memory);
+  showFrames(state);
+  const events = state.log.events.map(({ frame, id, event, message }) =>
+    make("li", `${fixed(frame)}: ${id ?? ""} ${words(event)} ${message ?? ""}`),
+  );
+  element("events").replaceChildren(...events.reverse());
+}
 
-  /** @param {State} state */
-  #showFrames({ frames, agents, repair, replayLeft, revision }) {
-    const sorted = [...this.#frameTimes].sort((a, b) => a - b);
-    const [median, longest] = [sorted[sorted.length >> 1], sorted[sorted.length - 1]];
-    const rebuilt = [`${fixed(repair.clusters)} clusters`, this.#repair].filter(Boolean);
-    fill("frames", {
-      Frame: `${fixed(frames)}, with ${fixed(agents)} ${agents === 1 ? "agent" : "agents"}`,
-      "Median, longest": longest ? `${time(median)}, ${time(longest)}` : "",
-      "Last repair": revision > 0 ? rebuilt.join(", ") : "",
-      "Left to replay": replayLeft > 0 ? `${fixed(replayLeft)} lines` : "",
-    });
-    const chart = byId("frame-chart", HTMLCanvasElement);
-    const [pen, bar] = [context(chart), chart.width / CHART_FRAMES];
-    chart.hidden = sorted.length === 0;
-    pen.clearRect(0, 0, chart.width, chart.height);
-    pen.fillStyle = "#5b9dff";
-    for (const [index, micros] of this.#frameTimes.entries()) {
-      pen.fillRect(index * bar, chart.height, bar - 1, -1 - (chart.height * micros) / longest);
-    }
+/** @param {State} state */
+function showFrames({ frames, agents, repair, replayLeft, revision, log }) {
+  const sorted = [...log.frameMicros].sort((a, b) => a - b);
+  const [median, longest] = [sorted[sorted.length >> 1], sorted[sorted.length - 1]];
+  const rebuilt = [`${fixed(repair.clusters)} clusters`, log.commitMicros && time(log.commitMicros)];
+  fill("frames", {
+    Frame: `${fixed(frames)}, with ${fixed(agents)} ${agents === 1 ? "agent" : "agents"}`,
+    "Median, longest": longest ? `${time(median)}, ${time(longest)}` : "",
+    "Last repair": revision > 0 ? rebuilt.filter(Boolean).join(", ") : "",
+    "Left to replay": replayLeft > 0 ? `${fixed(replayLeft)} lines` : "",
+  });
+  const chart = byId("frame-chart", HTMLCanvasElement);
+  const [pen, bar] = [context(chart), chart.width / CHART_FRAMES];
+  chart.hidden = sorted.length === 0;
+  pen.clearRect(0, 0, chart.width, chart.height);
+  pen.fillStyle = "#5b9dff";
+  for (const [index, micros] of log.frameMicros.entries()) {
+    pen.fillRect(index * bar, chart.height, bar - 1, -1 - (chart.height * micros) / longest);
   }
 }
 
-/** @param {Route | null} route @param {Route | null} before */
-function showRoute(route, before) {
+/** @param {World} world @param {Route | null} route @param {Route | null} before */
+function showRoute(world, route, before) {
   const cost = route?.cost ?? null;
   const headline = cost === null ? words(route?.status ?? "none yet") : `cost ${fixed(cost, 3)}`;
   element("route-status").textContent = headline + (cost && route?.isEstimate ? " (estimate)" : "");
   element("route-advice").textContent = ADVICE[route?.status ?? ""] ?? "";
   if (!route) return fill("route", {});
   const change = cost !== null && before?.cost ? cost - before.cost : 0;
+  const [From, To] = route.ends.map((end, i) => `${spell(end)} ${position(world, end, route.heights[i])}`);
   fill("route", {
-    "Since the change": change ? `${change > 0 ? "+" : ""}${fixed(change, 3)}` : "",
-    From: spell(route.ends[0]),
-    To: spell(route.ends[1]),
+    Change: change ? `${change > 0 ? "+" : ""}${fixed(change, 3)}` : "",
+    From,
+    To,
     Time: time(route.micros),
-    Expanded: fixed(route.expanded),
-    "Chunks loaded": fixed(route.chunksLoaded),
+    Search: `${fixed(route.expanded)} expanded, ${fixed(route.chunksLoaded)} chunks loaded`,
   });
 }
 
@@ -108,10 +103,15 @@ function showMemory({ game, pictures, budget, residentChunks, loads, evictions, 
   });
 }
 
-/** @param {Probe} probe */
-export function showCell({ cell, terrain, cost, height, floors }) {
-  const facts = [spell(cell), terrain, cost === null ? "impassable" : `cost ${cost}`];
-  if (height !== null) facts.push(`height ${fixed(height, 2)} m`);
-  if (floors.some((floor) => floor > 0)) facts.push(`floors ${floors.join(", ")}`);
+/** @param {World} world @param {Probe} probe */
+export function showCell(world, { cell, terrain, cost, obstruction, height, heights }) {
+  const verdict = cost === null ? `impassable: ${obstruction}` : `cost ${cost}`;
+  const facts = [`${spell(cell)} ${position(world, cell, height)}`];
+  // A bake keeps nothing of a mesh's steep faces and insides, so they can't be told apart.
+  const isVoid = terrain === "blocked" && height === null && obstruction?.includes("terrain");
+  if (!isVoid) facts.push(terrain, verdict);
+  else facts.push(relief.hasHeights ? "no floor: empty, solid or too steep" : "blocked");
+  if (heights.length > 1) facts.push(`floors at ${heights.map((it) => fixed(it, 2)).join(", ")} m`);
+  else if (height !== null) facts.push(`height ${fixed(height, 2)} m`);
   element("cell").textContent = facts.join(" · ");
 }

@@ -6,7 +6,7 @@ import { showError } from "./dom.js";
 /** @import {Look, Rect, Shapes} from "./api.js" */
 
 /** @type {Shapes} */
-const NOTHING = { lines: [], quads: [], truncated: false };
+const NOTHING = { lines: [], covered: [], quads: [], pinsElsewhere: [], truncated: false };
 
 export class ShapeFeed {
   shapes = NOTHING;
@@ -36,7 +36,7 @@ export class ShapeFeed {
    * Fetches the shapes, unless the last call had the same arguments.
    * @param {Rect} area
    * @param {Look} look
-   * @param {number} version Changes whenever the shapes may have.
+   * @param {unknown} version Changes whenever the shapes may have.
    */
   update(area, look, version) {
     const key = JSON.stringify([area, look, version]);

@@ -3,6 +3,7 @@
 import { getTile } from "./api.js";
 import { clamp, distance, intersection } from "./camera.js";
 import { showError } from "./dom.js";
+import { noteRelief } from "./floors.js";
 
 /** @import {Look, Rect} from "./api.js" */
 /** @import {Camera} from "./camera.js" */
@@ -103,7 +104,8 @@ export class Tiles {
   async #load(tile, look) {
     Object.assign(tile, { look: JSON.stringify(look), isLoading: true });
     this.#loads++;
-    const picture = await getTile(tile.area, look).catch(showError);
+    const { picture, relief } = (await getTile(tile.area, look).catch(showError)) ?? {};
+    if (relief) noteRelief(relief);
     tile.picture?.close();
     Object.assign(tile, { picture, hasFailed: !picture, isLoading: false });
     this.#loads--;
