@@ -1,14 +1,14 @@
 //! Finds the files of a level, tells their kinds, and reads each with its importer.
 
-use super::config::{Kind, SourceConfig, WorldConfig};
+use super::config::{Kind, WorldConfig};
 use super::error::{ImportError, Result, ensure, fault};
 use super::flat::FlatData;
 use super::height::{self, HeightData};
 use super::image::Image;
+use super::job::{Job, MapFrame};
 use super::mesh::{self, Mesh};
 use super::raster::{Raster, Store};
-use super::ros::{self, MapFrame};
-use super::{map, mask, parallel, text, tiled};
+use super::{map, mask, parallel, ros, text, tiled};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
@@ -27,18 +27,6 @@ pub(super) struct LoadedFile {
     /// Its column and row in a set of tiles.
     pub(super) tile: Option<[i32; 2]>,
     pub(super) content: Content,
-    pub(super) frame: Option<MapFrame>,
-    pub(super) notes: Vec<String>,
-}
-
-/// What an importer is given, and the notes that it leaves for the user.
-pub(super) struct Job<'a> {
-    pub(super) path: &'a Path,
-    pub(super) world: &'a WorldConfig,
-    pub(super) config: &'a SourceConfig,
-    pub(super) store: &'a Store,
-    pub(super) threads: usize,
-    /// Set by a file that says where it lies.
     pub(super) frame: Option<MapFrame>,
     pub(super) notes: Vec<String>,
 }

@@ -4,7 +4,7 @@ use super::config::{Channel, Color, List};
 use super::error::{Result, ensure};
 use super::flat::{FlatData, KEEP};
 use super::image::{Image, Pixel, level};
-use super::load::Job;
+use super::job::Job;
 use super::raster::{Raster, window};
 use super::stack::{Digest, Source, Underlay};
 use super::text;

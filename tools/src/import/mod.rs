@@ -20,10 +20,13 @@
 mod assemble;
 mod config;
 mod error;
+mod files;
 mod flat;
 mod height;
 mod hole;
 mod image;
+mod job;
+mod level;
 mod load;
 mod map;
 mod mask;
@@ -42,29 +45,17 @@ mod volume;
 mod xml;
 
 pub use error::ImportError;
+pub use level::Level;
 pub(crate) use map::parse_map_row;
 pub(crate) use openings::CutOff;
 pub use stack::LevelSource;
 pub(crate) use text::read_text;
 
-use config::{CellSize, WorldConfig};
-use load::LoadedFile;
-use nav_stream::{World, WorldSpec};
+use config::CellSize;
+use files::Files;
+use nav_stream::World;
 use std::num::NonZeroUsize;
 use std::path::Path;
-
-/// A level that is ready to bake.
-#[derive(Debug)]
-#[non_exhaustive]
-pub struct Level {
-    /// Its name, scale, terrains, profiles, links and markers.
-    pub spec: WorldSpec,
-    /// Its cells. The level's files must stay as they are until the bake is done.
-    pub source: LevelSource,
-    /// Lines for the user: the defaults that were assumed, and warnings.
-    pub notes: Vec<String>,
-    has_meshes: bool,
-}
 
 impl Level {
     /// The rooms and floors that only the size of its cells cuts off in `world`, which it was
@@ -116,24 +107,4 @@ pub fn open_with(path: impl AsRef<Path>, options: &ImportOptions) -> Result<Leve
             _ => files.assemble(),
         });
     level.map_err(|error| error.in_file(path))
-}
-
-/// A level's files, before they are put on cells.
-struct Files {
-    config: WorldConfig,
-    files: Vec<LoadedFile>,
-    threads: usize,
-}
-
-impl Files {
-    fn read(path: &Path, threads: usize) -> Result<Self, ImportError> {
-        let mut config = WorldConfig::read(path)?;
-        let mut files = load::load_all(&config, threads)?;
-        ros::adopt_frame(&mut config, &mut files);
-        Ok(Self { config, files, threads })
-    }
-
-    fn assemble(self) -> Result<Level, ImportError> {
-        assemble::assemble(&self.config, self.files, self.threads)
-    }
 }

@@ -1,26 +1,18 @@
 //! ROS maps: a YAML file that gives an image its scale, place and thresholds, as Nav2's map server
 //! reads them.
 
-use super::config::{Axis, CellSize, List, Number, WorldConfig};
+use super::config::List;
 use super::error::{ImportError, Place, Result, ensure, fault};
 use super::flat::FlatData;
 use super::image::Image;
-use super::load::{Content, Job, LoadedFile};
+use super::job::{Job, MapFrame};
 use super::{mask, text};
-use nav_core::Cell;
 use std::collections::BTreeMap;
 use yaml_rust2::parser::{Event, Parser};
 
 const OCCUPIED: u8 = 0;
 const UNKNOWN: u8 = 1;
 const FREE: u8 = 2;
-
-/// Where a map lies in the robot's frame, in which Z is up and the image's rows run against Y.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct MapFrame {
-    pub(super) resolution: f64,
-    top_left: [f64; 2],
-}
 
 /// The values of each key of the top level, and where the key stands.
 struct Keys(BTreeMap<String, (Place, Vec<String>)>);
@@ -149,42 +141,4 @@ pub(super) fn load(job: &mut Job) -> Result<FlatData> {
     let advice = "no pixel of the ROS map is free: check `negate` and `free_thresh`";
     let data = FlatData::new(raster, legend.map(|(class, name)| (class, name.to_owned())), advice);
     Ok(mask::spaced(data, Some(config.spacing.map_or([resolution; 2], List::numbers))))
-}
-
-/// A world that begins with a ROS map takes its cell size and coordinates, where it gives none
-/// of its own. Later ROS maps without an `at` go where they belong beside the first.
-pub(super) fn adopt_frame(world: &mut WorldConfig, files: &mut [LoadedFile]) {
-    let Some((first, file)) = files.first_mut().and_then(|file| Some((file.frame?, file))) else {
-        return note_unplaced(world, files);
-    };
-    if world.cell_size.is_none() {
-        world.cell_size = Some(CellSize::Metres(first.resolution));
-        file.notes.push(format!("assumed cell_size = {} m, its resolution", first.resolution));
-    }
-    if world.origin.is_some() || world.up.is_some() || world.source[0].at.is_some() {
-        return note_unplaced(world, files);
-    }
-    let units = world.units_per_metre.map_or(1.0, |units| units.0);
-    let origin = [first.top_left[0] * units, first.top_left[1] * units, 0.0];
-    (world.up, world.flip_rows) = (Some(Axis::Z), true);
-    world.origin = Some(List(origin.map(Number)));
-    file.notes.push(format!(
-        "assumed up = \"z\", flip_rows = true and origin = {:?}, so that positions are the map's",
-        origin.map(|value| value as f32)
-    ));
-    for file in files.iter_mut().filter(|file| world.source[file.source].at.is_none()) {
-        if let (Some(own), Content::Flat(data)) = (file.frame, &mut file.content) {
-            let along = |axis: usize| (own.top_left[axis] - first.top_left[axis]) / own.resolution;
-            data.corner = Cell::new(along(0).round() as i32, (-along(1)).round() as i32);
-        }
-    }
-}
-
-fn note_unplaced(world: &WorldConfig, files: &mut [LoadedFile]) {
-    for file in files.iter_mut().filter(|file| file.frame.is_some()) {
-        if world.source[file.source].at.is_none() {
-            file.notes
-                .push("assumed at = [0, 0]: the world has its own origin, not the map's".into());
-        }
-    }
 }

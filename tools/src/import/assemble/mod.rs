@@ -6,19 +6,21 @@ mod spec;
 mod survey;
 
 use super::config::{SourceConfig, WorldConfig};
-use super::error::{ImportError, Result, ensure};
-use super::flat::{Flat, KEEP};
+use super::error::{Result, ensure};
+use super::flat::Flat;
 use super::height::{HeightData, Heightmap, Lattice};
 use super::hole::Hole;
+use super::level::Level;
 use super::load::{Content, LoadedFile};
 use super::mask::CostMask;
 use super::mesh::{Mesh, Meshes, Scene};
+use super::stack::LevelSource;
 use super::volume::Volume;
-use super::{Level, LevelSource};
-use nav_core::{Cell, Terrain};
+use nav_core::Cell;
 use nav_stream::geometry::Bodies;
 use nav_stream::{CellSource, WorldSpec};
 use placement::{TileSet, area_between, area_of};
+use spec::terrain;
 use std::sync::Arc;
 use survey::{Sheet, Survey};
 
@@ -55,12 +57,6 @@ pub(super) fn assemble(
     let site = places::Site { source: &stack, bounds, has_meshes: meshes_left > 0, threads };
     places::add(config, &site, &mut spec, &mut notes)?;
     Ok(Level { spec, source: stack, notes, has_meshes: meshes_left > 0 })
-}
-
-/// The terrain called `name`, which is added to the world if it is new.
-fn terrain(spec: &mut WorldSpec, name: &str) -> Result<Terrain> {
-    ensure!(name != KEEP, "\"{KEEP}\" can't stand here; name a terrain");
-    spec.add_terrain(name).map_err(ImportError::new)
 }
 
 struct Assembly {

@@ -1,8 +1,8 @@
 //! A world's description, from `world.toml` and from what the files say about their scale.
 
-use super::terrain;
 use crate::import::config::{CellSize, ProfileConfig, WorldConfig};
-use crate::import::error::{ImportError, Result};
+use crate::import::error::{ImportError, Result, ensure};
+use crate::import::flat::KEEP;
 use crate::import::load::{Content, LoadedFile};
 use crate::import::mesh::Mesh;
 use nav_core::{Point, Terrain, Up};
@@ -150,4 +150,10 @@ fn profile_of(name: &str, config: &ProfileConfig) -> Profile {
     body.slope_cost = config.slope_cost.unwrap_or(body.slope_cost);
     profile.link_kinds = config.link_kinds.clone().map(|kinds| kinds.0);
     profile
+}
+
+/// The terrain called `name`, which is added to the world if it is new.
+pub(super) fn terrain(spec: &mut WorldSpec, name: &str) -> Result<Terrain> {
+    ensure!(name != KEEP, "\"{KEEP}\" can't stand here; name a terrain");
+    spec.add_terrain(name).map_err(ImportError::new)
 }

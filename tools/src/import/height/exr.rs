@@ -4,7 +4,7 @@ use super::{FloatRows, Samples, Unit};
 use crate::import::config::Channel;
 use crate::import::error::{ImportError, Result, ensure, fault};
 use crate::import::image::{MAX_PIECE_BYTES, check_size};
-use crate::import::load::Job;
+use crate::import::job::Job;
 use crate::import::text::open_file;
 use exr::block::lines::LineRef;
 use exr::block::reader::ChunksReader;

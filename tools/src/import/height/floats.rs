@@ -3,7 +3,7 @@
 use super::{Format, Samples};
 use crate::import::config::ByteOrder;
 use crate::import::error::Result;
-use crate::import::load::Job;
+use crate::import::job::Job;
 use crate::import::raster::{Dimensions, RasterWriter};
 
 /// Takes rows of floats from the top. NaN stands for a hole.

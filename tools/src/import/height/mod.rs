@@ -12,7 +12,7 @@ pub(super) use tiff::Georeference;
 use super::config::{ByteOrder, List};
 use super::error::{Result, ensure};
 use super::image::{Image, level};
-use super::load::Job;
+use super::job::Job;
 use super::raster::Raster;
 use super::text;
 use floats::FloatRows;

@@ -3,7 +3,7 @@
 use super::{Format, Samples};
 use crate::import::config::ByteOrder;
 use crate::import::error::{Result, ensure, fault};
-use crate::import::load::Job;
+use crate::import::job::Job;
 use crate::import::raster::{Backing, Dimensions, Raster};
 use crate::import::text;
 use nav_hpa::MAX_WORLD_SIDE;

@@ -6,7 +6,7 @@ mod png;
 
 use super::config::Channel;
 use super::error::{ImportError, Result, ensure, fault};
-use super::load::Job;
+use super::job::Job;
 use super::raster::{Dimensions, Raster};
 use super::text::{ending, open_file};
 use image::codecs::{bmp::BmpDecoder, tga::TgaDecoder};

@@ -1,7 +1,7 @@
 //! Left-handed engines mirror the meshes that they import and export.
 
 use crate::import::config::Axis;
-use crate::import::load::Job;
+use crate::import::job::Job;
 
 /// The axis of the file's coordinates to negate, so that the level lies as it does in the engine.
 /// Unreal, with Z up, swaps glTF's Y and Z. Unity, with Y up, negates X.

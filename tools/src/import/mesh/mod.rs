@@ -11,7 +11,7 @@ pub(super) use scene::{Meshes, Scene};
 
 use super::config::{List, SourceConfig};
 use super::error::{ImportError, Result, ensure, fault};
-use super::load::Job;
+use super::job::Job;
 use super::names::{IGNORE, NameTable};
 use super::text;
 use nav_core::{Space, Transform, Up};

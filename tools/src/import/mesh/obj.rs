@@ -2,7 +2,7 @@
 
 use super::{Builder, Vertex, polygon};
 use crate::import::error::{ImportError, Place, Result, ensure, fault};
-use crate::import::load::Job;
+use crate::import::job::Job;
 use crate::import::names::IGNORE;
 use crate::import::text;
 use std::borrow::Cow;

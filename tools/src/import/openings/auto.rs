@@ -2,9 +2,10 @@
 
 use crate::import::config::{CellSize, List, Number, Placed, WorldConfig};
 use crate::import::error::{Result, fault};
+use crate::import::files::Files;
+use crate::import::level::Level;
 use crate::import::load::Content;
 use crate::import::trial::Trial;
-use crate::import::{Files, Level};
 use nav_core::{MAX_RADIUS, Rect};
 use nav_stream::CellSource;
 

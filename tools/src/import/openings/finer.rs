@@ -4,8 +4,9 @@ use crate::import::config::{
     CellSize, CellValue, List, Number, Placed, SourceConfig, VolumeConfig, WorldConfig,
 };
 use crate::import::error::Result;
+use crate::import::files::Files;
+use crate::import::level::Level;
 use crate::import::load::{Content, LoadedFile};
-use crate::import::{Files, Level};
 use nav_core::Cell;
 use nav_stream::{ProfileId, WorldSpec};
 use std::path::Path;

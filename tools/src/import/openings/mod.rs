@@ -9,8 +9,8 @@ mod finer;
 
 pub(super) use auto::open_at_best_size;
 
-use super::Level;
 use super::error::Result;
+use super::level::Level;
 use super::trial::Trial;
 use contacts::{Contact, Islands};
 use nav_core::{MAX_RADIUS, Rect};

@@ -3,7 +3,7 @@
 use super::outline::{Outline, Pixel};
 use crate::import::error::{Result, ensure, fault};
 use crate::import::flat::FlatData;
-use crate::import::load::Job;
+use crate::import::job::Job;
 use crate::import::raster::Dimensions;
 use nav_core::{Cell, Point, Rect};
 use nav_stream::Shape;

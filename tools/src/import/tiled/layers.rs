@@ -6,7 +6,7 @@ use super::properties::{Properties, Said, class_of, name_collides};
 use super::tileset::{Tile, Tilesets};
 use super::{Map, document};
 use crate::import::error::{Result, fault};
-use crate::import::load::Job;
+use crate::import::job::Job;
 use crate::import::names::{IGNORE, NameTable};
 use crate::import::text;
 use crate::import::xml::Element;

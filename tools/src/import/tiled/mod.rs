@@ -10,7 +10,7 @@ mod tileset;
 
 use super::error::{Result, ensure, fault};
 use super::flat::FlatData;
-use super::load::Job;
+use super::job::Job;
 use super::xml::Element;
 use canvas::Canvas;
 use data::Block;

@@ -1,7 +1,7 @@
 //! What the properties, classes and names of a Tiled map say about walking.
 
 use super::document;
-use crate::import::load::Job;
+use crate::import::job::Job;
 use crate::import::text;
 use crate::import::xml::Element;
 use std::collections::BTreeMap;

@@ -3,7 +3,7 @@
 use super::gdal::{self, GeoTransform};
 use super::{Tiff, units};
 use crate::import::error::{Result, ensure};
-use crate::import::load::Job;
+use crate::import::job::Job;
 use crate::import::text;
 use tiff::tags::Tag;
 

@@ -10,7 +10,7 @@ pub(crate) use geo::Georeference;
 use super::{FloatRows, Samples, Unit};
 use crate::import::config::Channel;
 use crate::import::error::{ImportError, Result, ensure, fault};
-use crate::import::load::Job;
+use crate::import::job::Job;
 use crate::import::text;
 use band::{Band, FLOAT, Layout, SIGNED, UNSIGNED, numbers};
 use gdal::Metadata;

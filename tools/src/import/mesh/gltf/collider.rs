@@ -1,58 +1,14 @@
 //! Collision shapes, from the physics extensions of OMI, which Godot writes, and of Khronos.
 
 use super::document::{Node, Root, item};
+use super::physics::{Body, Shape};
 use super::primitive::Triangles;
 use crate::import::error::{Result, fault};
-use serde::Deserialize;
 use std::f64::consts::{FRAC_PI_2, TAU};
 
 /// The sides of a round shape, and the rings in each half of a sphere.
 const SIDES: u32 = 32;
 const RINGS: u32 = 8;
-
-#[derive(Deserialize)]
-pub(super) struct Shapes {
-    #[serde(default, alias = "colliders")]
-    shapes: Vec<Shape>,
-}
-
-/// The drafts differ: the measures stand beside the type or in an object named after it, and a
-/// node holds a shape or the index of one.
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub(super) struct Shape {
-    #[serde(alias = "collider")]
-    shape: Option<i64>,
-    #[serde(rename = "type")]
-    kind: Option<String>,
-    #[serde(
-        rename = "box",
-        alias = "sphere",
-        alias = "capsule",
-        alias = "cylinder",
-        alias = "convex",
-        alias = "trimesh"
-    )]
-    measures: Option<Box<Shape>>,
-    geometry: Option<Box<Shape>>,
-    size: Option<[f64; 3]>,
-    radius: Option<f64>,
-    radius_bottom: Option<f64>,
-    radius_top: Option<f64>,
-    height: Option<f64>,
-    mesh: Option<i64>,
-    node: Option<usize>,
-    convex_hull: Option<bool>,
-    is_trigger: Option<bool>,
-}
-
-#[derive(Deserialize)]
-pub(super) struct Body {
-    #[serde(rename = "type")]
-    kind: Option<String>,
-    motion: Option<Box<Body>>,
-    collider: Option<Shape>,
-}
 
 pub(super) enum Collider {
     Solid(Triangles),

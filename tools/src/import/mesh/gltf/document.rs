@@ -1,6 +1,6 @@
 //! The parts of a glTF file that a bake reads. All else is skipped unchecked.
 
-use super::collider::{Body, Shape, Shapes};
+use super::physics::{Body, Shape, Shapes};
 use crate::import::error::{Result, ensure, fault};
 use crate::import::text;
 use serde::Deserialize;

@@ -4,12 +4,13 @@ mod accessor;
 mod collider;
 mod document;
 mod matrix;
+mod physics;
 mod primitive;
 
 use super::{Builder, MAX_TRIANGLES, dot, minus, mirror, normal, too_many_triangles};
 use crate::import::config::Geometry;
 use crate::import::error::{Result, ensure};
-use crate::import::load::Job;
+use crate::import::job::Job;
 use crate::import::names::IGNORE;
 use accessor::Buffers;
 use collider::Collider;
