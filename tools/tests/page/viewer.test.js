@@ -147,8 +147,15 @@ describe("floors", { skip }, () => {
   const RED = [214, 40, 57, 255];
 
   it("are offered only where there are any", async (test) => {
-    const { page } = await open(test);
+    const cwd = bakeMeadow(folder(test));
+    const platform = { op: "obstacle", id: "platform", rect: [4, 4, 9, 9], ground: "ground", layer: 1 };
+    writeFileSync(join(cwd, "ops.jsonl"), `${JSON.stringify(platform)}\n{"op": "commit"}`);
+    const { page } = await open(test, cwd, ["--script", "ops.jsonl"]);
     assert(!(await page.isVisible("#cut")) && !(await page.isVisible("#floor")));
+    await page.click("#step");
+    await page.locator("#floor").waitFor();
+    assert.deepEqual(await page.locator("#floor option").allTextContents(), ["top", "0", "1"]);
+    assert(!(await page.isVisible("#cut")));
   });
 
   it("cover the routes under them, and are cut away with their own", async (test) => {
