@@ -60,7 +60,9 @@ impl WallSearch {
             self.stand = reader.stand_near(asked, None)?;
         }
         let Some(stand) = self.stand else { return Ok(None) };
-        let at = reader.snapshot().spec().transform().to_point(asked);
+        let transform = reader.snapshot().spec().transform();
+        let exact = transform.to_point(asked);
+        let at = on_cell(stand.cell, exact);
         self.add_leaf(stand.cell.leaf(), at);
         while let Some(&Reverse((bits, lead))) = self.leads.peek() {
             if f64::from_bits(bits) >= self.range() {
@@ -76,7 +78,7 @@ impl WallSearch {
                     let (distance, way) = measure(reader, at, cell, Dir::STRAIGHT[side])?;
                     if distance < self.range() {
                         let mut ray = Ray::new(
-                            on_cell(stand.cell, stand.at),
+                            at,
                             stand.cell.layer,
                             cell.centre(),
                             0.0,
@@ -91,9 +93,10 @@ impl WallSearch {
             }
         }
         let Some((distance, way, cell)) = self.nearest else { return Ok(None) };
-        let (foot, transform) =
-            (position(reader, cell, cell.centre(), asked)?, reader.snapshot().spec().transform());
-        let point = Point::new(at.x + way.x * distance, at.y + way.y * distance);
+        // A point in a closed cell was measured from the nearest open one.
+        let distance = (distance - (exact.x - at.x) * way.x - (exact.y - at.y) * way.y).max(0.0);
+        let foot = position(reader, cell, cell.centre(), asked)?;
+        let point = Point::new(exact.x + way.x * distance, exact.y + way.y * distance);
         Ok(Some(Wall {
             distance: distance * cell_length(reader),
             point: transform.to_engine(point, transform.to_height(foot)),
@@ -162,15 +165,9 @@ fn measure(reader: &mut Reader, at: Point, cell: Cell, dir: Dir) -> Result<(f64,
         // Whole cells are closed here, as many as it takes to keep a centre clear.
         None => (nearest_in(closed.into(), at), (clearance - 0.5).ceil()),
     };
-    let (offset, length) = (Point::new(mark.x - at.x, mark.y - at.y), at.distance(mark));
-    let side = Point::new(dir.dx().into(), dir.dy().into());
-    let ahead = offset.x * side.x + offset.y * side.y;
-    // A point that is level with the mark or past it is nearer to the wall than the mark is.
-    Ok(if ahead <= 0.0 && length <= clearance + 1.0 {
-        ((ahead + beyond).max(0.0), side)
-    } else {
-        (length + beyond, Point::new(offset.x / length, offset.y / length))
-    })
+    let length = at.distance(mark);
+    let way = if length > 0.0 { Point::new((mark.x - at.x) / length, (mark.y - at.y) / length) } else { Point::new(dir.dx().into(), dir.dy().into()) };
+    Ok((length + beyond, way))
 }
 
 fn nearest_in(rect: Rect, at: Point) -> Point {
