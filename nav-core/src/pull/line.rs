@@ -23,7 +23,7 @@ pub(super) enum Passage {
 pub(super) struct Land {
     min_cost: CellCost,
     max_cost: CellCost,
-    is_level: bool,
+    has_one_layer: bool,
 }
 
 impl Land {
@@ -31,7 +31,7 @@ impl Land {
     fn add(&mut self, tile: Tile) {
         self.min_cost = self.min_cost.min(tile.min_cost());
         self.max_cost = self.max_cost.max(tile.max_cost());
-        self.is_level &= tile.is_level();
+        self.has_one_layer &= tile.layers() <= 1;
     }
 
     /// The cost of every cell, if they all have the same.
@@ -94,7 +94,7 @@ pub(super) fn pass(
     budget: &mut Budget,
 ) -> Result<Passage, Pause> {
     let axes @ [x, y] = [Axis::new(from.x, to.x), Axis::new(from.y, to.y)];
-    let mut land = Land { min_cost: CellCost::MAX, max_cost: CellCost::MIN, is_level: true };
+    let mut land = Land { min_cost: CellCost::MAX, max_cost: CellCost::MIN, has_one_layer: true };
     let Some(corner) = step_to(grid, cell, Cell::new(x.first, y.first), &mut land)? else {
         return Ok(Passage::Blocked(cell, [x.first - cell.x, y.first - cell.y]));
     };
@@ -229,8 +229,8 @@ pub(super) fn cost(
         return Ok(Some(from.distance(to) * rate.to_f64()));
     }
     let mut work = Budget::unlimited();
-    let cost = if land.is_level {
-        Some(level_cost(grid, from, to, &mut work)?)
+    let cost = if land.has_one_layer {
+        Some(flat_cost(grid, from, to, &mut work)?)
     } else {
         let sight = Ray::new(from, cell.layer, to, 0.0).cast(grid, &mut work)?;
         sight.clear.then_some(sight.cost)
@@ -239,8 +239,8 @@ pub(super) fn cost(
     Ok(cost)
 }
 
-/// On level tiles the line goes from one block of equal costs to the next.
-fn level_cost(
+/// On tiles of one layer the line goes from one block of equal costs to the next.
+fn flat_cost(
     grid: &mut (impl Grid + ?Sized),
     from: Point,
     to: Point,

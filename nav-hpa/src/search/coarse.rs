@@ -193,7 +193,8 @@ impl Coarse {
             return Ok(work);
         }
         let goals_here = self.goals.iter().copied().filter(|&goal| layout.id(goal, id.level) == id);
-        work += self.terminals.measure(graph, id, (End::Start, from), goals_here.clone())?;
+        work +=
+            self.terminals.measure(graph, id, (End::Start, from), goals_here.clone(), metric)?;
         let (exits, arrivals) = self.terminals.costs.split_at(count);
         for (goal, &cost) in goals_here.zip(arrivals).filter(|&(_, &cost)| cost < FAR) {
             let cost = cost * metric.share(from, goal);
@@ -351,7 +352,13 @@ impl Coarse {
         let (id, layout) = (self.visits.list[visit].id, graph.layout());
         let (first, mut work) = (self.finishes.len(), 0);
         for &goal in self.goals.iter().filter(|&&goal| layout.id(goal, id.level) == id) {
-            work += self.terminals.measure(graph, id, (End::Goal, goal), std::iter::empty())?;
+            work += self.terminals.measure(
+                graph,
+                id,
+                (End::Goal, goal),
+                std::iter::empty(),
+                self.heuristic.metric,
+            )?;
             let costs = &self.terminals.costs;
             self.finishes.resize(first + costs.len(), (FAR, goal));
             for (portal, (finish, &cost)) in

@@ -1,5 +1,6 @@
 //! Joins a search's start and goals to the portals of their clusters.
 
+use super::heuristic::Metric;
 use crate::sweep::Sweep;
 use crate::toll::FAR;
 use crate::{ClusterId, Graph};
@@ -33,6 +34,7 @@ impl Terminals {
         id: ClusterId,
         (end, cell): (End, Cell),
         others: impl Iterator<Item = Cell> + Clone,
+        metric: Metric,
     ) -> Result<u64, Pause> {
         let origin = graph.layout().origin(id);
         let cluster = graph.cluster(id)?;
@@ -52,7 +54,11 @@ impl Terminals {
         }
         self.targets.clear();
         self.targets.extend(cluster.portals(origin).map(|portal| portal.cell).chain(others));
-        self.sweep.distances(graph.tile(cell.leaf())?, &[cell], &self.targets, &mut self.costs);
+        let tile = graph.tile(cell.leaf())?;
+        match metric {
+            Metric::Steps => self.sweep.distances(tile, &[cell], &self.targets, &mut self.costs),
+            Metric::AnyAngle => self.sweep.estimates(tile, cell, &self.targets, &mut self.costs),
+        }
         Ok(SWEEP_WORK)
     }
 

@@ -1,4 +1,4 @@
-//! Distances from one cell to a whole leaf of one cost, over any number of layers.
+//! Lengths from one cell to a whole leaf, over any number of layers. Costs play no part.
 //!
 //! Each layer's regular cells are swept a row at a time, as flat ground is. The few others, where a
 //! floor changes its layer or a thin wall runs, hand their distances on one move at a time.
@@ -20,7 +20,7 @@ pub(super) struct LoneSweep {
 impl LoneSweep {
     /// False if the tile doesn't suit the method, or a walk in it is too long to count.
     pub(super) fn measure(&mut self, level: Level, tile: Tile, source: Cell) -> bool {
-        if tile.min_cost() != tile.max_cost() || !tile.knows_regular() {
+        if !tile.knows_regular() {
             return false;
         }
         self.lengths.clear();

@@ -14,6 +14,11 @@ use std::f32::consts::SQRT_2;
 /// The work of a sweep from one source, for each layer, in units of a budget.
 const LAYER_WORK: u64 = 60;
 
+/// Costs are mild if the dearest is at most so many times the cheapest.
+const MILD: u32 = 3;
+/// The cells whose costs stand for a line's.
+const SAMPLES: i32 = 8;
+
 /// Scratch for [`Sweep::distances`].
 #[derive(Debug, Default)]
 pub(crate) struct Sweep {
@@ -38,6 +43,36 @@ impl Sweep {
         self.distances_at(Level::new(), tile, sources, targets, out);
     }
 
+    /// Like [`distances`](Self::distances) from one source, but where costs differ only mildly it
+    /// takes each walk's length times the mean cost under the straight line.
+    pub(crate) fn estimates(
+        &mut self,
+        tile: Tile,
+        source: Cell,
+        targets: &[Cell],
+        out: &mut Vec<f32>,
+    ) {
+        let is_mild = tile.max_cost().thousandths() <= MILD * tile.min_cost().thousandths();
+        let is_open = tile.is_open_ground() && tile.layers() == 1;
+        if has_one_cost(tile)
+            || !is_mild
+            || !is_open && !self.lone.measure(Level::new(), tile, source)
+        {
+            return self.distances(tile, &[source], targets, out);
+        }
+        let length = |to| match self.lone.length(to) {
+            _ if is_open => Some(octile(source, to)),
+            u16::MAX => None,
+            length => Some(f32::from(length) / f32::from(STRAIGHT)),
+        };
+        out.clear();
+        out.extend(
+            targets
+                .iter()
+                .map(|&to| length(to).map_or(FAR, |length| length * mean_cost(tile, source, to))),
+        );
+    }
+
     /// Replaces `out` with the shortest walk inside a leaf of one cost. False if there is none, or
     /// if the tile needs another method.
     pub(crate) fn walk(
@@ -47,8 +82,9 @@ impl Sweep {
         out: &mut Path,
         budget: &mut Budget,
     ) -> bool {
-        let is_found =
-            self.lone.measure(Level::new(), tile, to) && self.lone.length(from) < u16::MAX;
+        let is_found = has_one_cost(tile)
+            && self.lone.measure(Level::new(), tile, to)
+            && self.lone.length(from) < u16::MAX;
         if is_found {
             self.lone.trace(tile, from, out);
             budget.spend(LAYER_WORK * u64::from(tile.layers()));
@@ -86,7 +122,7 @@ impl Sweep {
         let mut is_weighed = false;
         for batch in sources.chunks(LANES) {
             let seeds = batch.iter().enumerate().filter(|(_, cell)| tile.is_open(**cell));
-            if batch.len() == 1 && self.lone.measure(level, tile, batch[0]) {
+            if batch.len() == 1 && has_one_cost(tile) && self.lone.measure(level, tile, batch[0]) {
                 out.extend(targets.iter().map(|&to| cost(self.lone.length(to))));
             } else if tile.is_plain() {
                 dispatch!(level, simd => self.sweep_plain(simd, tile, seeds));
@@ -198,6 +234,22 @@ impl Sweep {
 #[inline]
 pub(crate) fn step(dir: Dir, thousandths: u32) -> f32 {
     thousandths as f32 / 2000.0 * if dir.is_diagonal() { SQRT_2 } else { 1.0 }
+}
+
+#[inline]
+fn has_one_cost(tile: Tile) -> bool {
+    tile.min_cost() == tile.max_cost()
+}
+
+/// Of the line between two cells of a tile, on the floor of the first. Closed cells count as that.
+fn mean_cost(tile: Tile, from: Cell, to: Cell) -> f32 {
+    let Some(costs) = tile.costs(from.layer) else { return tile.min_cost().to_f64() as f32 };
+    let cost = |sample: i32| {
+        let along = |span: i32| (span * (2 * sample + 1) + SAMPLES).div_euclid(2 * SAMPLES);
+        let cell = from.offset(along(to.x - from.x), along(to.y - from.y));
+        costs.get(if tile.is_open(cell) { cell } else { from }.index())
+    };
+    (0..SAMPLES).map(cost).sum::<u32>() as f32 / (1000 * SAMPLES) as f32
 }
 
 #[inline]
