@@ -77,12 +77,7 @@ impl WallSearch {
                 Lead::Edge(cell, side) => {
                     let (distance, way) = measure(reader, at, cell, Dir::STRAIGHT[side])?;
                     if distance < self.range() {
-                        let mut ray = Ray::new(
-                            at,
-                            stand.cell.layer,
-                            cell.centre(),
-                            0.0,
-                        );
+                        let mut ray = Ray::new(at, stand.cell.layer, cell.centre(), 0.0);
                         let sight = ray.cast(reader, &mut Budget::unlimited())?;
                         self.nearest =
                             (sight.cell == cell).then_some((distance, way, cell)).or(self.nearest);
@@ -166,7 +161,11 @@ fn measure(reader: &mut Reader, at: Point, cell: Cell, dir: Dir) -> Result<(f64,
         None => (nearest_in(closed.into(), at), (clearance - 0.5).ceil()),
     };
     let length = at.distance(mark);
-    let way = if length > 0.0 { Point::new((mark.x - at.x) / length, (mark.y - at.y) / length) } else { Point::new(dir.dx().into(), dir.dy().into()) };
+    let way = if length > 0.0 {
+        Point::new((mark.x - at.x) / length, (mark.y - at.y) / length)
+    } else {
+        Point::new(dir.dx().into(), dir.dy().into())
+    };
     Ok((length + beyond, way))
 }
 

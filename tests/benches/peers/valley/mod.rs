@@ -1,5 +1,6 @@
 //! 3D levels, beside Recast and Detour on the same triangles.
 
+mod filters;
 pub(crate) mod growth;
 mod race;
 mod site;
@@ -52,6 +53,11 @@ pub(crate) fn run() -> Result<()> {
     race(&mut traveller, 1)?.mean("with roads and slope costs, within 100 m", 3.0);
     let commit = commit_obstacles(&plain, &pairs[2])?;
     no_slower("committing a 1 m obstacle, against a tile of 128", commit, recast["tile"], 0.02);
+    filters::run(
+        &plain,
+        &[("across", &pairs[0]), ("within 100 m", &pairs[1])],
+        &pairs[1..3].concat(),
+    )?;
     let bake = baking::one_thread(&site.folder.join("plain.toml"), 3)?;
     no_slower("bake, one thread", bake, recast["bake"], 0.125);
 
