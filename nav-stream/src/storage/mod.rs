@@ -45,7 +45,10 @@ impl<F: Fn(&str) -> io::Result<Vec<u8>> + Send + Sync + 'static> Storage for F {
 /// A world's folder in the file system.
 #[derive(Clone, Debug)]
 pub struct Folder {
+    /// As it was given, for messages.
     path: PathBuf,
+    /// Files are read long after the world was opened, when the working directory may be another.
+    absolute: PathBuf,
     mapped: bool,
 }
 
@@ -53,18 +56,20 @@ impl Folder {
     /// Maps the files into memory. Nothing may write to them in place or cut them short while the
     /// world is open; a bake never does. Where that can't be promised, use [`plain`](Self::plain).
     pub fn mapped(path: impl Into<PathBuf>) -> Self {
-        Self { path: path.into(), mapped: true }
+        Self { mapped: true, ..Self::plain(path) }
     }
 
     /// Reads the files into memory of its own.
     pub fn plain(path: impl Into<PathBuf>) -> Self {
-        Self { path: path.into(), mapped: false }
+        let path = path.into();
+        let absolute = std::path::absolute(&path).unwrap_or_else(|_| path.clone());
+        Self { path, absolute, mapped: false }
     }
 }
 
 impl Storage for Folder {
     fn read(&self, name: &str, limit: u64) -> io::Result<Blob> {
-        let path = self.path(name);
+        let path = self.absolute.join(name);
         // Asked before opening, because opening a pipe waits for a writer.
         if !fs::metadata(&path)?.is_file() {
             return Err(io::Error::other("not a regular file"));

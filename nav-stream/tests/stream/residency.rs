@@ -130,3 +130,15 @@ fn a_stalled_read_holds_up_nobody_else() {
     });
     assert_eq!(world.stats().resident_chunks, 1);
 }
+
+/// The other tests name their folders in full, so the working directory means nothing to them.
+#[test]
+fn a_relative_folder_stays_the_same_when_the_working_directory_changes() {
+    let (folder, before) = (level(), std::env::current_dir().unwrap());
+    std::env::set_current_dir(folder.path()).unwrap();
+    let world = World::open(".").unwrap();
+    std::env::set_current_dir(before).unwrap();
+    let mut searcher = world.searcher();
+    searcher.surface(Cell::new(world.bounds().x0, world.bounds().y0)).unwrap();
+    assert_eq!(searcher.chunks_loaded(), 1);
+}
