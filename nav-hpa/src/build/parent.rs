@@ -20,6 +20,8 @@ pub struct ParentBuilder {
     /// A bit for each child whose outer borders are thinned afresh. The others keep the verdicts
     /// of the cluster that is being replaced.
     stale: u16,
+    /// Whether the distances are left out.
+    is_outline: bool,
     stage: Stage,
     /// Copies of the 16 children and then of the 16 clusters round them, so that the graph never
     /// has to hold more than one at a time.
@@ -81,12 +83,21 @@ impl ParentBuilder {
     /// Sets out to build `id`, which is above level 0.
     pub fn start(&mut self, id: ClusterId) {
         (self.id, self.stale, self.stage) = (id, u16::MAX, Stage::Portals);
+        self.is_outline = false;
         self.inputs.words.clear();
         self.inputs.ends.clear();
     }
 
+    /// Makes the build that was just started keep only what tells islands apart. The cluster is
+    /// marked as crowded, so that searches go through its children, and its distances are all zero.
+    #[doc(hidden)]
+    pub fn leave_out_distances(&mut self) {
+        self.is_outline = true;
+    }
+
     /// Sets out to build `id` again, now that some clusters of the level below have changed.
-    pub(super) fn restart(&mut self, id: ClusterId, has_changed: impl Fn(ClusterId) -> bool) {
+    #[doc(hidden)]
+    pub fn restart(&mut self, id: ClusterId, has_changed: impl Fn(ClusterId) -> bool) {
         self.start(id);
         self.stale = (0..16).map(rim).fold(0, |stale, (slot, dir)| {
             let child = id.child(slot);
@@ -114,6 +125,7 @@ impl ParentBuilder {
             let old =
                 if self.stale == u16::MAX { Cluster::EMPTY } else { graph.cluster(self.id)? };
             self.draft.clear();
+            self.draft.is_crowded = self.is_outline;
             self.list_nodes();
             self.connect(&layout, is_version_1);
             self.recall(old, &layout);
@@ -290,7 +302,7 @@ impl ParentBuilder {
     /// Regions never meet, so each batch measures 16 rows of every one.
     fn start_rows(&mut self, first: usize) -> Stage {
         let regions = || regions(&self.exits).filter(|region| region.len() > first.max(1));
-        if regions().next().is_none() {
+        if self.is_outline || regions().next().is_none() {
             return Stage::Packing;
         }
         let sources = regions().flat_map(|region| region[first..].iter().zip(0..LANES));

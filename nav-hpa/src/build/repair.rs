@@ -12,6 +12,8 @@ use nav_core::{Budget, Dir, Pause};
 #[derive(Debug, Default)]
 pub struct Repair {
     changed: Vec<ClusterId>,
+    /// Those of them above the leaves whose portals changed.
+    reshaped: Vec<ClusterId>,
     /// How many of `changed` have had their parents listed, counted in sides: four a cluster.
     examined: usize,
     /// The parents still to build on the current level, the next one last.
@@ -41,6 +43,7 @@ impl Repair {
         self.changed.extend(changed_leaves);
         self.changed.sort_unstable();
         self.changed.dedup();
+        self.reshaped.clear();
         self.parents.clear();
         (self.examined, self.stage, self.is_root_stale) = (0, Stage::Listing, false);
     }
@@ -80,6 +83,12 @@ impl Repair {
     /// The clusters of all levels whose portals or distances changed, sorted.
     pub fn changed(&self) -> &[ClusterId] {
         &self.changed
+    }
+
+    /// Those above the leaves in which more than distances changed, sorted.
+    #[doc(hidden)]
+    pub fn reshaped(&self) -> &[ClusterId] {
+        &self.reshaped
     }
 
     fn list_parents(&mut self, graph: &mut dyn GraphMut, budget: &mut Budget) -> Result<(), Pause> {
@@ -139,12 +148,14 @@ impl Repair {
         let (words, is_under_root) = (&self.words[0], id.level + 1 == graph.layout().top());
         let (old, new) = (graph.cluster(id)?, Cluster::trusted(words));
         let visible = old.interface() != new.interface();
-        self.is_root_stale |= is_under_root && old.outline() != new.outline();
+        let is_reshaped = old.outline() != new.outline();
+        self.is_root_stale |= is_under_root && is_reshaped;
         if old != new {
             graph.replace(id, words)?;
         }
         if visible {
             self.changed.push(id);
+            self.reshaped.extend(is_reshaped.then_some(id));
         }
         Ok(())
     }

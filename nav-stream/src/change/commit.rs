@@ -100,6 +100,8 @@ impl Commit {
 pub(super) struct Difference {
     areas: Vec<Rect>,
     pub(super) clusters: Vec<ClusterId>,
+    /// Those of a baked profile above the leaves in which more than distances changed.
+    pub(super) reshaped: Vec<ClusterId>,
     /// The cells that closed, got dearer, or lost a move or a link, sorted by leaf and layer.
     harmed: Vec<((Leaf, u8), Mask)>,
     /// Holds the harmed cells, and those from which a step could graze one.
@@ -113,15 +115,14 @@ pub(super) struct Difference {
 
 impl Difference {
     pub(super) fn new(min_cost: CellCost) -> Self {
-        let (areas, clusters, harmed, openings) = Default::default();
-        Self { areas, clusters, harmed, danger: None, openings, min_cost, shortcuts: None }
+        let (areas, clusters, reshaped, harmed, openings) = Default::default();
+        Self { areas, clusters, reshaped, harmed, danger: None, openings, min_cost, shortcuts: None }
     }
 
-    /// Notes how a leaf's tile changed within `area`. Leaves must come in order.
-    pub(super) fn compare(&mut self, leaf: Leaf, area: Rect, old: Tile, new: Tile) {
+    /// Notes how a leaf's tile changed, as [`compare`] has found. Leaves must come in order.
+    pub(super) fn note(&mut self, leaf: Leaf, layers: &[[Mask; 2]]) {
         let mut changed = None;
-        for layer in 0..old.layers().max(new.layers()) {
-            let [worse, better] = [(old, new), (new, old)].map(|(a, b)| losses(a, b, area, layer));
+        for (layer, &[worse, better]) in (0..).zip(layers) {
             if let Some(bounds) = worse.bounds(leaf) {
                 self.harmed.push(((leaf, layer), worse));
                 include(&mut self.danger, bounds.grown(1));
@@ -219,6 +220,13 @@ impl Difference {
         let jump = self.shortcuts.map(|[starts, ends]| walk(a, starts) + walk(ends, b));
         walk(a, b).min(jump.unwrap_or(Cost::INFINITE))
     }
+}
+
+/// For each layer, the cells within `area` that got worse and those that got better.
+pub(super) fn compare(old: Tile, new: Tile, area: Rect, layers: &mut Vec<[Mask; 2]>) {
+    let of = |layer| [(old, new), (new, old)].map(|(a, b)| losses(a, b, area, layer));
+    layers.clear();
+    layers.extend((0..old.layers().max(new.layers())).map(of));
 }
 
 /// The cells of `area` on one layer that are worse in `new` than in `old`.

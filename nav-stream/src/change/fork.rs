@@ -1,9 +1,8 @@
-//! The graphs of filtered profiles.
+//! The leaves of filtered profiles.
 //!
 //! A fork stores a leaf or a cluster only where it differs from the baked profile's, and reads that
 //! one's everywhere else. So a change far from a filter's areas costs its fork nothing.
 
-use super::draft::Draft;
 use super::leaves::Leaves;
 use super::{Effect, split};
 use crate::base::Base;
@@ -11,12 +10,8 @@ use crate::filter::Fork;
 use crate::format::RecordBuilder;
 use crate::overlay::Overlay;
 use crate::recipe::ProfileEnd;
-use nav_core::{Budget, Cell, Cost, Dir, Leaf, LinkEnd, Patch, Pause};
-use nav_hpa::{ClusterId, Graph, ParentBuilder};
+use nav_core::{Cell, Cost, Leaf, LinkEnd, Patch};
 use std::collections::BTreeSet;
-
-/// The work of finding out whether a fork differs under a cluster, in units of a budget.
-const LOOKING_WORK: u64 = 10;
 
 impl Fork {
     fn factor_of(&self, effect: Effect) -> Option<f64> {
@@ -134,113 +129,4 @@ pub(super) fn store_leaf(
     let key = base.paging.record_slot(leaf).map(|(key, _)| key);
     let key = key.filter(|&key| overlay.get((key, slot)) != part);
     key.inspect(|&key| overlay.set(key, slot, part)).is_some()
-}
-
-/// A resumable repair of a fork's upper levels, once those of its baked profile are done.
-#[derive(Debug, Default)]
-pub(super) struct ForkRepair {
-    /// That of the clusters whose parents are listed next.
-    level: u8,
-    parents: Vec<ClusterId>,
-    is_building: bool,
-    is_built: bool,
-    builder: ParentBuilder,
-    words: Vec<u32>,
-}
-
-impl ForkRepair {
-    pub(super) fn start(&mut self) {
-        (self.level, self.is_building, self.is_built) = (0, false, false);
-        self.parents.clear();
-    }
-
-    /// `shared` are the clusters that changed for the baked profile. `changed` holds the leaves that
-    /// did for the fork, and gains the clusters above them.
-    pub(super) fn step(
-        &mut self,
-        draft: &mut Draft,
-        shared: &[ClusterId],
-        changed: &mut Vec<ClusterId>,
-        budget: &mut Budget,
-    ) -> Result<(), Pause> {
-        let layout = draft.layout();
-        loop {
-            while let Some(&id) = self.parents.last() {
-                budget.check()?;
-                changed.extend(self.rebuild(draft, id, budget)?.then_some(id));
-                self.parents.pop();
-            }
-            if self.level == layout.top() {
-                changed.sort_unstable();
-                return Ok(());
-            }
-            // A parent reads its children and the clusters that border them.
-            for &id in shared.iter().chain(&*changed).filter(|id| id.level == self.level) {
-                let beside = Dir::STRAIGHT.map(|dir| id.offset(dir.dx(), dir.dy()));
-                self.parents.extend(
-                    beside
-                        .into_iter()
-                        .chain([id])
-                        .filter(|&it| layout.holds(it))
-                        .map(ClusterId::parent),
-                );
-            }
-            self.parents.sort_unstable();
-            self.parents.dedup();
-            self.level += 1;
-        }
-    }
-
-    /// Tells whether the levels above can see a change in the cluster.
-    fn rebuild(
-        &mut self,
-        draft: &mut Draft,
-        id: ClusterId,
-        budget: &mut Budget,
-    ) -> Result<bool, Pause> {
-        if !self.is_building && differs_under(draft, id) {
-            self.builder.start(id);
-            self.words.clear();
-            self.is_building = true;
-        }
-        if self.is_building && !self.is_built {
-            self.builder.step(draft, budget, &mut self.words)?;
-            self.is_built = true;
-        }
-        // This read pins the page, so the ones after it can't pause.
-        draft.reader.cluster(id)?;
-        let Some((key, slot)) =
-            draft.reader.snapshot().base().paging.cluster_slot(id, draft.reader.profile())
-        else {
-            return Ok(false);
-        };
-        if draft.overlay.get((key, slot)).is_some() {
-            draft.overlay.set(key, slot, None);
-        }
-        if self.is_built && draft.cluster(id)?.words() != self.words {
-            draft.overlay.set(key, slot, Some(&self.words));
-        }
-        (self.is_building, self.is_built) = (false, false);
-        budget.spend(LOOKING_WORK);
-        self.words.clear();
-        self.words.extend_from_slice(draft.cluster(id)?.interface());
-        Ok(draft.reader.cluster(id)?.interface() != self.words)
-    }
-}
-
-/// Whether the fork has a cluster of its own among those that `id` is built from.
-fn differs_under(draft: &Draft, id: ClusterId) -> bool {
-    let (own, paging) = (draft.reader.profile(), &draft.reader.snapshot().base().paging);
-    let first = id.children().next().unwrap_or(id);
-    let mut page = None;
-    (-1..5).flat_map(|dy| (-1..5).map(move |dx| first.offset(dx, dy))).any(|child| {
-        let Some((key, slot)) = paging.cluster_slot(child, own) else { return false };
-        let slot =
-            if child.level == 0 { (u32::from(own.0) + 1) * paging.leaves() + slot } else { slot };
-        let (_, patch) = *page.insert(
-            page.filter(|&(known, _)| known == key)
-                .unwrap_or_else(|| (key, draft.overlay.page(key))),
-        );
-        patch.is_some_and(|patch| patch.get(slot).is_some())
-    })
 }

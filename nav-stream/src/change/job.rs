@@ -5,9 +5,11 @@
 //! the filtered profiles last.
 
 use super::Commit;
-use super::commit::Difference;
+use super::commit::{Difference, compare};
+use super::raster::Mask;
 use super::draft::Draft;
-use super::fork::{ForkBuilder, ForkRepair, store_leaf};
+use super::fork::{ForkBuilder, store_leaf};
+use super::fork_repair::ForkRepair;
 use super::leaves::{Batch, Leaves};
 use crate::format::{RecordBuilder, View, graph_of};
 use crate::overlay::Overlay;
@@ -27,6 +29,8 @@ pub(super) struct Scratch {
     patch: Patch,
     builder: RecordBuilder,
     repair: Repair,
+    /// How the leaf changed for each profile. Most forks take their baked profile's.
+    masks: Vec<Vec<[Mask; 2]>>,
     forks: ForkBuilder,
     fork_repair: ForkRepair,
 }
@@ -143,7 +147,7 @@ impl Job {
         scratch: &mut Scratch,
         reader: &mut Reader,
     ) -> Result<u64, Pause> {
-        let (base, Scratch { patch, builder, forks, .. }) = (self.before.base(), scratch);
+        let (base, Scratch { patch, builder, masks, forks, .. }) = (self.before.base(), scratch);
         leaves.compose(leaf.rect().grown(base.recipe.halo), reader, patch)?;
         let (ends, baked) = (leaves.batched(leaf).ends(leaf, base), reader.baked_record(leaf)?);
         let parts = builder.build(patch, leaf, &base.recipe, ends, Some(baked.cells()));
@@ -155,28 +159,29 @@ impl Job {
         }
         // The read just above has pinned the page, so this one can't pause.
         let old = reader.record(leaf)?;
+        masks.resize_with(self.differences.len(), Vec::new);
         let profiles = self.before.profile_ids().zip(&mut self.differences).skip(self.first);
         for (own, difference) in profiles {
             let view = View { own, baked: self.before.baked_id(own) };
             let mut part = &parts[view.baked.index() + 1][..];
-            let mut differs = is_changed;
+            let (mut differs, mut like) = (is_changed, own);
             if let Some(fork) = self.before.fork(own) {
                 let filtered = forks.build(fork, patch, leaf, leaves, base);
                 built += u64::from(filtered.is_some());
                 let filtered = filtered.filter(|&filtered| filtered != part);
-                differs |= store_leaf(
-                    &mut self.overlay,
-                    base,
-                    leaf,
-                    old.slot_of(own.index() + 1),
-                    filtered,
-                );
+                let slot = old.slot_of(own.index() + 1);
+                let is_stored = store_leaf(&mut self.overlay, base, leaf, slot, filtered);
+                differs |= is_stored;
+                like = if is_stored || filtered.is_some() { own } else { view.baked };
                 part = filtered.unwrap_or(part);
             }
             if differs {
                 let (tile, cluster) = graph_of(part);
                 self.records_changed = true;
-                difference.compare(leaf, area, old.tile(view), tile);
+                if like == own {
+                    compare(old.tile(view), tile, area, &mut masks[own.index()]);
+                }
+                difference.note(leaf, &masks[like.index()]);
                 if old.cluster(view) != cluster {
                     difference.clusters.push(base.paging.layout.id(leaf.origin(), 0));
                 }
@@ -191,7 +196,7 @@ impl Job {
         reader: &mut Reader,
         budget: &mut Budget,
     ) -> Result<(), Pause> {
-        while let (done, [Difference { clusters, .. }, ..]) =
+        while let (done, [Difference { clusters, reshaped, .. }, ..]) =
             self.differences.split_at_mut(self.repaired)
         {
             let (id, is_new) =
@@ -204,7 +209,7 @@ impl Job {
                 }
                 scratch.fork_repair.step(
                     draft,
-                    &done[fork.profile.index()].clusters,
+                    &done[fork.profile.index()],
                     clusters,
                     budget,
                 )?;
@@ -214,6 +219,7 @@ impl Job {
                 }
                 scratch.repair.step(draft, budget)?;
                 clusters.extend_from_slice(scratch.repair.changed());
+                reshaped.extend_from_slice(scratch.repair.reshaped());
             }
             (self.repaired, self.repairing) = (self.repaired + 1, false);
         }

@@ -9,6 +9,7 @@ mod commit;
 mod draft;
 mod editor;
 mod fork;
+mod fork_repair;
 mod job;
 mod leaves;
 mod ledger;

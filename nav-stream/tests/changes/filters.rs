@@ -4,6 +4,7 @@ use crate::model;
 use crate::support::{Baked, DEFAULT, at, block};
 use fastrand::Rng;
 use nav_core::{Cell, Rect};
+use nav_hpa::{ClusterId, Graph};
 use nav_stream::{Change, Effect, Filter, Link, Obstacle, Tag};
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -75,6 +76,40 @@ fn routes_match_dijkstra_while_areas_come_and_go() {
                 );
                 let plain = dijkstra(bounds, |_| 1.0, from, to).unwrap();
                 assert!((world.cost(from, to).unwrap() - plain).abs() < 0.01);
+            }
+        }
+    }
+}
+
+/// Outlines are skipped where they are thought to stay, so compare them with those of a new filter.
+#[test]
+fn a_repaired_filter_equals_a_new_one() {
+    let (rng, world) = (&mut Rng::with_seed(1), Baked::meadow(1100, 140));
+    let (bounds, layout) = (world.bounds(), world.layout());
+    let scatter = |rng: &mut Rng| {
+        let [width, height] = if rng.bool() { [rng.u32(1..70), 2] } else { [2, rng.u32(1..70)] };
+        Rect::sized(model::cell(rng, bounds), width, height)
+    };
+    let mut ids: Vec<_> = (0..5).map(|_| world.add(area(scatter(rng), "gate"))).collect();
+    world.add(area(Rect::new(0, 0, 0, 0), "gate"));
+    let filter = Filter::default().closing("gate");
+    let repaired = world.filtered(DEFAULT, &filter).unwrap();
+    for round in 0..40 {
+        for _ in 0..8 {
+            match rng.u8(..12) {
+                0 => ids.push(world.add(area(scatter(rng), "gate"))),
+                1..4 => _ = world.apply(Change::RemoveObstacle(ids.swap_remove(rng.usize(..ids.len())))).unwrap(),
+                _ => ids.push(world.add(Obstacle::new(scatter(rng)))),
+            }
+            world.commit().unwrap();
+        }
+        // A tag that is closed has no cost, so this is the same filter under another name.
+        let new = world.filtered(DEFAULT, &filter.clone().weighting("gate", f64::from(round + 2))).unwrap();
+        let [mut ours, mut theirs] = [repaired, new].map(|it| world.snapshot().reader(it));
+        for level in 1..=layout.top() {
+            let [columns, rows] = layout.span(level);
+            for id in (0..rows).flat_map(|y| (0..columns).map(move |x| ClusterId { level, x, y })) {
+                assert_eq!(ours.cluster(id).unwrap(), theirs.cluster(id).unwrap(), "round {round}: {id:?}");
             }
         }
     }

@@ -4,7 +4,8 @@ use crate::model::{self, Model};
 use crate::support::{Baked, DEFAULT};
 use fastrand::Rng;
 use nav_core::{Budget, Grid, Pause};
-use nav_hpa::{ClusterId, Graph};
+use nav_hpa::{ClusterId, Graph, island};
+use std::collections::BTreeSet;
 use nav_stream::{Change, Filter};
 
 /// `filter` only closes, since a bake has no way to say what its weights do.
@@ -32,7 +33,15 @@ fn assert_equals_bake(world: &Baked, model: &Model, filter: &Filter, context: &s
             let [a, b] = [&mut ours, &mut theirs].map(|it| it.tile(leaf).unwrap().words());
             assert!(same(a, b), "{context}: {leaf:?} of {profile:?}\n{a:?}\n{b:?}");
         }
-        for level in 0..=layout.top() {
+        // Higher up, a filter has outlines, which must tell the same islands apart.
+        let mut islands = BTreeSet::new();
+        for cell in world.bounds().cells().step_by(29).filter(|_| !filter.is_empty()) {
+            islands.insert([&mut ours, &mut theirs].map(|it| island(it, cell).unwrap()));
+        }
+        for side in 0..2 {
+            assert_eq!(BTreeSet::from_iter(islands.iter().map(|it| it[side])).len(), islands.len(), "{context}");
+        }
+        for level in 0..=if filter.is_empty() { layout.top() } else { 1 } {
             let [columns, rows] = layout.span(level);
             for (x, y) in (0..rows).flat_map(|y| (0..columns).map(move |x| (x, y))) {
                 let id = ClusterId { level, x, y };
@@ -124,7 +133,7 @@ fn flat_worlds() {
 
 #[test]
 fn long_worlds_with_three_levels() {
-    (100..104).for_each(|seed| check_history(seed, [600, 50], false));
+    (100..108).for_each(|seed| check_history(seed, [600, 50], false));
 }
 
 #[test]
