@@ -116,7 +116,16 @@ pub(super) struct Difference {
 impl Difference {
     pub(super) fn new(min_cost: CellCost) -> Self {
         let (areas, clusters, reshaped, harmed, openings) = Default::default();
-        Self { areas, clusters, reshaped, harmed, danger: None, openings, min_cost, shortcuts: None }
+        Self {
+            areas,
+            clusters,
+            reshaped,
+            harmed,
+            danger: None,
+            openings,
+            min_cost,
+            shortcuts: None,
+        }
     }
 
     /// Notes how a leaf's tile changed, as [`compare`] has found. Leaves must come in order.

@@ -37,17 +37,24 @@ impl ForkRepair {
 
     /// `shared` is what changed for the baked profile. `changed` holds the leaves that did for the
     /// fork, and gains the clusters above them.
-    pub(super) fn step(&mut self, draft: &mut Draft, shared: &Difference, changed: &mut Vec<ClusterId>, budget: &mut Budget) -> Result<(), Pause> {
+    pub(super) fn step(
+        &mut self,
+        draft: &mut Draft,
+        shared: &Difference,
+        changed: &mut Vec<ClusterId>,
+        budget: &mut Budget,
+    ) -> Result<(), Pause> {
         loop {
             while let Some(&(id, keeps_outline)) = self.parents.last() {
                 budget.check()?;
                 let is_own = is_own(draft, draft.overlay, id);
                 let is_settled = keeps_outline && shared.reshaped.binary_search(&id).is_err();
-                let is_changed = if !self.is_building && (is_settled || !is_own && !differs_under(draft, id)) {
-                    !is_own && shared.clusters.binary_search(&id).is_ok()
-                } else {
-                    self.rebuild(draft, id, changed, budget)?
-                };
+                let is_changed =
+                    if !self.is_building && (is_settled || !is_own && !differs_under(draft, id)) {
+                        !is_own && shared.clusters.binary_search(&id).is_ok()
+                    } else {
+                        self.rebuild(draft, id, changed, budget)?
+                    };
                 changed.extend(is_changed.then_some(id));
                 budget.spend(LOOKING_WORK);
                 self.parents.pop();
@@ -77,7 +84,8 @@ impl ForkRepair {
             let is_hidden = id.level >= FIRST_OUTLINE
                 && changed.binary_search(&id).is_err()
                 && [before, draft.overlay].iter().all(|overlay| is_own(draft, overlay, id));
-            self.parents.extend(around.filter(|_| !is_hidden).map(|it| (it.parent(), keeps_outline)));
+            self.parents
+                .extend(around.filter(|_| !is_hidden).map(|it| (it.parent(), keeps_outline)));
         }
         self.parents.sort_unstable();
         self.parents.dedup_by_key(|parent| parent.0);
@@ -85,7 +93,13 @@ impl ForkRepair {
     }
 
     /// Tells whether the levels above can see a change in the cluster.
-    fn rebuild(&mut self, draft: &mut Draft, id: ClusterId, changed: &[ClusterId], budget: &mut Budget) -> Result<bool, Pause> {
+    fn rebuild(
+        &mut self,
+        draft: &mut Draft,
+        id: ClusterId,
+        changed: &[ClusterId],
+        budget: &mut Budget,
+    ) -> Result<bool, Pause> {
         if !self.is_building && differs_under(draft, id) {
             // The borders that haven't changed are taken from the cluster that the fork reads now.
             if is_own(draft, draft.overlay, id) {

@@ -6,11 +6,11 @@
 
 use super::Commit;
 use super::commit::{Difference, compare};
-use super::raster::Mask;
 use super::draft::Draft;
 use super::fork::{ForkBuilder, store_leaf};
 use super::fork_repair::ForkRepair;
 use super::leaves::{Batch, Leaves};
+use super::raster::Mask;
 use crate::format::{RecordBuilder, View, graph_of};
 use crate::overlay::Overlay;
 use crate::recipe::{ProfileEnd, Shortcuts};
@@ -207,12 +207,7 @@ impl Job {
                 if is_new {
                     scratch.fork_repair.start();
                 }
-                scratch.fork_repair.step(
-                    draft,
-                    &done[fork.profile.index()],
-                    clusters,
-                    budget,
-                )?;
+                scratch.fork_repair.step(draft, &done[fork.profile.index()], clusters, budget)?;
             } else {
                 if is_new {
                     scratch.repair.start(clusters.drain(..));

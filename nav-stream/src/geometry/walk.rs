@@ -11,6 +11,8 @@ use nav_core::{Obstruction, Patch, Point, Rect, Terrain};
 const MIN_TREAD: f64 = 0.1;
 /// Distances that differ by less, in cells, are the same.
 const SAME_PLACE: f64 = 1e-6;
+/// A walk that is on a face for fewer cells than this only touches its edge.
+const GRAZE: f64 = 0.02;
 
 /// Where and why a walk ended early.
 #[derive(Clone, Copy, Debug)]
@@ -33,6 +35,18 @@ pub(super) struct Arrival {
     /// The lowest and the highest that steps and steep faces have taken it since it last rested.
     swing: [f64; 2],
     is_firm: bool,
+    /// The last steep face of a mesh that it has crossed.
+    crossed: Option<Crossed>,
+}
+
+/// A place on a steep face.
+#[derive(Clone, Copy, Debug)]
+struct Crossed {
+    at: Point,
+    height: f64,
+    uphill: [f64; 2],
+    /// What ends the walk if the face proves to be no step.
+    otherwise: Stop,
 }
 
 /// A face, or a piece of ground, where the upright plane of a walk cuts it.
@@ -41,6 +55,8 @@ struct Span {
     /// Each is a distance along the walk and a height.
     ends: [[f64; 2]; 2],
     steepness: f64,
+    /// The way that a mesh's face rises.
+    uphill: Option<[f64; 2]>,
     kind: Kind,
 }
 
@@ -88,7 +104,12 @@ impl<'a> Walker<'a> {
 
     /// Walks from the floor at `height` over `from` to `to`.
     pub(super) fn walk(&mut self, from: Point, height: f64, to: Point) -> Result<Arrival, Stop> {
-        self.go(from, height, to, false)
+        let arrival = self.go(from, height, to, false)?;
+        // A line across the tip of a slope rises little, however high the slope is.
+        match arrival.crossed {
+            Some(it) if !self.is_step(it.at, it.height, it.uphill) => Err(it.otherwise),
+            _ => Ok(arrival),
+        }
     }
 
     /// Whether the steep piece under `at`, which rises along `uphill`, is no more than a step in all.
@@ -149,7 +170,12 @@ impl<'a> Walker<'a> {
                     Some(_) => Kind::Floor,
                     None => Kind::Ceiling,
                 };
-                self.spans.push(Span { ends, steepness: face.steepness, kind });
+                self.spans.push(Span {
+                    ends,
+                    steepness: face.steepness,
+                    uphill: (face.gradient > 0.0).then_some(face.rise),
+                    kind,
+                });
             }
         }
     }
@@ -174,7 +200,7 @@ impl<'a> Walker<'a> {
                 steepness = 0.0;
             }
             let kind = if soil.is_blocked { Kind::Barred } else { Kind::Ground };
-            self.spans.push(Span { ends, steepness, kind });
+            self.spans.push(Span { ends, steepness, uphill: None, kind });
         }
         self.spans.rotate_left(faces);
     }
@@ -187,7 +213,7 @@ impl<'a> Walker<'a> {
             && !soil.is_blocked
         {
             let ends = [0.0, from.distance(to)].map(|along| [along, soil.height.into()]);
-            self.spans.push(Span { ends, steepness: 0.0, kind: Kind::Overhang });
+            self.spans.push(Span { ends, steepness: 0.0, uphill: None, kind: Kind::Overhang });
         }
         for face in self.faces.iter().map(|&number| &self.scene.faces[number as usize]) {
             if face.steepness <= self.body.gradient
@@ -196,7 +222,7 @@ impl<'a> Walker<'a> {
             {
                 let at = |along: f64| Point::new(from.x + way[0] * along, from.y + way[1] * along);
                 let ends = stretch.map(|along| [along, face.height(at(along))]);
-                self.spans.push(Span { ends, steepness: 0.0, kind: Kind::Overhang });
+                self.spans.push(Span { ends, steepness: 0.0, uphill: None, kind: Kind::Overhang });
             }
         }
         self.spans.len() > before
@@ -217,7 +243,7 @@ impl<'a> Walker<'a> {
             gradient: face.map_or(f64::INFINITY, |face| face.steepness),
             is_hillside: face.is_some_and(|face| face.kind == Kind::Ground),
         };
-        let (mut along, mut firm, mut steep) = (0.0, 0.0, None);
+        let (mut along, mut firm, mut steep, mut crossed) = (0.0, 0.0, None, None);
         // The sum of the abrupt rises since the last rest, its range, and the level run since.
         let (mut climbed, mut swing, mut run) = (0.0, [0.0f64; 2], 0.0);
         while along + SAME_PLACE < length {
@@ -234,6 +260,16 @@ impl<'a> Walker<'a> {
             let (first, last) = (support.height(along), support.height(next));
             let is_steep = support.steepness > body.gradient;
             steep = if is_steep { Some(support) } else { None };
+            if let Some(uphill) = support.uphill.filter(|_| is_steep && next - along > GRAZE) {
+                let (at, height) =
+                    (from.towards(to, (along + next) / 2.0 / length), (first + last) / 2.0);
+                crossed = Some(Crossed {
+                    at,
+                    height,
+                    uphill,
+                    otherwise: stop(firm, Obstruction::Edge, steep),
+                });
+            }
             for rise in [first - height, if is_steep { last - first } else { 0.0 }] {
                 if rise.abs() > if is_steep { 0.0 } else { 2.0 * TOUCHING } {
                     (climbed, run) = (climbed + rise, 0.0);
@@ -248,6 +284,7 @@ impl<'a> Walker<'a> {
                     otherwise: stop(firm, Obstruction::Edge, None),
                     swing,
                     is_firm: true,
+                    crossed,
                 });
             } else if !is_steep {
                 run += (next - along) * self.scene.bodies.cell_size;
@@ -263,6 +300,7 @@ impl<'a> Walker<'a> {
             otherwise: stop(firm, Obstruction::Edge, steep),
             swing,
             is_firm: steep.is_none(),
+            crossed,
         })
     }
 

@@ -98,18 +98,28 @@ fn a_repaired_filter_equals_a_new_one() {
         for _ in 0..8 {
             match rng.u8(..12) {
                 0 => ids.push(world.add(area(scatter(rng), "gate"))),
-                1..4 => _ = world.apply(Change::RemoveObstacle(ids.swap_remove(rng.usize(..ids.len())))).unwrap(),
+                1..4 => {
+                    _ = world
+                        .apply(Change::RemoveObstacle(ids.swap_remove(rng.usize(..ids.len()))))
+                        .unwrap()
+                }
                 _ => ids.push(world.add(Obstacle::new(scatter(rng)))),
             }
             world.commit().unwrap();
         }
         // A tag that is closed has no cost, so this is the same filter under another name.
-        let new = world.filtered(DEFAULT, &filter.clone().weighting("gate", f64::from(round + 2))).unwrap();
+        let new = world
+            .filtered(DEFAULT, &filter.clone().weighting("gate", f64::from(round + 2)))
+            .unwrap();
         let [mut ours, mut theirs] = [repaired, new].map(|it| world.snapshot().reader(it));
         for level in 1..=layout.top() {
             let [columns, rows] = layout.span(level);
             for id in (0..rows).flat_map(|y| (0..columns).map(move |x| ClusterId { level, x, y })) {
-                assert_eq!(ours.cluster(id).unwrap(), theirs.cluster(id).unwrap(), "round {round}: {id:?}");
+                assert_eq!(
+                    ours.cluster(id).unwrap(),
+                    theirs.cluster(id).unwrap(),
+                    "round {round}: {id:?}"
+                );
             }
         }
     }

@@ -5,8 +5,8 @@ use crate::support::{Baked, DEFAULT};
 use fastrand::Rng;
 use nav_core::{Budget, Grid, Pause};
 use nav_hpa::{ClusterId, Graph, island};
-use std::collections::BTreeSet;
 use nav_stream::{Change, Filter};
+use std::collections::BTreeSet;
 
 /// `filter` only closes, since a bake has no way to say what its weights do.
 #[track_caller]
@@ -39,7 +39,11 @@ fn assert_equals_bake(world: &Baked, model: &Model, filter: &Filter, context: &s
             islands.insert([&mut ours, &mut theirs].map(|it| island(it, cell).unwrap()));
         }
         for side in 0..2 {
-            assert_eq!(BTreeSet::from_iter(islands.iter().map(|it| it[side])).len(), islands.len(), "{context}");
+            assert_eq!(
+                BTreeSet::from_iter(islands.iter().map(|it| it[side])).len(),
+                islands.len(),
+                "{context}"
+            );
         }
         for level in 0..=if filter.is_empty() { layout.top() } else { 1 } {
             let [columns, rows] = layout.span(level);
