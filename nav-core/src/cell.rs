@@ -105,7 +105,9 @@ impl Point {
     /// The cell on layer 0 that covers the position.
     #[inline]
     pub fn cell(self) -> Cell {
-        Cell::new(self.x.floor() as i32, self.y.floor() as i32)
+        // Without SSE4, `floor` is a call into the C library.
+        let floor = |at: f64| (at as i32).saturating_sub((at < f64::from(at as i32)).into());
+        Cell::new(floor(self.x), floor(self.y))
     }
 
     /// The straight distance to `other`.

@@ -170,10 +170,36 @@ impl Ground {
             *cost = if fit.obstruction() > Some(Obstruction::Wall) { 0 } else { *cost };
         }
         self.joins.resize(self.costs.len(), Moves::NONE);
-        self.join(rules);
+        if self.lies.contains(&Lie::Unsettled) {
+            self.join(rules);
+        } else {
+            self.join_by_fits();
+        }
         for layer in 0..self.layers {
-            for corner in self.area.cells().map(|cell| cell.on(layer)) {
-                self.join_square(corner);
+            for y in self.area.y0..=self.area.y1 {
+                (self.area.x0..=self.area.x1).for_each(|x| _ = self.join_square(Cell { x, y, layer }));
+            }
+        }
+    }
+
+    /// What [`join`](Self::join) finds where every floor is measured. Of two floors that lead to one,
+    /// that on its own layer is joined, or else the lower.
+    fn join_by_fits(&mut self) {
+        let (side, plane) = (self.side, self.side * self.side);
+        for (row, first) in (0..self.costs.len()).step_by(side).enumerate() {
+            let (layer, is_last) = ((row / side) as u8, row % side == side - 1);
+            for (dir, step, width) in [(Dir::East, 1, side - 1), (Dir::South, side, if is_last { 0 } else { side })] {
+                for here in (first..first + width).filter(|&here| self.costs[here] > 0) {
+                    let Some(onward) = self.fits[here].onward(dir).filter(|&it| it < self.layers) else { continue };
+                    let level = here + usize::from(onward) * plane - usize::from(layer) * plane;
+                    let is_taken = onward != layer
+                        && (self.joins[level + step].layer(dir.reversed()).is_some()
+                            || self.costs[level] > 0 && self.fits[level].onward(dir) == Some(onward));
+                    if self.costs[level + step] > 0 && !is_taken {
+                        self.joins[here] = self.joins[here].with(dir, onward);
+                        self.joins[level + step] = self.joins[level + step].with(dir.reversed(), layer);
+                    }
+                }
             }
         }
     }
