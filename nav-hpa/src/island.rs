@@ -4,6 +4,7 @@ use crate::cluster::Label;
 use crate::flood::Flood;
 use crate::{ClusterId, Graph};
 use nav_core::{Cell, Leaf, Pause};
+use std::collections::BTreeSet;
 
 /// Names a set of cells that are all connected, if one-way links count as two-way.
 ///
@@ -93,6 +94,24 @@ fn site_of(graph: &mut dyn Graph, flood: &Flood) -> Result<Option<Site>, Pause> 
     Ok(Some(Site { island: Island { home: id, number: u32::MAX }, two_way: false }))
 }
 
+/// Which regions of other clusters each region of `id` meets. While that stays equal, the cluster
+/// has the same part in every island, wherever its portals lie.
+#[doc(hidden)]
+pub fn connections(graph: &mut dyn Graph, id: ClusterId) -> Result<Connections, Pause> {
+    let mut pairs = BTreeSet::new();
+    for portal in 0..graph.cluster(id)?.len() {
+        pairs.insert((graph.cluster(id)?.region_of(portal).index, beyond(graph, id, portal)?));
+    }
+    Ok(Connections { pairs, has_one_way: graph.cluster(id)?.has_one_way() })
+}
+
+#[derive(Debug, PartialEq, Eq)]
+#[doc(hidden)]
+pub struct Connections {
+    pairs: BTreeSet<(usize, Option<(ClusterId, usize)>)>,
+    has_one_way: bool,
+}
+
 /// The cluster and region on the other side of a portal.
 fn beyond(
     graph: &mut dyn Graph,
@@ -100,9 +119,11 @@ fn beyond(
     portal: usize,
 ) -> Result<Option<(ClusterId, usize)>, Pause> {
     let layout = graph.layout();
-    let Some(portal) = graph.cluster(id)?.portals(layout.origin(id)).nth(portal) else {
+    let cluster = graph.cluster(id)?;
+    if portal >= cluster.len() {
         return Ok(None);
-    };
+    }
+    let portal = cluster.portal(portal, layout.origin(id));
     let id = layout.id(portal.beyond, id.level);
     let cluster = graph.cluster(id)?;
     let mirror = cluster.find(&portal.mirrored(), layout.origin(id));

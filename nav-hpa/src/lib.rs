@@ -46,6 +46,8 @@ mod sweep;
 mod toll;
 
 pub use graph::Graph;
+#[doc(hidden)]
+pub use island::{Connections, connections};
 pub use island::{Island, island};
 pub use layout::{ClusterId, Layout, MAX_WORLD_SIDE};
 pub use memory::MemoryGraph;

@@ -177,7 +177,8 @@ impl Ground {
         }
         for layer in 0..self.layers {
             for y in self.area.y0..=self.area.y1 {
-                (self.area.x0..=self.area.x1).for_each(|x| _ = self.join_square(Cell { x, y, layer }));
+                (self.area.x0..=self.area.x1)
+                    .for_each(|x| _ = self.join_square(Cell { x, y, layer }));
             }
         }
     }
@@ -188,16 +189,23 @@ impl Ground {
         let (side, plane) = (self.side, self.side * self.side);
         for (row, first) in (0..self.costs.len()).step_by(side).enumerate() {
             let (layer, is_last) = ((row / side) as u8, row % side == side - 1);
-            for (dir, step, width) in [(Dir::East, 1, side - 1), (Dir::South, side, if is_last { 0 } else { side })] {
+            for (dir, step, width) in
+                [(Dir::East, 1, side - 1), (Dir::South, side, if is_last { 0 } else { side })]
+            {
                 for here in (first..first + width).filter(|&here| self.costs[here] > 0) {
-                    let Some(onward) = self.fits[here].onward(dir).filter(|&it| it < self.layers) else { continue };
+                    let Some(onward) = self.fits[here].onward(dir).filter(|&it| it < self.layers)
+                    else {
+                        continue;
+                    };
                     let level = here + usize::from(onward) * plane - usize::from(layer) * plane;
                     let is_taken = onward != layer
                         && (self.joins[level + step].layer(dir.reversed()).is_some()
-                            || self.costs[level] > 0 && self.fits[level].onward(dir) == Some(onward));
+                            || self.costs[level] > 0
+                                && self.fits[level].onward(dir) == Some(onward));
                     if self.costs[level + step] > 0 && !is_taken {
                         self.joins[here] = self.joins[here].with(dir, onward);
-                        self.joins[level + step] = self.joins[level + step].with(dir.reversed(), layer);
+                        self.joins[level + step] =
+                            self.joins[level + step].with(dir.reversed(), layer);
                     }
                 }
             }

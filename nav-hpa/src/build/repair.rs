@@ -12,7 +12,7 @@ use nav_core::{Budget, Dir, Pause};
 #[derive(Debug, Default)]
 pub struct Repair {
     changed: Vec<ClusterId>,
-    /// Those of them above the leaves whose portals changed.
+    /// The parents whose portals or labels changed.
     reshaped: Vec<ClusterId>,
     /// How many of `changed` have had their parents listed, counted in sides: four a cluster.
     examined: usize,
@@ -85,7 +85,7 @@ impl Repair {
         &self.changed
     }
 
-    /// Those above the leaves in which more than distances changed, sorted.
+    /// The clusters above the leaves in which more than distances changed, sorted.
     #[doc(hidden)]
     pub fn reshaped(&self) -> &[ClusterId] {
         &self.reshaped
@@ -148,15 +148,17 @@ impl Repair {
         let (words, is_under_root) = (&self.words[0], id.level + 1 == graph.layout().top());
         let (old, new) = (graph.cluster(id)?, Cluster::trusted(words));
         let visible = old.interface() != new.interface();
-        let is_reshaped = old.outline() != new.outline();
-        self.is_root_stale |= is_under_root && is_reshaped;
+        self.is_root_stale |= is_under_root && old.outline() != new.outline();
+        let [old_shape, new_shape] =
+            [old, new].map(|it| (it.outline(), &it.words()[it.interface().len()..]));
+        let is_reshaped = old_shape != new_shape;
         if old != new {
             graph.replace(id, words)?;
         }
         if visible {
             self.changed.push(id);
-            self.reshaped.extend(is_reshaped.then_some(id));
         }
+        self.reshaped.extend(is_reshaped.then_some(id));
         Ok(())
     }
 }

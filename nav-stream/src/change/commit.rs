@@ -102,6 +102,8 @@ pub(super) struct Difference {
     pub(super) clusters: Vec<ClusterId>,
     /// Those of a baked profile above the leaves in which more than distances changed.
     pub(super) reshaped: Vec<ClusterId>,
+    /// Those of them that connect other regions than they did. Only filters need to know.
+    pub(super) rewired: Vec<ClusterId>,
     /// The cells that closed, got dearer, or lost a move or a link, sorted by leaf and layer.
     harmed: Vec<((Leaf, u8), Mask)>,
     /// Holds the harmed cells, and those from which a step could graze one.
@@ -115,11 +117,12 @@ pub(super) struct Difference {
 
 impl Difference {
     pub(super) fn new(min_cost: CellCost) -> Self {
-        let (areas, clusters, reshaped, harmed, openings) = Default::default();
+        let (areas, clusters, reshaped, rewired, harmed, openings) = Default::default();
         Self {
             areas,
             clusters,
             reshaped,
+            rewired,
             harmed,
             danger: None,
             openings,

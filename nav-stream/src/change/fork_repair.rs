@@ -3,7 +3,7 @@
 //! From [`FIRST_OUTLINE`] up, a cluster that holds anything of the filter's is only an outline, and
 //! searches go through its children. Nearly every large cluster is such a one for every filter, so
 //! measuring them would multiply the cost of each commit by the number of filters. An outline changes
-//! only with the portals under it.
+//! only with its own portals, or with what is connected under it.
 
 use super::commit::Difference;
 use super::draft::Draft;
@@ -77,7 +77,7 @@ impl ForkRepair {
             let around = beside.into_iter().chain([id]).filter(|&it| layout.holds(it));
             // Where all is shared, a border is thinned as the baked profile's is.
             let keeps_outline = id.level + 1 >= FIRST_OUTLINE
-                && shared.reshaped.binary_search(&id).is_err()
+                && shared.rewired.binary_search(&id).is_err()
                 && !is_own(draft, before, id)
                 && !around.clone().any(|it| is_own(draft, draft.overlay, it));
             // An outline that stays hides whatever the baked profile has in its place.

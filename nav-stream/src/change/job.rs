@@ -16,7 +16,7 @@ use crate::overlay::Overlay;
 use crate::recipe::{ProfileEnd, Shortcuts};
 use crate::{ProfileId, Reader, Snapshot};
 use nav_core::{Budget, Leaf, Patch, Pause, Rect};
-use nav_hpa::Repair;
+use nav_hpa::{Repair, connections};
 use std::collections::BTreeMap;
 use std::ops::Bound;
 
@@ -196,7 +196,7 @@ impl Job {
         reader: &mut Reader,
         budget: &mut Budget,
     ) -> Result<(), Pause> {
-        while let (done, [Difference { clusters, reshaped, .. }, ..]) =
+        while let (done, [Difference { clusters, reshaped, rewired, .. }, ..]) =
             self.differences.split_at_mut(self.repaired)
         {
             let (id, is_new) =
@@ -213,6 +213,13 @@ impl Job {
                     scratch.repair.start(clusters.drain(..));
                 }
                 scratch.repair.step(draft, budget)?;
+                rewired.clear();
+                let has_forks =
+                    self.before.profile_ids().count() > self.before.spec().profiles.len();
+                for &id in scratch.repair.reshaped().iter().filter(|_| has_forks) {
+                    let before = connections(draft.reader, id)?;
+                    rewired.extend((before != connections(draft, id)?).then_some(id));
+                }
                 clusters.extend_from_slice(scratch.repair.changed());
                 reshaped.extend_from_slice(scratch.repair.reshaped());
             }
