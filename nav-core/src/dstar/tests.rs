@@ -207,8 +207,8 @@ fn a_repair_near_the_start_stays_near_it() {
     scene.search.path(&mut scene.grid, &mut path).unwrap();
     scene.fill(Rect::sized(path.cells().nth(4).unwrap(), 1, 1), Terrain::BLOCKED);
     assert_eq!(scene.cost(), before);
-    assert!(scene.search.expanded() - fresh < fresh / 4);
-    assert!(scene.search.repaired().unwrap().x1 < 10);
+    let (again, repaired) = (scene.search.expanded() - fresh, scene.search.repaired().unwrap());
+    assert!(again < fresh / 4 && repaired.x1 < 10, "{again} after {fresh}, in {repaired:?}");
 }
 
 #[test]

@@ -124,7 +124,8 @@ impl ForkRepair {
         else {
             return Ok(false);
         };
-        if draft.overlay.get((key, slot)).is_some() {
+        let was_own = draft.overlay.get((key, slot)).is_some();
+        if was_own {
             draft.overlay.set(key, slot, None);
         }
         if self.is_built && draft.cluster(id)?.words() != self.words {
@@ -133,7 +134,8 @@ impl ForkRepair {
         (self.is_building, self.is_built) = (false, false);
         self.words.clear();
         self.words.extend_from_slice(draft.cluster(id)?.interface());
-        Ok(draft.reader.cluster(id)?.interface() != self.words)
+        Ok(draft.reader.cluster(id)?.interface() != self.words
+            || was_own != is_own(draft, draft.overlay, id))
     }
 }
 
