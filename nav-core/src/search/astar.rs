@@ -14,7 +14,7 @@ use std::hint::select_unpredictable;
 /// Work units for expanding one cell.
 const EXPANSION_WORK: u64 = 4;
 /// Node numbers are 32 bits, of which the place in a page takes 10.
-const MAX_BYTES: u64 = (size_of::<Page>() as u64) << 21;
+const MAX_BYTES: u64 = (size_of::<NodeBlock>() as u64) << 21;
 
 /// Plain A*: it expands cell by cell.
 ///
@@ -39,7 +39,7 @@ pub struct AStar {
     /// How far the weight is above 1, in 1024ths.
     haste: u64,
     phase: Phase,
-    pages: Pages<Page>,
+    pages: Pages<NodeBlock>,
     frontier: Frontier<Rank>,
     /// The node whose expansion a pause has interrupted. Doing it again does no harm.
     in_hand: Option<Rank>,
@@ -57,7 +57,7 @@ enum Phase {
 }
 
 #[derive(Debug)]
-struct Page {
+struct NodeBlock {
     leaf: Leaf,
     layer: u8,
     /// The arrays below mean something only for these cells.
@@ -68,7 +68,7 @@ struct Page {
     back: [Moves; LEAF_CELLS],
 }
 
-impl Default for Page {
+impl Default for NodeBlock {
     fn default() -> Self {
         Self {
             leaf: Leaf::default(),
