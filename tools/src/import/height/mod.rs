@@ -176,7 +176,8 @@ fn in_metres(job: &mut Job, samples: Samples) -> Result<HeightData> {
     if samples.geo.is_none() && job.world.origin.is_none() && job.config.position().is_none() {
         job.notes.push(
             "assumed that the first sample lies at the centre of its cell; Unity and Unreal have it \
-             on the terrain's corner, so for them give the terrain's position as at = { engine = [x, y, z] }"
+             on the terrain's corner, so for them give the terrain's position as at = { engine = [x, y, z] }, \
+             or set `origin` half a cell before that corner"
                 .into(),
         );
     }
