@@ -60,6 +60,8 @@ fn a_link_that_nobody_can_take_is_reported_with_its_line() {
     let pond = "[[volume]]\nrect = { engine = [-8, -3, -2, 3] }\nterrain = 'water'";
     yard(0.25, &format!("[[link]]\n{ends}\n{pond}"))
         .assert_note("line 6, column 1: no body fits within 1 m of [-5.0, 2.0, 0.0]");
+    yard(0.25, "[[marker]]\nname = 'tower'\nat = { engine = [2, 30, 2] }")
+        .assert_note("no body fits within 1 m of [2.0, 30.0, 2.0]");
     yard(0.25, &format!("link_kinds = 'ladder'\n[[link]]\n{ends}\nkind = 'lader'"))
         .assert_note("line 7, column 1: no profile's `link_kinds` has \"lader\"");
 }

@@ -156,7 +156,10 @@ impl Place {
             searcher.set_profile(user)?;
             let Some(cell) = searcher.snap(position, reach(spec, user))? else { continue };
             let takers = self.takers(searcher, cell)?;
-            if takers > most {
+            let floor = searcher.surface(cell)?.height.map(f64::from);
+            let rise = floor.map_or(0.0, |floor| spec.transform().to_height(position) - floor);
+            let farthest = spec.profiles[user.index()].body.height + REACH + spec.cell_size;
+            if takers > most && rise.abs() <= farthest {
                 (best, most) = (Some(cell), takers);
             }
         }
