@@ -6,11 +6,14 @@
 use super::raster::Mask;
 use super::{Effect, Floors, ObstacleId, Shape};
 use crate::base::Base;
-use nav_core::{Cell, Obstruction, Patch, Point, Rect, Surface, Terrain};
+use nav_core::{Cell, Dir, Fit, Obstruction, Patch, Point, Rect, Surface, Terrain};
 use std::sync::Arc;
 
 /// A floor that is no more than this many metres above laid ground counts as lying beneath it.
 const FLUSH: f32 = 0.03;
+
+/// A line that comes this near to a shape, in cells, meets it.
+const TOUCHING: f64 = 0.02;
 
 /// The part of an obstacle that bears on one leaf.
 #[derive(Clone, Debug, PartialEq)]
@@ -129,6 +132,11 @@ impl Stamp {
                     shape.distance(Point::new(centre.x + dx, centre.y + dy))
                 }
             };
+            let is_parted =
+                |dir: Dir| passes_between(shape, centre, own, column.step(dir).centre());
+            let parted = [Dir::East, Dir::South].map(|dir| is_parted(dir).then_some(dir));
+            let part =
+                |fit: Fit| parted.iter().flatten().fold(fit, |fit, &dir| fit.leading(dir, None));
             for cell in (0..patch.layers()).map(|layer| column.on(layer)) {
                 let surface = patch.get(cell);
                 for (profile, rules) in base.recipe.rules.iter().enumerate() {
@@ -136,7 +144,9 @@ impl Stamp {
                         && patch.fit(profile, cell).is_measured()
                         && is_wall(cell, surface, profile)
                     {
-                        patch.refit(profile, cell, |fit| fit.clear_of(rules.clearance(), distance));
+                        patch.refit(profile, cell, |fit| {
+                            part(fit.clear_of(rules.clearance(), distance))
+                        });
                     }
                 }
             }
@@ -212,4 +222,21 @@ impl Stamp {
             patch.unmeasure(column.on(layer));
         });
     }
+}
+
+/// Whether `shape` lies across the line between two neighbouring centres, and covers neither. The
+/// floor ends there, as it does at a baked wall. `clear` is its distance from the first.
+fn passes_between(shape: &Shape, from: Point, clear: f64, to: Point) -> bool {
+    if clear == 0.0 || clear >= 1.0 || shape.distance(to) == 0.0 {
+        return false;
+    }
+    // Nothing is nearer than the distance at a point, so the next point may lie that far on.
+    let mut along = clear;
+    while along < 1.0 {
+        match shape.distance(from.towards(to, along)) {
+            ..TOUCHING => return true,
+            clear => along += clear,
+        }
+    }
+    false
 }

@@ -273,7 +273,11 @@ impl Reader {
                     let next = self
                         .joined(cell, dir)?
                         .filter(|next| next.centre().distance(start.centre()) <= reach);
-                    if let Some(next) = next.filter(|&next| flood.seen.insert(next)) {
+                    let Some(next) = next else { continue };
+                    // The floor goes on under an obstacle, but only for a point that is inside it.
+                    let is_entering = self.surface(next)?.terrain == Terrain::BLOCKED
+                        && self.surface(cell)?.terrain != Terrain::BLOCKED;
+                    if !is_entering && flood.seen.insert(next) {
                         flood.open.push(Reverse((next.centre().distance(at).to_bits(), next)));
                     }
                 }

@@ -98,6 +98,26 @@ fn a_wall_of_no_thickness_is_tight_for_those_who_stand_by_it() {
 }
 
 #[test]
+fn whoever_leans_on_a_thin_obstacle_stays_on_their_side() {
+    for mut rng in seeds(10) {
+        let set = yard(&mut rng);
+        let mut stage = set.bake(0.25, Walker { radius: 0.6, ..Walker::PERSON }, "");
+        let (centre, depth) = (
+            stage.world.spec().transform().to_point(set.spot([0.0; 3])),
+            between(&mut rng, 0.01..0.3),
+        );
+        let fence = Shape::Box { centre, size: [200.0, depth / 0.25], angle: set.radians };
+        stage.world.apply(Change::AddObstacle(Obstacle::new(fence))).unwrap();
+        stage.world.commit().unwrap();
+        for _ in 0..40 {
+            let leaning = set.spot([between(&mut rng, -4.0..4.0), 0.0, depth / 2.0 + 0.18]);
+            assert_eq!(stage.path(leaning, set.spot([0.0, 0.0, -4.0])), None);
+            assert!(stage.path(leaning, set.spot([0.0, 0.0, 4.0])).is_some());
+        }
+    }
+}
+
+#[test]
 fn posts_thinner_than_a_cell_are_walked_round() {
     for mut rng in seeds(20) {
         let ((cell_size, walker), mut set) = (sizes(&mut rng), yard(&mut rng));
