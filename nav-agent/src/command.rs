@@ -1,8 +1,8 @@
 //! The one type that every call which changes something is a value of.
 
-use crate::{AgentCommand, AgentId, Anchor, AnchorId, FrameBudget, Request, RequestId};
+use crate::{AgentCommand, AgentId, Anchor, AnchorId, FrameBudget, QueryId, Request, RequestId, SavedAgents};
 use nav_core::LinkId;
-use nav_stream::{Change, Loaded, ObstacleId};
+use nav_stream::{Change, Filter, Loaded, ObstacleId, ProfileId, Query};
 use serde::{Deserialize, Serialize};
 use std::path::PathBuf;
 
@@ -40,6 +40,15 @@ pub enum Command {
         /// What the frame may take.
         budget: FrameBudget,
     },
+    /// Gives [`Applied::Profile`]: a profile as it is under a filter.
+    Filter(ProfileId, Filter),
+    /// Has updates answer a query, and gives [`Applied::Query`].
+    Ask(Query, ProfileId),
+    /// Frees a query's handle, and cancels the query if it is pending.
+    ReleaseQuery(QueryId),
+    /// Replaces every agent with those of a save, whose handles are valid again, and gives
+    /// [`Applied::Restored`]. It reads the chunks under them, so load and commit the changes first.
+    RestoreAgents(SavedAgents),
 }
 
 impl From<Change> for Command {
@@ -73,6 +82,12 @@ pub enum Applied {
     Anchor(AnchorId),
     /// What the save held besides its changes.
     Loaded(Loaded),
+    /// The id of the filtered profile.
+    Profile(ProfileId),
+    /// The handle of the new query.
+    Query(QueryId),
+    /// The saved agents that this world has no place for, each with the cause.
+    Restored(Vec<(AgentId, String)>),
 }
 
 impl From<nav_stream::Applied> for Applied {

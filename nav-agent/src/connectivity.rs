@@ -36,12 +36,14 @@ impl Connectivity {
     pub(crate) fn connects(&mut self, commit: &Commit, before: &Snapshot, after: &Snapshot) -> u64 {
         let mut bits = 0;
         self.cells_left = MAX_CELLS;
-        let profiles = (0..after.spec().profiles.len()).map(|index| ProfileId(index as u8));
+        let profiles = (0..=u8::MAX).map(ProfileId).take_while(|&id| after.profile(id).is_some());
         for profile in profiles.filter(|&profile| commit.opened(profile)) {
-            self.before.rebind(before, profile);
-            self.after.rebind(after, profile);
-            let joins_nothing = self.joins_nothing(commit.areas(profile)) == Ok(true);
-            bits |= u64::from(!joins_nothing) << profile.index();
+            let joins_nothing = before.profile(profile).is_some() && {
+                self.before.rebind(before, profile);
+                self.after.rebind(after, profile);
+                self.joins_nothing(commit.areas(profile)) == Ok(true)
+            };
+            bits |= u64::from(!joins_nothing) << (profile.index() % 64);
         }
         for reader in [&mut self.before, &mut self.after] {
             _ = (reader.take_missing(), reader.take_error());

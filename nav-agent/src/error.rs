@@ -1,6 +1,6 @@
 //! Everything that can go wrong in a navigator.
 
-use crate::{AgentError, AnchorId, RequestId};
+use crate::{AgentError, AnchorId, QueryId, RequestId};
 use nav_stream::{PageKey, ProfileId};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
@@ -53,6 +53,12 @@ pub enum Error {
     /// The system refused a thread.
     #[error("a thread can't be started: {0}")]
     Thread(Arc<std::io::Error>),
+    /// The query was released, or belongs to another navigator.
+    #[error("there is no such query")]
+    StaleQuery(QueryId),
+    /// A query needs a page whose read has failed, as an event has told.
+    #[error("{0} can't be read")]
+    Unreadable(PageKey),
 }
 
 impl Error {

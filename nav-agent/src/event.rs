@@ -1,6 +1,6 @@
 //! What an update tells the game.
 
-use crate::{AgentEvent, RequestId};
+use crate::{AgentEvent, QueryId, RequestId};
 use serde::{Deserialize, Serialize};
 
 /// Something that happened in an [`update`](crate::Navigator::update).
@@ -25,4 +25,6 @@ pub enum Event {
         /// The file and the cause.
         message: String,
     },
+    /// A query has its [`answer`](crate::Navigator::answer), or has failed.
+    QueryDone(QueryId),
 }

@@ -50,7 +50,8 @@ impl Grids {
         id: GridId,
         read: impl FnOnce(&mut Reader) -> T,
     ) -> T {
-        if snapshot.revision() == self.snapshot.revision() {
+        // A filter may be newer than the snapshot.
+        if snapshot.revision() == self.snapshot.revision() || snapshot.profile(id.profile).is_none() {
             return read(self.get(id));
         }
         self.note_miss();

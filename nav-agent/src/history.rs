@@ -127,11 +127,15 @@ pub(crate) struct Journey {
 pub(crate) struct Change {
     /// None if the world was committed behind the navigator's back, so anything may differ.
     pub(crate) commit: Option<Commit>,
-    /// A bit for each profile: whether a way may now lead between cells that had none.
+    /// A bit for each profile, or for several: whether a way may now lead between cells that had none.
     pub(crate) connects: u64,
 }
 
 impl Change {
+    pub(crate) fn connects(&self, profile: ProfileId) -> bool {
+        self.connects >> (profile.index() % 64) & 1 != 0
+    }
+
     /// Rectangles round the cells that differ.
     pub(crate) fn areas(&self, profile: ProfileId) -> &[Rect] {
         const EVERYWHERE: &[Rect] = &[Rect::new(i32::MIN, i32::MIN, i32::MAX, i32::MAX)];
@@ -165,7 +169,7 @@ impl Change {
         let touches_end = || commit.areas(profile).iter().any(has_end);
         match status {
             Status::Found => commit.may_shorten(profile, from, to, cost),
-            Status::Unreachable => self.connects >> profile.index() & 1 != 0 || touches_end(),
+            Status::Unreachable => self.connects(profile) || touches_end(),
             Status::StartBlocked | Status::GoalBlocked | Status::OutOfBounds => touches_end(),
             _ => commit.opened(profile) || touches_end(),
         }

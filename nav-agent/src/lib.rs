@@ -47,13 +47,14 @@ mod grids;
 mod history;
 mod meter;
 mod navigator;
+mod queries;
 mod request;
 mod service;
 mod streaming;
 
 pub use agent::{
     AgentCommand, AgentCorner, AgentError, AgentEvent, AgentEventKind, AgentId, AgentOptions,
-    AgentState, AgentStatus, Agents, MAX_SPEED, Motion,
+    AgentPose, AgentState, AgentStatus, Agents, MAX_SPEED, MAX_TARGET_POINTS, Motion, OnLink, Order, SavedAgents, Target,
 };
 pub use background::Helper;
 pub use command::{Applied, Command};
@@ -63,5 +64,6 @@ pub use error::Error;
 pub use event::Event;
 pub use meter::FrameBudget;
 pub use navigator::Navigator;
+pub use queries::QueryId;
 pub use request::{Priority, Request, RequestId, RequestState};
 pub use streaming::{Anchor, AnchorId};

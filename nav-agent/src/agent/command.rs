@@ -2,6 +2,7 @@
 
 use super::id::AgentId;
 use super::options::AgentOptions;
+use super::order::Order;
 use nav_core::{Cell, Point};
 use serde::{Deserialize, Serialize};
 
@@ -76,4 +77,27 @@ pub enum AgentCommand {
     },
     /// Puts an agent that waits at a link on the link's far end.
     FinishLink(AgentId),
+    /// Adds an agent at a point in the engine's coordinates: exactly there if it fits, and else at
+    /// the nearest place on that floor. It reads the chunk there, if that isn't in memory.
+    Add {
+        /// Where it stands.
+        at: [f64; 3],
+        /// Its body and manner.
+        options: AgentOptions,
+    },
+    /// Puts an agent at a point as [`Add`](Self::Add) does, or says where the game's physics has
+    /// moved an external one. It keeps its order.
+    Place {
+        /// Who.
+        agent: AgentId,
+        /// Where, in the engine's coordinates.
+        at: [f64; 3],
+    },
+    /// Gives an agent an order in the engine's coordinates. Repeating one changes nothing.
+    Go {
+        /// Who.
+        agent: AgentId,
+        /// What.
+        order: Order,
+    },
 }

@@ -87,3 +87,35 @@ pub struct AgentStatus {
     /// The estimated cost of the rest of its way, while it has one.
     pub remaining: Option<f64>,
 }
+
+/// An agent in the engine's coordinates and units, as of the last update.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct AgentPose {
+    /// Where its feet are. The height follows slopes and steps without a jump.
+    pub at: [f64; 3],
+    /// The level direction that it looks in, of length 1. It is +X until it has moved or turned.
+    pub facing: [f64; 3],
+    /// How it has moved, in units a second.
+    pub velocity: [f64; 3],
+    /// How it wants to move, avoidance included: what the game's physics should apply.
+    pub desired_velocity: [f64; 3],
+    /// What it is doing.
+    pub state: AgentState,
+    /// The link that it is on. `at` then moves along the straight line between its ends.
+    pub link: Option<OnLink>,
+}
+
+/// How far along a link an agent is.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct OnLink {
+    /// The link.
+    pub link: LinkId,
+    /// Where the agent stepped on it.
+    pub from: [f64; 3],
+    /// Where it will step off.
+    pub to: [f64; 3],
+    /// From 0 to 1. It stays 0 for an agent that waits for the game's word.
+    pub progress: f64,
+}

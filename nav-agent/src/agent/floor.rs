@@ -1,13 +1,86 @@
 //! Which floor a point is on. Every such lookup of the agents goes through this file: for a spawn,
 //! a report, a change of profile, a chaser's aim, a distant agent's return and a burial.
 
-use super::cells::in_one_piece;
-use super::tuning::{ESCAPE_CELLS, MAX_SNAP, SNAP_REACH};
+use super::cells::{cast, in_one_piece};
+use super::options::{AgentOptions, Motion};
+use super::roster::Place;
+use super::tuning::{CLEARANCE, ESCAPE_CELLS, FARTHEST_FLOOR, MAX_SNAP, SNAP_REACH};
 use crate::grids::{GridId, Grids};
 use hashbrown::HashSet;
-use nav_core::{Budget, Cell, Grid, MAX_LAYERS, NearestPassable, Pause, Point, Rect};
+use nav_core::{Budget, Cell, Grid, MAX_LAYERS, NearestPassable, Pause, Point, Rect, Space, Up};
 use nav_hpa::island;
 use nav_stream::{Reader, Snapshot};
+
+/// Where a body stands for a point in the engine's coordinates.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Spot {
+    /// The point itself if the body fits there, and the layer of the floor under it.
+    pub exact: Point,
+    pub layer: u8,
+    /// The nearest to that which an agent can be led to.
+    pub body: Place,
+    /// Whether the cell of `body` is passable.
+    pub is_open: bool,
+}
+
+impl From<Cell> for Spot {
+    fn from(cell: Cell) -> Self {
+        Self { exact: cell.centre(), layer: cell.layer, body: cell.into(), is_open: true }
+    }
+}
+
+/// None if no place to stand is near `point`.
+pub(crate) fn locate(
+    grid: &mut Reader,
+    point: [f64; 3],
+    options: &AgentOptions,
+) -> Result<Option<Spot>, Pause> {
+    let transform = grid.snapshot().spec().transform();
+    let height = transform.to_height(point);
+    let stand = grid.stand(transform.to_point(point), height, grid.snap_reach())?;
+    let is_near = |floor: f64| (floor - height).abs() <= FARTHEST_FLOOR;
+    let Some(stand) = stand.filter(|it| it.height.is_none_or(is_near)) else { return Ok(None) };
+    let (mut spot, centre) = (Spot { exact: stand.at, ..stand.cell.into() }, stand.cell.centre());
+    // A squad goes from centre to centre.
+    if options.squad.is_none() {
+        let clearance = options.radius.clamp(CLEARANCE[0], CLEARANCE[1]);
+        let is_free = stand.at.cell() == stand.cell.on(0)
+            && cast(grid, (centre, spot.layer), stand.at, clearance, &mut Budget::unlimited())?.clear;
+        let play = if is_free { 0.5 } else { 0.5 - clearance };
+        let near = |at: f64, middle: f64| at.clamp(middle - play, middle + play);
+        spot.body.at = Point::new(near(stand.at.x, centre.x), near(stand.at.y, centre.y));
+    }
+    Ok(Some(spot))
+}
+
+/// Like [`locate`], but a body that the game drives is wherever the game says, over any surface.
+pub(crate) fn locate_body(
+    grid: &mut Reader,
+    point: [f64; 3],
+    options: &AgentOptions,
+) -> Result<Option<Spot>, Pause> {
+    let spot = locate(grid, point, options)?;
+    if options.motion != Motion::External {
+        return Ok(spot);
+    }
+    let transform = grid.snapshot().spec().transform();
+    let exact = transform.to_point(point);
+    let floor = grid.floor_under(exact, transform.to_height(point))?;
+    let spot = spot.or(floor.map(|cell| Spot { is_open: false, ..cell.into() }));
+    Ok(spot.map(|spot| Spot { exact, layer: floor.map_or(spot.layer, |it| it.layer), ..spot }))
+}
+
+/// A goal for a point with no place to stand: in its column, on a layer that no world has.
+pub(crate) fn nowhere(grid: &Reader, point: [f64; 3]) -> Spot {
+    let cell = grid.snapshot().spec().transform().to_point(point).cell();
+    Spot { is_open: false, ..cell.on(MAX_LAYERS).into() }
+}
+
+/// One of the engine's directions, along the columns and rows.
+pub(crate) fn direction(space: Space, [x, y, z]: [f64; 3]) -> Point {
+    let down = if space.up == Up::Y { z } else { y };
+    Point::new(x, if space.flip_rows { -down } else { down })
+}
 
 /// The cell that a point on `layer` lies in, passable or not. It reads nothing.
 #[inline]
@@ -15,8 +88,8 @@ pub(crate) fn under(at: Point, layer: u8) -> Cell {
     at.cell().on(layer)
 }
 
-/// The passable cell nearest to `from`, whatever lies between, and on its floor if that has room
-/// near by. Of equally near ones it takes one that leads to `goal`.
+/// The passable cell nearest to `from` on its floor. On a flat map, where that is whatever lies
+/// between, it takes of equally near ones one that leads to `goal`.
 pub(crate) fn snap(
     grid: &mut Reader,
     from: Cell,
@@ -26,21 +99,20 @@ pub(crate) fn snap(
     if grid.cost(from)?.is_some() {
         return Ok(Some(from));
     }
-    let height = grid.surface(from)?.height;
-    let step = grid.snapshot().spec().profiles[grid.profile().index()].body.height as f32 / 2.0;
+    if grid.surface(from)?.height.is_some() {
+        for reach in SNAP_REACH.into_iter().chain([MAX_SNAP as i32]) {
+            let found = grid.nearest_on_floor(from, from.centre(), reach.into())?;
+            budget.spend(reach.pow(2) as u64);
+            if found.is_some() {
+                return Ok(found);
+            }
+        }
+        return Ok(None);
+    }
     for reach in &SNAP_REACH[..2] {
         let mut choice = Choice::new(grid, from, goal)?;
         for column in Rect::from(from).grown(*reach).cells() {
-            for layer in 0..grid.tile(column.leaf())?.layers().min(MAX_LAYERS) {
-                let cell = column.on(layer);
-                let is_level = match height.zip(grid.surface(cell)?.height) {
-                    Some((here, there)) => (here - there).abs() <= step,
-                    None => layer == from.layer,
-                };
-                if is_level {
-                    choice.offer(grid, cell, budget)?;
-                }
-            }
+            choice.offer(grid, column.on(from.layer), budget)?;
         }
         if choice.cell.is_some() {
             return Ok(choice.cell);

@@ -41,6 +41,18 @@ pub enum AgentError {
     /// A position was reported for an agent that the navigator moves.
     #[error("the agent's motion is not external: teleport or push it instead")]
     NotExternal(AgentId),
+    /// An agent can't be put at this point.
+    #[error("there is no floor to stand on near {0:?}")]
+    NoFloor([f64; 3]),
+    /// A facing is zero or upright.
+    #[error("the facing {0:?} points no way along the ground")]
+    NoDirection([f64; 3]),
+    /// The world has no terrain of this name.
+    #[error("the world has no terrain named {0:?}")]
+    UnknownTerrain(String),
+    /// The world refuses the agent's filter, for this reason.
+    #[error("{0}")]
+    Filter(String),
 }
 
 impl AgentError {

@@ -17,6 +17,7 @@ mod command;
 mod event;
 mod id;
 mod options;
+mod order;
 
 // What all stages use.
 mod cells;
@@ -47,13 +48,19 @@ mod monitor;
 mod pipeline;
 
 pub use command::AgentCommand;
-pub use event::{AgentEvent, AgentEventKind, AgentState, AgentStatus};
+pub use event::{AgentEvent, AgentEventKind, AgentPose, AgentState, AgentStatus, OnLink};
 pub use id::{AgentError, AgentId};
 pub use options::{AgentOptions, MAX_SPEED, Motion};
+pub use order::{MAX_TARGET_POINTS, Order, Target};
+pub use pipeline::SavedAgents;
+
+pub(crate) use floor::{Spot, locate_body};
+pub(crate) use order::check_point;
+pub(crate) use pipeline::grid_of;
 
 use crate::history::Moment;
-use behaviour::GoalKind;
-use nav_core::{DStar, LinkId, Path, Point, Rect};
+use behaviour::{GoalKind, Job, Stage};
+use nav_core::{DStar, LinkId, Path, Point, Rect, Space};
 use nav_hpa::Route;
 use pipeline::Pipeline;
 use slots::Slot;
@@ -95,8 +102,8 @@ pub struct AgentCorner {
 }
 
 impl Agents {
-    pub(crate) fn new(now: Moment) -> Self {
-        Self { pipeline: Box::new(Pipeline::new(now)) }
+    pub(crate) fn new(now: Moment, space: Space) -> Self {
+        Self { pipeline: Box::new(Pipeline::new(now, space)) }
     }
 
     /// The number of agents.
@@ -184,8 +191,14 @@ impl Agents {
             Some(crossing) => crossing.left.is_some(),
             None => !corridor.ahead().is_empty() || corridor.is_finished(),
         };
+        let errand = self.pipeline.errands.get(slot);
         let state = match () {
-            () if !behaviour.is_busy(slot) => AgentState::Arrived,
+            () if errand.is_some_and(|it| it.stage == Stage::Settling) => AgentState::Moving,
+            () if errand.is_some_and(|it| it.job == Some(Job::Locate) && it.spot.is_none()) => {
+                if is_under_way { AgentState::Moving } else { AgentState::Waiting }
+            }
+            () if !behaviour.is_busy(slot) && !errand.is_some_and(|it| it.is_busy()) => AgentState::Arrived,
+            () if self.pipeline.is_kept_off(slot) => AgentState::Unreachable,
             () if paths.is_unreachable(slot) => AgentState::Unreachable,
             () if is_under_way => AgentState::Moving,
             () => AgentState::Waiting,

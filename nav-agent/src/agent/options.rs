@@ -1,7 +1,9 @@
 //! How an agent is built and how it moves.
 
 use super::id::AgentError;
+use nav_stream::Filter;
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
 
 /// The highest speed, in cells a second.
 pub const MAX_SPEED: f64 = 1e6;
@@ -25,7 +27,7 @@ pub enum Motion {
 pub struct AgentOptions {
     /// The name of the profile that decides where it can walk. Default none: `default`.
     pub profile: Option<String>,
-    /// Its top speed, from 0 to [`MAX_SPEED`], on every terrain. Default 1.
+    /// Its top speed, from 0 to [`MAX_SPEED`]. Default 1.
     pub speed: f64,
     /// How fast it gains and loses speed; above 0. Default none: at once.
     pub acceleration: Option<f64>,
@@ -56,6 +58,15 @@ pub struct AgentOptions {
     pub wait_at_links: bool,
     /// It counts as stuck after this long without progress; above 0. Default 3.
     pub stuck_after: f64,
+    /// The tagged areas and links that it keeps out of, or pays more for. Default: none.
+    pub filter: Filter,
+    /// How fast its facing turns, in degrees a second; above 0. Default none: at once.
+    pub turn_rate: Option<f64>,
+    /// Whether `acceleration` also has it slow down for bends. Default false.
+    pub brakes_for_bends: bool,
+    /// Factors on its speed, from 0.01 to 100, by the name of the terrain under it. They don't
+    /// change its route, and a distant agent ignores them. Default: none.
+    pub terrain_speeds: BTreeMap<String, f64>,
 }
 
 impl Default for AgentOptions {
@@ -75,6 +86,10 @@ impl Default for AgentOptions {
             rounding: 0.0,
             wait_at_links: false,
             stuck_after: 3.0,
+            filter: Filter::default(),
+            turn_rate: None,
+            brakes_for_bends: false,
+            terrain_speeds: BTreeMap::new(),
         }
     }
 }
@@ -83,6 +98,18 @@ impl AgentOptions {
     /// The defaults, at `speed` cells a second.
     pub fn with_speed(speed: f64) -> Self {
         Self { speed, ..Self::default() }
+    }
+
+    /// Multiplies every length by `factor`, as for cells of another size.
+    pub fn scale(&mut self, factor: f64) {
+        let Self { speed, radius, arrival_radius, slowing_radius, rounding, acceleration, .. } = self;
+        let lengths = [speed, radius, arrival_radius, slowing_radius, rounding];
+        lengths.into_iter().chain(acceleration).for_each(|length| *length *= factor);
+    }
+
+    /// Its speed on the terrain that suits it best.
+    pub(crate) fn top_speed(&self) -> f64 {
+        self.speed * self.terrain_speeds.values().copied().fold(1.0, f64::max)
     }
 
     /// Checks that every number is in its range.
@@ -97,6 +124,10 @@ impl AgentOptions {
         within("arrival_radius", self.arrival_radius, 0.0, 1e9)?;
         within("slowing_radius", self.slowing_radius, 0.0, 1e9)?;
         within("rounding", self.rounding, 0.0, 1e9)?;
+        within("turn_rate", self.turn_rate.unwrap_or(1.0), 1e-6, 1e12)?;
+        for &factor in self.terrain_speeds.values() {
+            within("a terrain's speed factor", factor, 0.01, 100.0)?;
+        }
         within("stuck_after", self.stuck_after, 1e-3, 1e9)
     }
 }

@@ -36,6 +36,7 @@ pub(crate) struct Crossing {
     pub to: Cell,
     /// The part of the link's cost that is left; none if the game says when it is done.
     pub left: Option<f64>,
+    pub cost: f64,
 }
 
 /// A point, and the cell that tells its floor.
@@ -66,6 +67,10 @@ pub(crate) struct Pose {
     pub mover: Mover,
     /// Whether a change has covered it and left no way out.
     pub is_buried: bool,
+    /// From `position` to where the game sees it, while it is at rest on an exact point.
+    pub lean: Point,
+    /// The share of its speed that the ground or a bend takes away; below 0 if it gains.
+    pub drag: f64,
 }
 
 #[derive(Debug, Default)]
@@ -118,6 +123,12 @@ impl Agent<'_> {
     /// Where a new route has to begin.
     pub(crate) fn start(&self) -> Cell {
         self.crossing().map_or(self.pose.cell, |crossing| crossing.to)
+    }
+
+    /// The most that it may go at just now.
+    #[inline]
+    pub(crate) fn speed(&self) -> f64 {
+        self.options.speed * (1.0 - self.pose.drag)
     }
 
     /// The room that it keeps from walls.

@@ -15,6 +15,9 @@ pub(crate) const GOAL_DRIFT: f64 = 0.125;
 pub(crate) const SIGHT: f64 = 256.0;
 /// Cells between the bodies at two places of a group, through which latecomers can pass.
 pub(crate) const GROUP_GAP: f64 = 0.4;
+/// Cells of walking that a cell of distance is worth to one who flees, and how many it looks at.
+pub(crate) const FLIGHT_URGE: f64 = 3.0;
+pub(crate) const FLIGHT_CELLS: usize = 16_384;
 
 // Paths
 
@@ -87,6 +90,10 @@ pub(crate) const SNAP_REACH: [i32; 3] = [4, 16, 64];
 pub(crate) const MAX_SNAP: u32 = 256;
 /// Likewise, how many of the cells that a buried agent could have walked to are looked at.
 pub(crate) const ESCAPE_CELLS: [usize; 3] = [64, 512, 4096];
+/// Metres over or under a floor beyond which a point is on none.
+pub(crate) const FARTHEST_FLOOR: f64 = 10.0;
+/// Cells by which an agent at rest may be off its place and still lean to the exact point.
+pub(crate) const BERTH_PLAY: f64 = 0.1;
 
 // Progress
 

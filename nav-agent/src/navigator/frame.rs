@@ -52,6 +52,11 @@ impl Navigator {
             self.agent_tickets.retry(self.grids.frame(), &mut self.scheduler);
             times.thinking += meter.run(meter.quarters(2), |budget| self.think(budget));
             times.requests = meter.run(meter.quarters(3), |budget| self.serve(budget));
+            if !self.queries.is_idle() {
+                times.requests += meter.run(meter.quarters(3), |budget| {
+                    self.queries.step(&mut self.grids, budget, &mut self.events)
+                });
+            }
             times.thinking += meter.run(meter.left(), |budget| self.think(budget));
             times.requests += meter.run(meter.left(), |budget| self.serve(budget));
         }
@@ -159,6 +164,7 @@ impl Navigator {
         if !self.world().is_over_budget() {
             return;
         }
+        self.floors.release();
         if self.config.lockstep {
             let clock = Clock::start();
             self.world().trim();

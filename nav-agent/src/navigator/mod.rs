@@ -2,18 +2,20 @@
 
 mod calls;
 mod frame;
+mod points;
 
 use crate::background::{JobQueue, Pool};
 use crate::connectivity::Connectivity;
 use crate::grids::Grids;
 use crate::history::{Change, Moment, View};
+use crate::queries::Queries;
 use crate::service::{AgentTickets, Requests, Scheduler};
 use crate::streaming::Anchors;
 use crate::{
-    AgentCommand, Agents, Anchor, AnchorId, Applied, Command, Counters, Error, Event, Helper,
-    NavigatorConfig, RequestId, RequestState,
+    Agents, Anchor, AnchorId, Applied, Command, Counters, Error, Event, Helper,
+    NavigatorConfig, QueryId, RequestId, RequestState,
 };
-use nav_stream::{Commit, ProfileId, Reader, World};
+use nav_stream::{Answer, Commit, ProfileId, Reader, World};
 use std::fmt;
 
 /// The longest time step, in seconds.
@@ -38,6 +40,8 @@ pub struct Navigator {
     requests: Requests,
     agent_tickets: AgentTickets,
     agents: Agents,
+    floors: points::Floors,
+    queries: Queries,
     /// Commits read through their own reader, which they rebind.
     commit_reader: Reader,
     /// No commit is begun before this update, as the last one has failed.
@@ -73,7 +77,9 @@ impl Navigator {
             grids,
             anchors,
             connectivity: Box::new(Connectivity::new(&view.snapshot, config.lockstep)),
-            agents: Agents::new(view.moment.clone()),
+            agents: Agents::new(view.moment.clone(), view.snapshot.spec().space),
+            floors: points::Floors::new(&view.snapshot),
+            queries: Queries::default(),
             announced: view.snapshot.revision(),
             scheduler: Scheduler::new(view, &config),
             requests: Requests::new(config.max_requests),
@@ -128,6 +134,15 @@ impl Navigator {
     /// [`Error::StaleRequest`].
     pub fn poll(&self, request: RequestId) -> Result<RequestState<'_>, Error> {
         self.requests.poll(request)
+    }
+
+    /// A query's answer, or none while it is pending. It holds for the world as it was when the
+    /// query's turn came.
+    ///
+    /// # Errors
+    /// [`Error::StaleQuery`], or why the query has failed.
+    pub fn answer(&self, query: QueryId) -> Result<Option<&Answer>, Error> {
+        self.queries.answer(query)
     }
 
     /// The events of the last update.
@@ -195,13 +210,18 @@ impl Navigator {
             Command::LoadBytes(save) => {
                 Ok(Applied::Loaded(self.world().changes_from_bytes(&save)?))
             }
-            Command::Agent(command) => {
-                if let AgentCommand::Remove(agent) = command {
-                    self.agent_tickets.cancel(agent, &mut self.scheduler);
-                }
-                let spawned = self.agents.pipeline.apply(command, &self.grids.world)?;
-                Ok(spawned.map_or(Applied::Done, Applied::Agent))
+            Command::Agent(command) => self.command_agents(command),
+            Command::RestoreAgents(saved) => self.restore_agents(saved),
+            Command::Filter(profile, filter) => {
+                let filtered = self.world().filtered(profile, &filter)?;
+                self.learn_profiles();
+                Ok(Applied::Profile(filtered))
             }
+            Command::Ask(query, profile) => {
+                self.grids.snapshot().profile(profile).ok_or(Error::UnknownProfile(profile))?;
+                self.queries.add(query, profile, self.config.max_requests).map(Applied::Query)
+            }
+            Command::ReleaseQuery(id) => self.queries.release(id).map(done),
             Command::Request(request) => {
                 self.requests.add(request, &mut self.scheduler).map(Applied::Request)
             }
@@ -217,6 +237,21 @@ impl Navigator {
         }
     }
 
+    /// Turns to a snapshot that has every filtered profile made so far.
+    fn learn_profiles(&mut self) {
+        self.publish(None);
+        let snapshot = self.world().snapshot();
+        let mut ids = (0..=u8::MAX).map(ProfileId);
+        let unknown = ids.find(|&id| self.grids.snapshot().profile(id).is_none());
+        if snapshot.revision() == self.grids.snapshot().revision()
+            && unknown.is_some_and(|id| snapshot.profile(id).is_some())
+        {
+            self.grids.rebind(&snapshot);
+            self.scheduler.view.snapshot = snapshot;
+            self.scheduler.publish(&self.pool.queue);
+        }
+    }
+
     /// Turns to the world's latest snapshot, which `commit` is expected to have made.
     fn publish(&mut self, commit: Option<Commit>) {
         let (snapshot, known) = (self.world().snapshot(), self.grids.snapshot().revision());
@@ -227,6 +262,7 @@ impl Navigator {
         let commit = commit.filter(|it| !it.is_empty() && snapshot.revision() == known + 1);
         let earlier = self.grids.rebind(&snapshot);
         let is_awaited = self.agents.pipeline.paths.is_anyone_cut_off()
+            || self.agents.pipeline.errands.short.len() > 0
             || !self.requests.is_empty()
             || self.scheduler.counters().pending > 0;
         let connects = match &commit {

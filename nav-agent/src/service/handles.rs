@@ -49,7 +49,7 @@ impl Requests {
         request: Request,
         scheduler: &mut Scheduler,
     ) -> Result<RequestId, Error> {
-        if request.profile.index() >= scheduler.view.snapshot.spec().profiles.len() {
+        if scheduler.view.snapshot.profile(request.profile).is_none() {
             return Err(Error::UnknownProfile(request.profile));
         }
         if self.held.len() >= self.max_held {

@@ -7,6 +7,7 @@ use crate::agent::id::AgentId;
 use crate::agent::roster::{Agent, Place};
 use crate::agent::tuning::{AIM_PERIOD, CATCH_GAP, CLEARANCE, ESCAPE_GAP, GOAL_DRIFT, SIGHT};
 use nav_core::{Budget, Cell, Grid, Pause, Point};
+use nav_hpa::island;
 use nav_stream::Reader;
 
 /// What a chaser is told of its target.
@@ -29,11 +30,16 @@ pub(super) struct Chase {
     turned_at: f64,
     /// The goal that it has arrived at.
     settled: Option<Goal>,
+    /// The cell that it last aimed at.
+    pub wanted: Option<Cell>,
+    /// A cell that it can't get to, and the nearest that it can.
+    stand_in: Option<[Cell; 2]>,
 }
 
 impl Chase {
     pub(super) fn new(target: AgentId, intercept: bool) -> Self {
-        Self { target, intercept, aimed: None, turned_at: f64::NEG_INFINITY, settled: None }
+        let (aimed, settled, wanted, stand_in) = Default::default();
+        Self { target, intercept, aimed, turned_at: f64::NEG_INFINITY, settled, wanted, stand_in }
     }
 
     pub(super) fn is_after(&self, target: AgentId, intercept: bool) -> bool {
@@ -42,6 +48,18 @@ impl Chase {
 
     pub(super) fn has_caught_up(&self) -> bool {
         self.settled_at().is_some_and(|it| !it.is_out_of_reach || it.contact == Contact::Touching)
+    }
+
+    pub(super) fn has_fallen_short(&self) -> bool {
+        self.settled.is_some() && !self.has_caught_up()
+    }
+
+    pub(super) fn make_do(&mut self, wanted: Cell, near: Cell) {
+        (self.stand_in, self.aimed) = ((near != wanted).then_some([wanted, near]), None);
+    }
+
+    pub(super) fn is_stand_in_stale(&self) -> bool {
+        self.stand_in.is_some_and(|[barred, _]| Some(barred) != self.wanted)
     }
 
     /// Stops at `goal`. True if it has caught up, and isn't just as near as its profile can get.
@@ -92,7 +110,16 @@ impl Chase {
         if self.aimed.is_some_and(|(_, old)| old.x * velocity.x + old.y * velocity.y < 0.0) {
             self.turned_at = agent.now;
         }
-        let (place, is_out_of_reach) = self.aim(agent, target, grid, budget)?;
+        let (mut place, mut is_out_of_reach) = self.aim(agent, target, grid, budget)?;
+        self.wanted = Some(place.cell);
+        if let Some([barred, near]) = self.stand_in {
+            let land = island(grid, place.cell)?;
+            if place.cell == barred || land == island(grid, barred)? && land != island(grid, near)? {
+                (place, is_out_of_reach) = (near.into(), true);
+            } else {
+                self.stand_in = None;
+            }
+        }
         self.aimed = Some((agent.now, velocity));
         if self.settled.is_some_and(|old| old.place == place) && contact != Contact::Touching {
             return Ok(false);

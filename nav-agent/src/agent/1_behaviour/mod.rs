@@ -1,6 +1,8 @@
 //! Stage 1 turns orders into the goal that each agent wants now.
 
 mod chase;
+mod errand;
+mod flee;
 mod goal;
 mod group;
 mod places;
@@ -10,6 +12,7 @@ use super::roster::{Agent, Place, Roster};
 use super::slots::{Column, Slot, SlotSet};
 use crate::grids::Grids;
 use chase::Chase;
+pub(crate) use errand::{Errands, Job, Stage};
 pub(crate) use goal::{Contact, Goal, GoalKind};
 use group::GroupOrders;
 use nav_core::{Budget, Cell, Pause};
@@ -93,6 +96,13 @@ impl Behaviour {
         self.groups.add(number, members, to, roster);
     }
 
+    /// It no longer waits for a place in a group.
+    pub(crate) fn leave_group(&mut self, slot: Slot) {
+        if matches!(self.minds[slot].task, Task::Group(_)) {
+            self.assign(slot, Task::None);
+        }
+    }
+
     /// The members of the next group that waits, each with its place.
     pub(crate) fn place_group(
         &mut self,
@@ -170,6 +180,28 @@ impl Behaviour {
 impl Behaviour {
     pub(crate) fn target_of(&self, slot: Slot) -> Option<AgentId> {
         if let Task::Chase(chase) = &self.minds[slot].task { Some(chase.target) } else { None }
+    }
+
+    /// The cell that a chaser would head for, if it could get there.
+    pub(crate) fn aim_of(&self, slot: Slot) -> Option<Cell> {
+        if let Task::Chase(chase) = &self.minds[slot].task { chase.wanted } else { None }
+    }
+
+    /// Has a chaser head for `near` while its target is at `wanted`, or somewhere joined to that.
+    pub(crate) fn stand_in(&mut self, slot: Slot, wanted: Cell, near: Cell) {
+        if let Task::Chase(chase) = &mut self.minds[slot].task {
+            chase.make_do(wanted, near);
+        }
+    }
+
+    /// Whether a chaser's target has moved since its stand-in was found.
+    pub(crate) fn is_stand_in_stale(&self, slot: Slot) -> bool {
+        matches!(&self.minds[slot].task, Task::Chase(chase) if chase.is_stand_in_stale())
+    }
+
+    /// Whether a chaser has stopped short of a target that it can't get to.
+    pub(crate) fn has_fallen_short(&self, slot: Slot) -> bool {
+        matches!(&self.minds[slot].task, Task::Chase(chase) if chase.has_fallen_short())
     }
 
     /// Keeps a chaser's goal aimed at `target`, which is `bound_for` a cell if it is distant. True

@@ -216,7 +216,7 @@ impl Follow {
     fn outline(&mut self, agent: Agent, paths: &Paths, grids: &Grids) {
         let (corridor, slot) = (&mut self.rows[agent.slot].corridor, agent.slot);
         let rest = paths.route(slot).filter(|_| corridor.beyond.is_some());
-        let profile = &grids.snapshot().spec().profiles[agent.grid.profile.index()];
+        let Some(profile) = grids.snapshot().profile(agent.grid.profile) else { return };
         corridor.outline(agent, profile, rest.map(|route| (route, paths.untaken_cost(slot))));
     }
 
@@ -266,6 +266,7 @@ impl Follow {
                 row.extend(work)?;
                 row.needs = Needs { extend: false, has_new_window: false, ..row.needs };
             }
+            row.end_on_goal(work);
             row.needs.repair |=
                 (needs.adopt || !needs.repair) && row.crosses_penalty(agent.pose.position);
             if !needs.rejoin || needs.adopt || needs.repair {

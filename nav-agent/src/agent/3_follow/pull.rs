@@ -119,6 +119,30 @@ impl Follower {
         Ok(true)
     }
 
+    /// Leads a corridor that ends in the goal's cell to the very point.
+    pub(super) fn end_on_goal(&mut self, work: &mut Work) {
+        let (corridor, agent, goal) = (&mut self.corridor, work.agent, work.goal.place);
+        let is_due = corridor.safe == corridor.corners.len() && work.goal.quarry().is_none();
+        if !is_due || corridor.end().is_none_or(|end| end.cell != goal.cell || end == goal) {
+            return;
+        }
+        let last = corridor.corners.len() - 1;
+        let (end, grid) = (corridor.corners[last], work.grids.get(agent.grid));
+        let from =
+            if corridor.next >= last { agent.place() } else { corridor.corners[last - 1].place() };
+        let is_direct = agent.options.smooth
+            && end.link.is_none()
+            && straight_cost(grid, [from, goal], agent.clearance(), work.budget)
+                .is_ok_and(|cost| cost.is_some());
+        if is_direct {
+            (corridor.corners[last].at, corridor.next) = (goal.at, corridor.next.min(last));
+        } else {
+            let cost = end.at.distance(goal.at);
+            corridor.corners.push(Corner { step: end.step, cost, ..Corner::at(goal) });
+        }
+        corridor.sum_up();
+    }
+
     /// Makes the goal its only corner, if that is in sight over cheap ground.
     fn run_straight(&mut self, work: &mut Work) -> Result<bool, Pause> {
         let (agent, to, grid) = (work.agent, work.goal.place, work.grids.get(work.agent.grid));

@@ -94,7 +94,7 @@ impl Follower {
     /// Speeds up or slows down over `dt` seconds, with `left` cells to go before it stops.
     #[inline]
     fn set_pace(&mut self, agent: Agent, left: f64, dt: f64) {
-        let (options, mut wanted) = (agent.options, agent.options.speed);
+        let (options, mut wanted) = (agent.options, agent.speed());
         if left < options.slowing_radius {
             wanted *= (left / options.slowing_radius).max(CREEP);
         }
@@ -103,7 +103,7 @@ impl Follower {
             let change = rate * dt;
             let stoppable = (0.25 * change * change + 2.0 * rate * left).sqrt() - 0.5 * change;
             let wanted = wanted.min(stoppable.max(change));
-            wanted.clamp(self.pace - change, self.pace + change).min(options.speed)
+            wanted.clamp(self.pace - change, self.pace + change).min(options.top_speed())
         });
     }
 

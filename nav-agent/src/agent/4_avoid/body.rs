@@ -98,7 +98,7 @@ impl Body {
     pub(super) fn new(agent: Agent) -> Self {
         Self {
             owner: agent.slot,
-            max_speed: agent.options.speed as f32,
+            max_speed: agent.options.top_speed() as f32,
             priority: agent.options.priority,
             grid: agent.grid,
             role: Role::Resting,

@@ -1,7 +1,9 @@
 //! Stage 5 moves the agents. Nothing else writes a pose, and [`Mover`] says who moves which.
 
+mod bearing;
 mod distant;
 mod ground;
+mod pace;
 mod reserved;
 mod squad;
 
@@ -11,9 +13,11 @@ use super::options::Motion;
 use super::roster::{Crossing, Mover, Place, Pose, Roster, velocity_between};
 use super::slots::Slot;
 use crate::grids::Grids;
+pub(crate) use bearing::Bearings;
 pub(crate) use distant::Distant;
 pub(crate) use ground::{Cause, Ground, Support};
 use nav_core::{Grid, LinkId, Point};
+pub(crate) use pace::speed_factor;
 pub(crate) use reserved::Squads;
 
 /// Puts an agent somewhere without its having walked there.
@@ -61,7 +65,7 @@ pub(crate) fn report(pose: &mut Pose, at: Point, layer: u8) {
 pub(crate) fn board(roster: &mut Roster, slot: Slot, link: LinkId, to: &Corner) {
     let agent = roster.get(slot);
     let waits = agent.options.wait_at_links || agent.is_external();
-    let crossing = Crossing { link, to: to.cell, left: (!waits).then_some(to.cost) };
+    let crossing = Crossing { link, to: to.cell, left: (!waits).then_some(to.cost), cost: to.cost };
     (roster.poses[slot].mover, roster.poses[slot].desired_velocity) =
         (Mover::Link(crossing), Point::default());
 }

@@ -134,7 +134,7 @@ fn has_arrived(agent: Agent, goal: &Goal, paths: &Paths, follow: &Follow) -> Opt
         // A distant agent may have drifted through what has cut its route.
         None if agent.is_distant() => {
             corridor.is_finished()
-                && corridor.end() == Some(goal.place)
+                && corridor.end().is_some_and(|end| end.cell == goal.place.cell)
                 && !paths.is_stale(agent.slot)
         }
         None if agent.options.arrival_radius == 0.0 => {

@@ -1,33 +1,46 @@
 //! Runs the stages in order, and carries what a later one finds back to an earlier one.
 
 mod detail;
+mod errands;
 mod orders;
+mod points;
+mod saving;
 mod step;
 mod think;
 
 use super::avoid::Crowd;
-use super::behaviour::Behaviour;
+use super::behaviour::{Behaviour, Errands};
 use super::event::{AgentEvent, AgentEventKind};
 use super::follow::{Follow, Intent};
 use super::id::AgentId;
-use super::locomotion::{self, Distant, Ground, Squads};
+use super::locomotion::{self, Bearings, Distant, Ground, Squads};
 use super::monitor::Monitor;
 use super::paths::{Paths, Reason};
 use super::roster::{Place, Roster};
 use super::slots::{Slot, SlotSet};
 use crate::history::Moment;
+use nav_core::Space;
+pub(crate) use orders::grid_of;
+pub use saving::SavedAgents;
+use serde::{Deserialize, Serialize};
 use slotmap::DenseSlotMap;
+
+/// What a handle in use maps to. With `()`, JSON would spell it like a free one.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct Alive {}
 
 #[derive(Debug, Default)]
 pub(crate) struct Pipeline {
-    pub ids: DenseSlotMap<AgentId, ()>,
+    pub ids: DenseSlotMap<AgentId, Alive>,
     pub roster: Roster,
 
+    pub errands: Errands,
     pub behaviour: Behaviour,
     pub paths: Paths,
     pub follow: Follow,
     crowd: Crowd,
     ground: Ground,
+    bearings: Bearings,
     distant: Distant,
     squads: Squads,
     monitor: Monitor,
@@ -43,11 +56,12 @@ pub(crate) struct Pipeline {
     pub events: Vec<AgentEvent>,
     /// Of the world, as of the last spawn.
     pub chunk_size: u32,
+    space: Space,
 }
 
 impl Pipeline {
-    pub(crate) fn new(now: Moment) -> Self {
-        Self { paths: Paths::new(now), ..Self::default() }
+    pub(crate) fn new(now: Moment, space: Space) -> Self {
+        Self { paths: Paths::new(now), space, ..Self::default() }
     }
 
     pub(crate) fn slot(&self, id: AgentId) -> Option<Slot> {
@@ -64,6 +78,7 @@ impl Pipeline {
             self.behaviour.heap_bytes() + self.paths.heap_bytes() + self.follow.heap_bytes(),
             self.crowd.heap_bytes() + self.monitor.heap_bytes(),
             self.ground.heap_bytes() + self.distant.heap_bytes(),
+            self.errands.heap_bytes() + self.bearings.rows.heap_bytes(),
             self.intents.capacity() * size_of::<(Slot, Intent)>(),
         ];
         let common =
@@ -126,7 +141,7 @@ impl Pipeline {
         self.behaviour.rest_here(self.roster.get(slot));
         if self.behaviour.goal(slot).is_none() {
             self.paths.forget(slot);
-        } else if !was_cut_off {
+        } else if !self.make_do(slot) && !was_cut_off {
             self.tell(slot, AgentEventKind::Unreachable);
         }
     }

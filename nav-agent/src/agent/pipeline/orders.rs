@@ -1,16 +1,16 @@
 //! Carrying out commands. No cell is read here, so no answer depends on what is resident.
 
-use super::Pipeline;
+use super::{Alive, Pipeline};
 use crate::agent::command::AgentCommand;
 use crate::agent::id::{AgentError, AgentId};
 use crate::agent::locomotion::{self, Cause};
 use crate::agent::options::AgentOptions;
 use crate::agent::paths::Reason;
-use crate::agent::roster::{Mover, Params};
+use crate::agent::roster::{Mover, Params, Place};
 use crate::agent::slots::Slot;
 use crate::grids::GridId;
 use nav_core::{Cell, MAX_COORDINATE, MAX_LAYERS, Point};
-use nav_stream::World;
+use nav_stream::{Filter, ProfileId, World};
 
 /// The longest push along either axis, in cells.
 const MAX_PUSH: f64 = 1024.0;
@@ -27,7 +27,7 @@ impl Pipeline {
             AgentCommand::Spawn { at, options } => {
                 let (grid, at) = (grid_of(&options, world)?, inside(at, world)?);
                 self.chunk_size = world.chunk_size();
-                let id = self.ids.insert(());
+                let id = self.ids.insert(Alive {});
                 self.spawn(Params { id, grid, options }, at);
                 return Ok(Some(id));
             }
@@ -36,10 +36,19 @@ impl Pipeline {
                 let grid = grid_of(&options, world)?;
                 self.configure(slot(id)?, Params { id, grid, options });
             }
-            AgentCommand::Send { agent, to } => self.send(slot(agent)?, to),
+            AgentCommand::Send { agent, to } => {
+                let slot = slot(agent)?;
+                self.errands.reset(slot);
+                self.send(slot, to);
+            }
+            AgentCommand::Go { agent, order } => self.go(agent, order)?,
+            AgentCommand::Add { .. } | AgentCommand::Place { .. } => {
+                unreachable!("the navigator finds the floor for these")
+            }
             AgentCommand::SendGroup { agents, to } => {
                 let members = agents.into_iter().map(slot).collect::<Result<Vec<_>, _>>()?;
                 for &member in &members {
+                    self.errands.reset(member);
                     if self.behaviour.target_of(member).is_some()
                         || self.paths.is_unreachable(member)
                     {
@@ -49,20 +58,17 @@ impl Pipeline {
                 self.behaviour.send_group(members, to, &self.roster);
             }
             AgentCommand::Chase { agent, target, intercept } => {
-                slot(target)?;
-                if agent == target {
-                    return Err(AgentError::ChasesItself);
-                }
-                let slot = slot(agent)?;
-                if self.behaviour.chase(slot, target, intercept) {
-                    self.leave_link(slot);
-                    self.halt(slot);
-                }
+                let slot = self.chase(agent, target, intercept)?;
+                self.errands.reset(slot);
             }
-            AgentCommand::Stop(agent) => self.stop(slot(agent)?),
+            AgentCommand::Stop(agent) => {
+                let slot = slot(agent)?;
+                self.errands.reset(slot);
+                self.stop(slot);
+            }
             AgentCommand::Teleport { agent, to } => {
                 let to = inside(to, world)?;
-                self.teleport(slot(agent)?, to);
+                self.teleport(slot(agent)?, to.into());
             }
             AgentCommand::Push { agent, by } => {
                 AgentError::within("a push", by.x, -MAX_PUSH, MAX_PUSH)?;
@@ -78,6 +84,7 @@ impl Pipeline {
                 if !self.roster.get(slot).is_external() {
                     return Err(AgentError::NotExternal(agent));
                 }
+                self.bearings.rows[slot].height = None;
                 self.report(slot, at, layer);
             }
             AgentCommand::FinishLink(agent) => {
@@ -101,22 +108,40 @@ impl Pipeline {
         }
     }
 
+    pub(super) fn chase(
+        &mut self,
+        agent: AgentId,
+        target: AgentId,
+        intercept: bool,
+    ) -> Result<Slot, AgentError> {
+        self.slot(target).ok_or(AgentError::Stale(target))?;
+        if agent == target {
+            return Err(AgentError::ChasesItself);
+        }
+        let slot = self.slot(agent).ok_or(AgentError::Stale(agent))?;
+        if self.behaviour.chase(slot, target, intercept) {
+            self.leave_link(slot);
+            self.halt(slot);
+        }
+        Ok(slot)
+    }
+
     pub(super) fn stop(&mut self, slot: Slot) {
         self.behaviour.stop(self.roster.get(slot));
         self.leave_link(slot);
         self.halt(slot);
     }
 
-    fn spawn(&mut self, params: Params, at: Cell) {
+    pub(super) fn spawn(&mut self, params: Params, at: Cell) {
         let slot = Slot::of(params.id);
         self.reset(slot);
         self.roster.params[slot] = params;
         self.simulated.set(slot, true);
-        self.teleport(slot, at);
+        self.teleport(slot, at.into());
         self.squads.enrol(self.roster.get(slot));
     }
 
-    fn remove(&mut self, slot: Slot) {
+    pub(super) fn remove(&mut self, slot: Slot) {
         self.ids.remove(self.roster.params[slot].id);
         self.follow.clear(slot);
         self.crowd.remove(slot);
@@ -131,6 +156,8 @@ impl Pipeline {
     fn reset(&mut self, slot: Slot) {
         self.roster.params.reset(slot);
         self.roster.poses.reset(slot);
+        self.errands.reset(slot);
+        self.bearings.reset(slot);
         self.behaviour.reset(slot);
         self.paths.reset(slot);
         self.follow.reset(slot);
@@ -147,7 +174,7 @@ impl Pipeline {
             self.squads.discharge(agent);
         }
         let is_on_foot = agent.crossing().is_none() && !agent.is_distant();
-        self.roster.params[slot] = new;
+        (self.roster.params[slot], self.roster.poses[slot].drag) = (new, 0.0);
         if is_on_foot {
             locomotion::release(&mut self.roster, slot);
         }
@@ -155,19 +182,22 @@ impl Pipeline {
         self.has_jumped(slot);
         if !keeps_way {
             self.distant.abandon(slot);
+            self.restart_errand(slot);
             self.ground.doubt(slot, Cause::Placed);
             self.start_over(slot, Reason::Order);
         }
     }
 
-    fn teleport(&mut self, slot: Slot, to: Cell) {
+    pub(super) fn teleport(&mut self, slot: Slot, to: Place) {
         // A distant agent turns back into one when its ground is looked at, if it still is far.
         self.distant.remove(slot);
         self.simulated.set(slot, true);
         locomotion::release(&mut self.roster, slot);
         self.ground.reset(slot);
         self.ground.doubt(slot, Cause::Placed);
-        self.jump(slot, to.into());
+        self.roster.poses[slot].lean = Point::default();
+        self.jump(slot, to);
+        self.restart_errand(slot);
         self.behaviour.rest_here(self.roster.get(slot));
         self.start_over(slot, Reason::Order);
     }
@@ -181,7 +211,7 @@ impl Pipeline {
         }
     }
 
-    fn report(&mut self, slot: Slot, at: Point, layer: u8) {
+    pub(super) fn report(&mut self, slot: Slot, at: Point, layer: u8) {
         let pose = &mut self.roster.poses[slot];
         let is_new_cell = (at.cell(), layer) != (pose.position.cell(), pose.layer);
         locomotion::report(pose, at, layer);
@@ -192,7 +222,7 @@ impl Pipeline {
     }
 
     /// A link that it has begun to cross by itself is crossed to the end.
-    fn leave_link(&mut self, slot: Slot) {
+    pub(super) fn leave_link(&mut self, slot: Slot) {
         if self.roster.get(slot).crossing().is_some_and(|crossing| crossing.left.is_none()) {
             locomotion::release(&mut self.roster, slot);
             self.follow.clear(slot);
@@ -201,10 +231,19 @@ impl Pipeline {
     }
 }
 
-fn grid_of(options: &AgentOptions, world: &World) -> Result<GridId, AgentError> {
+/// Checks `options`. The world may then have a new snapshot, with their filter in it.
+pub(crate) fn grid_of(options: &AgentOptions, world: &World) -> Result<GridId, AgentError> {
     options.check()?;
-    let Some(name) = &options.profile else { return Ok(GridId::default()) };
-    let profile = world.profile(name).ok_or_else(|| AgentError::UnknownProfile(name.clone()))?;
+    if let Some(name) = options.terrain_speeds.keys().find(|it| world.spec().terrain(it).is_none()) {
+        return Err(AgentError::UnknownTerrain(name.clone()));
+    }
+    let named =
+        |name: &String| world.profile(name).ok_or_else(|| AgentError::UnknownProfile(name.clone()));
+    let mut profile = options.profile.as_ref().map_or(Ok(ProfileId::DEFAULT), named)?;
+    if options.filter != Filter::default() {
+        let filtered = world.filtered(profile, &options.filter);
+        profile = filtered.map_err(|cause| AgentError::Filter(cause.to_string()))?;
+    }
     Ok(GridId { profile })
 }
 

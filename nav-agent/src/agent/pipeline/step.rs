@@ -2,7 +2,7 @@
 //! stage.
 
 use super::Pipeline;
-use crate::agent::behaviour::GoalKind;
+use crate::agent::behaviour::{GoalKind, Job};
 use crate::agent::event::AgentEventKind;
 use crate::agent::follow::{Intent, TimeStep};
 use crate::agent::locomotion;
@@ -48,6 +48,7 @@ impl Pipeline {
             budget,
         );
         self.end_update(dt, steps > 1.0, grids, anchors);
+        self.settle(dt);
     }
 
     /// Behaviour: chasers take aim. They can't wait for their turn, as their goals move on.
@@ -56,6 +57,7 @@ impl Pipeline {
         while let Some(slot) = self.behaviour.chasers().next(&mut cursor) {
             budget.spend(2);
             let Some(target) = self.behaviour.target_of(slot).and_then(|id| self.slot(id)) else {
+                self.errands.reset(slot);
                 self.stop(slot);
                 self.tell(slot, AgentEventKind::TargetLost);
                 continue;
@@ -72,6 +74,9 @@ impl Pipeline {
                     self.behaviour.set_off(slot);
                 }
                 self.work_now(slot, grids, budget);
+            }
+            if self.behaviour.is_stand_in_stale(slot) {
+                self.errands.need(slot, Job::Approach);
             }
             if self.roster.get(slot).is_distant() {
                 self.conclude(slot, Intent::Stand, 0.0);
@@ -140,6 +145,14 @@ impl Pipeline {
         budget: &mut Budget,
     ) -> Option<Intent> {
         let Some(goal) = self.behaviour.goal(slot) else { return Some(Intent::Stand) };
+        let agent = self.roster.get(slot);
+        if agent.pose.lean != Point::default() {
+            return Some(Intent::Stand);
+        } else if agent.options.brakes_for_bends || !agent.options.terrain_speeds.is_empty() {
+            let (ahead, grid) = (self.follow.corridor(slot).ahead(), grids.get(agent.grid));
+            let factor = locomotion::speed_factor(agent, ahead, grid).unwrap_or(1.0);
+            self.roster.poses[slot].drag = 1.0 - factor;
+        }
         let company = self.crowd.company(slot, step.dt);
         self.follow.step((self.roster.get(slot), goal), company, step, grids, budget)
     }
@@ -205,11 +218,7 @@ impl Pipeline {
             Verdict::Stuck { by_bodies } => self.unstick(slot, by_bodies),
             Verdict::Arrived { beside } => {
                 goal.rest().filter(|_| beside).inspect(|&place| self.crowd.join_pile(slot, place));
-                if self.behaviour.arrive(agent) {
-                    self.tell(slot, AgentEventKind::Arrived);
-                }
-                self.halt(slot);
-                locomotion::desire(&mut self.roster.poses[slot], Point::default());
+                self.arrive(slot, beside);
             }
         }
     }
@@ -276,6 +285,9 @@ impl Pipeline {
             let agent = self.roster.get(slot);
             let is_under_way =
                 self.behaviour.goal(slot).is_some() && !self.paths.is_unreachable(slot);
+            // One who is nudged while at rest doesn't turn.
+            let turns = is_under_way || agent.is_external() && self.errands.get(slot).is_none();
+            self.bearings.turn(agent, if turns { agent.pose.velocity } else { Point::default() });
             let is_busy = is_under_way
                 || agent.crossing().is_some()
                 || agent.is_external()

@@ -30,6 +30,7 @@ impl Pipeline {
             }
             self.follow.notice(agent, change);
         }
+        self.review_errands(change);
         self.ground.remember(Some(earlier));
     }
 
@@ -42,6 +43,9 @@ impl Pipeline {
     ) -> bool {
         self.check_ground(grids, anchors, budget);
         let is_placing = self.place_groups(grids, budget) == Err(Pause::Budget);
+        let mut share = Budget::new(budget.left().div_ceil(2));
+        let is_locating = self.run_errands(grids, &mut share).is_err();
+        budget.spend(share.spent());
         // With half of the budget, so that thousands who come near can't hold up those who are.
         let mut share = Budget::new(budget.left().div_ceil(2));
         let is_landing = self.land_distant(grids, anchors, &mut share).is_err();
@@ -56,7 +60,7 @@ impl Pipeline {
         });
         grids.note_miss();
         self.paths.begin_reviews(&self.roster);
-        is_placing || is_landing || outcome.is_err()
+        is_placing || is_locating || is_landing || outcome.is_err()
     }
 
     /// The next route that an agent wants. It replaces the agent's earlier request.

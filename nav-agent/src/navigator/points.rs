@@ -1,0 +1,154 @@
+//! Agents in the engine's coordinates. What must find a floor at once reads through its own reader.
+
+use super::Navigator;
+use crate::agent::{Spot, check_point, grid_of, locate_body};
+use crate::grids::GridId;
+use crate::{
+    AgentCommand, AgentError, AgentId, AgentOptions, AgentPose, Applied, Error, SavedAgents,
+};
+use nav_core::Pause;
+use nav_stream::{ProfileId, Reader, Snapshot};
+use slotmap::SecondaryMap;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+/// Behind a lock, so that reading a pose needs no `&mut`.
+#[derive(Debug)]
+pub(super) struct Floors(Mutex<Lookup>);
+
+#[derive(Debug)]
+struct Lookup {
+    reader: Reader,
+    /// The last height that was read for each agent, in metres.
+    heights: SecondaryMap<AgentId, Option<f64>>,
+}
+
+impl Floors {
+    pub(super) fn new(snapshot: &Snapshot) -> Self {
+        let reader = snapshot.reader(ProfileId::DEFAULT);
+        Self(Mutex::new(Lookup { reader, heights: SecondaryMap::new() }))
+    }
+
+    /// Lets go of its pages.
+    pub(super) fn release(&self) {
+        self.lock().reader.release();
+    }
+
+    fn lock(&self) -> MutexGuard<'_, Lookup> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Navigator {
+    /// An agent in the engine's coordinates; none if the handle is stale. Only in lockstep does it
+    /// wait for a file: otherwise an agent on land that isn't loaded keeps its last height.
+    pub fn pose(&self, agent: AgentId) -> Option<AgentPose> {
+        self.read_pose(agent, self.config.lockstep)
+    }
+
+    /// All agents, for a save. [`Command::RestoreAgents`](crate::Command::RestoreAgents) brings
+    /// them back.
+    ///
+    /// # Errors
+    /// If the chunk under an agent's goal can't be read.
+    pub fn save_agents(&self) -> Result<SavedAgents, Error> {
+        let (pipeline, spec) = (&self.agents.pipeline, self.world().spec());
+        let mut agents = Vec::with_capacity(pipeline.ids.len());
+        for (id, pose) in pipeline.ids.keys().filter_map(|id| Some((id, self.read_pose(id, true)?))) {
+            agents.push(pipeline.save(id, pose, |place| {
+                let height = self.read(GridId::default(), |it| it.height_at(place.cell, place.at))?;
+                Ok::<_, Error>(spec.transform().to_engine(place.at, height.unwrap_or(0.0)))
+            })?);
+        }
+        let cell = spec.cell_size * spec.space.units_per_metre;
+        Ok(SavedAgents { ids: pipeline.ids.clone(), cell, agents })
+    }
+
+    pub(super) fn command_agents(&mut self, command: AgentCommand) -> Result<Applied, Error> {
+        let (agent, at, spot, is_new) = match command {
+            AgentCommand::Add { at, options } => {
+                let (_, spot) = self.find_room(at, &options)?;
+                let spawn = AgentCommand::Spawn { at: spot.body.cell, options };
+                let agent = self.agents.pipeline.apply(spawn, &self.grids.world)?;
+                (agent.unwrap_or_default(), at, spot, true)
+            }
+            AgentCommand::Place { agent, at } => {
+                let pipeline = &self.agents.pipeline;
+                let slot = pipeline.slot(agent).ok_or(AgentError::Stale(agent))?;
+                let params = &pipeline.roster.params[slot];
+                (agent, at, self.locate(at, params.grid, &params.options)?, false)
+            }
+            command => {
+                if let AgentCommand::Remove(agent) = command {
+                    self.agent_tickets.cancel(agent, &mut self.scheduler);
+                }
+                let is_new_body =
+                    matches!(command, AgentCommand::Spawn { .. } | AgentCommand::Configure { .. });
+                let spawned = self.agents.pipeline.apply(command, &self.grids.world)?;
+                if is_new_body {
+                    self.learn_profiles();
+                }
+                return Ok(spawned.map_or(Applied::Done, Applied::Agent));
+            }
+        };
+        let height = self.world().spec().transform().to_height(at);
+        if let Some(slot) = self.agents.pipeline.slot(agent) {
+            self.agents.pipeline.place(slot, spot, height, is_new);
+        }
+        Ok(if is_new { Applied::Agent(agent) } else { Applied::Done })
+    }
+
+    pub(super) fn restore_agents(&mut self, saved: SavedAgents) -> Result<Applied, Error> {
+        let spec = self.world().spec();
+        let scale = saved.cell / (spec.cell_size * spec.space.units_per_metre);
+        let (mut placed, mut lost, mut unseen) = (Vec::new(), Vec::new(), saved.ids.clone());
+        for mut agent in saved.agents {
+            unseen.remove(agent.id).ok_or(AgentError::Stale(agent.id))?;
+            agent.options.scale(scale);
+            match self.find_room(agent.at, &agent.options) {
+                Ok((grid, spot)) => placed.push((agent, grid, spot)),
+                Err(Error::Agent(cause)) => lost.push((agent.id, cause.to_string())),
+                Err(error) => return Err(error),
+            }
+        }
+        for agent in self.agents.pipeline.ids.keys() {
+            self.agent_tickets.cancel(agent, &mut self.scheduler);
+        }
+        self.agents.pipeline.restore(saved.ids, placed, &self.grids.world);
+        self.floors.lock().heights.clear();
+        Ok(Applied::Restored(lost))
+    }
+
+    fn find_room(&mut self, at: [f64; 3], options: &AgentOptions) -> Result<(GridId, Spot), Error> {
+        let grid = grid_of(options, self.world())?;
+        self.learn_profiles();
+        Ok((grid, self.locate(at, grid, options)?))
+    }
+
+    fn locate(&self, at: [f64; 3], grid: GridId, options: &AgentOptions) -> Result<Spot, Error> {
+        check_point(at)?;
+        let spot = self.read(grid, |reader| locate_body(reader, at, options))?;
+        Ok(spot.ok_or(AgentError::NoFloor(at))?)
+    }
+
+    /// Waits for the pages that `read` needs.
+    fn read<T>(
+        &self,
+        grid: GridId,
+        read: impl FnOnce(&mut Reader) -> Result<T, Pause>,
+    ) -> Result<T, Error> {
+        let reader = &mut self.floors.lock().reader;
+        reader.rebind(self.grids.snapshot(), grid.profile);
+        Ok(reader.wait_for(read)?)
+    }
+
+    fn read_pose(&self, agent: AgentId, waits: bool) -> Option<AgentPose> {
+        let (pipeline, state) = (&self.agents.pipeline, self.agents.status(agent)?.state);
+        let (slot, Lookup { reader, heights }) = (pipeline.slot(agent)?, &mut *self.floors.lock());
+        reader.rebind(self.grids.snapshot(), pipeline.roster.params[slot].grid.profile);
+        reader.set_blocking(waits);
+        let pose = pipeline.pose(slot, state, reader, heights.entry(agent)?.or_default());
+        _ = (reader.take_missing(), reader.take_error());
+        reader.set_blocking(true);
+        Some(pose)
+    }
+}
