@@ -1,6 +1,8 @@
 //! The one type that every call which changes something is a value of.
 
-use crate::{AgentCommand, AgentId, Anchor, AnchorId, FrameBudget, QueryId, Request, RequestId, SavedAgents};
+use crate::{
+    AgentCommand, AgentId, Anchor, AnchorId, FrameBudget, QueryId, Request, RequestId, SavedAgents,
+};
 use nav_core::LinkId;
 use nav_stream::{Change, Filter, Loaded, ObstacleId, ProfileId, Query};
 use serde::{Deserialize, Serialize};

@@ -51,7 +51,8 @@ impl Grids {
         read: impl FnOnce(&mut Reader) -> T,
     ) -> T {
         // A filter may be newer than the snapshot.
-        if snapshot.revision() == self.snapshot.revision() || snapshot.profile(id.profile).is_none() {
+        if snapshot.revision() == self.snapshot.revision() || snapshot.profile(id.profile).is_none()
+        {
             return read(self.get(id));
         }
         self.note_miss();

@@ -32,7 +32,6 @@ impl Queries {
         if self.held.len() >= most {
             return Err(Error::QueueFull(self.held.len()));
         }
-        QuerySolver::default().start(query.clone())?;
         let id = self.held.insert(None);
         self.waiting.push_back((id, query, profile));
         Ok(id)
@@ -66,7 +65,7 @@ impl Queries {
             let Some((id, profile, snapshot)) = &self.current else {
                 let Some((id, query, profile)) = self.waiting.pop_front() else { return false };
                 // It was checked when it was added.
-                _ = self.solver.start(query);
+                _ = self.solver.start(query, grids.snapshot().spec());
                 self.current = Some((id, profile, grids.snapshot().clone()));
                 continue;
             };

@@ -4,7 +4,7 @@
 use super::cells::{cast, in_one_piece};
 use super::options::{AgentOptions, Motion};
 use super::roster::Place;
-use super::tuning::{CLEARANCE, ESCAPE_CELLS, FARTHEST_FLOOR, MAX_SNAP, SNAP_REACH};
+use super::tuning::{CLEARANCE, ESCAPE_CELLS, MAX_SNAP, SNAP_REACH};
 use crate::grids::{GridId, Grids};
 use hashbrown::HashSet;
 use nav_core::{Budget, Cell, Grid, MAX_LAYERS, NearestPassable, Pause, Point, Rect, Space, Up};
@@ -35,17 +35,14 @@ pub(crate) fn locate(
     point: [f64; 3],
     options: &AgentOptions,
 ) -> Result<Option<Spot>, Pause> {
-    let transform = grid.snapshot().spec().transform();
-    let height = transform.to_height(point);
-    let stand = grid.stand(transform.to_point(point), height, grid.snap_reach())?;
-    let is_near = |floor: f64| (floor - height).abs() <= FARTHEST_FLOOR;
-    let Some(stand) = stand.filter(|it| it.height.is_none_or(is_near)) else { return Ok(None) };
+    let Some(stand) = grid.stand_near(point, None)? else { return Ok(None) };
     let (mut spot, centre) = (Spot { exact: stand.at, ..stand.cell.into() }, stand.cell.centre());
     // A squad goes from centre to centre.
     if options.squad.is_none() {
         let clearance = options.radius.clamp(CLEARANCE[0], CLEARANCE[1]);
         let is_free = stand.at.cell() == stand.cell.on(0)
-            && cast(grid, (centre, spot.layer), stand.at, clearance, &mut Budget::unlimited())?.clear;
+            && cast(grid, (centre, spot.layer), stand.at, clearance, &mut Budget::unlimited())?
+                .clear;
         let play = if is_free { 0.5 } else { 0.5 - clearance };
         let near = |at: f64, middle: f64| at.clamp(middle - play, middle + play);
         spot.body.at = Point::new(near(stand.at.x, centre.x), near(stand.at.y, centre.y));

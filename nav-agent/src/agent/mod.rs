@@ -195,9 +195,15 @@ impl Agents {
         let state = match () {
             () if errand.is_some_and(|it| it.stage == Stage::Settling) => AgentState::Moving,
             () if errand.is_some_and(|it| it.job == Some(Job::Locate) && it.spot.is_none()) => {
-                if is_under_way { AgentState::Moving } else { AgentState::Waiting }
+                if is_under_way {
+                    AgentState::Moving
+                } else {
+                    AgentState::Waiting
+                }
             }
-            () if !behaviour.is_busy(slot) && !errand.is_some_and(|it| it.is_busy()) => AgentState::Arrived,
+            () if !behaviour.is_busy(slot) && !errand.is_some_and(|it| it.is_busy()) => {
+                AgentState::Arrived
+            }
             () if self.pipeline.is_kept_off(slot) => AgentState::Unreachable,
             () if paths.is_unreachable(slot) => AgentState::Unreachable,
             () if is_under_way => AgentState::Moving,

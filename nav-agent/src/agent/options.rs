@@ -102,7 +102,8 @@ impl AgentOptions {
 
     /// Multiplies every length by `factor`, as for cells of another size.
     pub fn scale(&mut self, factor: f64) {
-        let Self { speed, radius, arrival_radius, slowing_radius, rounding, acceleration, .. } = self;
+        let Self { speed, radius, arrival_radius, slowing_radius, rounding, acceleration, .. } =
+            self;
         let lengths = [speed, radius, arrival_radius, slowing_radius, rounding];
         lengths.into_iter().chain(acceleration).for_each(|length| *length *= factor);
     }

@@ -90,8 +90,6 @@ pub(crate) const SNAP_REACH: [i32; 3] = [4, 16, 64];
 pub(crate) const MAX_SNAP: u32 = 256;
 /// Likewise, how many of the cells that a buried agent could have walked to are looked at.
 pub(crate) const ESCAPE_CELLS: [usize; 3] = [64, 512, 4096];
-/// Metres over or under a floor beyond which a point is on none.
-pub(crate) const FARTHEST_FLOOR: f64 = 10.0;
 /// Cells by which an agent at rest may be off its place and still lean to the exact point.
 pub(crate) const BERTH_PLAY: f64 = 0.1;
 

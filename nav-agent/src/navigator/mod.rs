@@ -12,8 +12,8 @@ use crate::queries::Queries;
 use crate::service::{AgentTickets, Requests, Scheduler};
 use crate::streaming::Anchors;
 use crate::{
-    Agents, Anchor, AnchorId, Applied, Command, Counters, Error, Event, Helper,
-    NavigatorConfig, QueryId, RequestId, RequestState,
+    Agents, Anchor, AnchorId, Applied, Command, Counters, Error, Event, Helper, NavigatorConfig,
+    QueryId, RequestId, RequestState,
 };
 use nav_stream::{Answer, Commit, ProfileId, Reader, World};
 use std::fmt;
@@ -219,6 +219,7 @@ impl Navigator {
             }
             Command::Ask(query, profile) => {
                 self.grids.snapshot().profile(profile).ok_or(Error::UnknownProfile(profile))?;
+                query.check(self.world().spec())?;
                 self.queries.add(query, profile, self.config.max_requests).map(Applied::Query)
             }
             Command::ReleaseQuery(id) => self.queries.release(id).map(done),

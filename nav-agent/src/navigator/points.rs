@@ -7,7 +7,7 @@ use crate::{
     AgentCommand, AgentError, AgentId, AgentOptions, AgentPose, Applied, Error, SavedAgents,
 };
 use nav_core::Pause;
-use nav_stream::{ProfileId, Reader, Snapshot};
+use nav_stream::{Effect, Filter, ProfileId, Reader, Snapshot, Tag, World};
 use slotmap::SecondaryMap;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
@@ -53,9 +53,11 @@ impl Navigator {
     pub fn save_agents(&self) -> Result<SavedAgents, Error> {
         let (pipeline, spec) = (&self.agents.pipeline, self.world().spec());
         let mut agents = Vec::with_capacity(pipeline.ids.len());
-        for (id, pose) in pipeline.ids.keys().filter_map(|id| Some((id, self.read_pose(id, true)?))) {
+        for (id, pose) in pipeline.ids.keys().filter_map(|id| Some((id, self.read_pose(id, true)?)))
+        {
             agents.push(pipeline.save(id, pose, |place| {
-                let height = self.read(GridId::default(), |it| it.height_at(place.cell, place.at))?;
+                let height =
+                    self.read(GridId::default(), |it| it.height_at(place.cell, place.at))?;
                 Ok::<_, Error>(spec.transform().to_engine(place.at, height.unwrap_or(0.0)))
             })?);
         }
@@ -104,7 +106,12 @@ impl Navigator {
         for mut agent in saved.agents {
             unseen.remove(agent.id).ok_or(AgentError::Stale(agent.id))?;
             agent.options.scale(scale);
-            match self.find_room(agent.at, &agent.options) {
+            let mut room = self.find_room(agent.at, &agent.options);
+            if matches!(room, Err(Error::Agent(AgentError::Filter(_)))) {
+                forget_lost_tags(&mut agent.options.filter, self.world());
+                room = self.find_room(agent.at, &agent.options);
+            }
+            match room {
                 Ok((grid, spot)) => placed.push((agent, grid, spot)),
                 Err(Error::Agent(cause)) => lost.push((agent.id, cause.to_string())),
                 Err(error) => return Err(error),
@@ -151,4 +158,16 @@ impl Navigator {
         reader.set_blocking(true);
         Some(pose)
     }
+}
+
+/// A saved filter may name a tag whose last area was removed before the save.
+fn forget_lost_tags(filter: &mut Filter, world: &World) {
+    let (obstacles, links) = (world.obstacles(), world.links());
+    let is_known = |name: &String| {
+        let area = Effect::Area { tag: Tag::new(name) };
+        obstacles.iter().any(|(_, it)| it.effect == area)
+            || links.iter().any(|(_, it)| it.kind.as_ref() == Some(name))
+    };
+    filter.closed.retain(is_known);
+    filter.costs.retain(|name, _| is_known(name));
 }

@@ -191,7 +191,8 @@ impl Reader {
     }
 
     /// Runs `read` with blocking on, and gives a failed load as the error that it was.
-    pub(crate) fn wait_for<T>(
+    #[doc(hidden)]
+    pub fn wait_for<T>(
         &mut self,
         read: impl FnOnce(&mut Self) -> Result<T, Pause>,
     ) -> Result<T, Error> {

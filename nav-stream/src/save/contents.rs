@@ -1,6 +1,7 @@
 //! What a save holds, and the way from a ledger to it and back.
 
 use super::Misfit;
+use super::regrid::Regrid;
 use crate::base::Base;
 use crate::change::{Ledger, LinkKey, Run};
 use crate::error::require;
@@ -53,6 +54,26 @@ impl Contents {
             switched: switched.collect(),
             extra: extra.to_vec(),
         }
+    }
+
+    /// Moves its obstacles and links onto the cells of `base`. False if there is no call to: with
+    /// the same bounds in cells, the level itself has been moved or scaled, and they go with it.
+    pub(super) fn regrid(&mut self, base: &Base) -> bool {
+        let spec = base.spec();
+        let (from, to) = ((self.space, self.cell_size), (spec.space, spec.cell_size));
+        let is_comparable = self.world == spec.name && self.space.up == spec.space.up;
+        if !is_comparable || from == to || self.bounds == base.paging.bounds {
+            return false;
+        }
+        let regrid = Regrid::new(from, to);
+        self.obstacles.values_mut().for_each(|obstacle| regrid.obstacle(obstacle));
+        self.links.values_mut().for_each(|link| regrid.link(link));
+        self.bounds = regrid.bounds(self.bounds);
+        // Edits stay on their cells, which loading has to tell.
+        if self.edits.is_empty() {
+            (self.space, self.cell_size) = to;
+        }
+        true
     }
 
     /// A ledger of all that fits `base`. An error means that no world could have written this.

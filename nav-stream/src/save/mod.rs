@@ -3,6 +3,7 @@
 mod contents;
 mod file;
 mod misfit;
+mod regrid;
 
 pub use misfit::Misfit;
 
@@ -94,6 +95,21 @@ impl World {
     /// The same.
     pub fn changes_from_bytes(&self, bytes: &[u8]) -> Result<Loaded, Error> {
         self.restore(bytes, Path::new(IN_MEMORY))
+    }
+
+    /// A save from a bake with other cells, rewritten so that its obstacles and links stay where
+    /// they were in the engine's coordinates. None if it needs no rewriting, or won't load anyway.
+    #[doc(hidden)]
+    pub fn regridded(&self, save: &[u8]) -> Option<Vec<u8>> {
+        let mut contents: Contents = codec::decode(Kind::Save, save).ok()?;
+        contents.regrid(self.base()).then(|| codec::encode(Kind::Save, &contents))
+    }
+
+    /// [`regridded`](Self::regridded) from a file.
+    #[doc(hidden)]
+    pub fn regridded_file(&self, path: &Path) -> Result<Option<Vec<u8>>, Error> {
+        let bytes = file::read(path, MAX_SAVE_BYTES).map_err(|cause| Error::io(path, cause))?;
+        Ok(self.regridded(&bytes))
     }
 
     fn restore(&self, bytes: &[u8], path: &Path) -> Result<Loaded, Error> {

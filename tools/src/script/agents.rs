@@ -97,7 +97,7 @@ impl Session {
         let destination = self.destination(op.to, op.chase.as_deref(), op.intercept)?;
         let at = op.at.context("missing field `at`")?.0;
         let options = op.over(AgentOptions::with_speed(op.speed.context("missing field `speed`")?));
-        let agent = self.clock.time(|| self.navigator.spawn(at, options))?;
+        let agent = self.clock.time(|| self.nav.navigator_mut().spawn(at, options))?;
         if let Some(destination) = destination
             && let Err(error) = self.apply(destination.order(agent))
         {
@@ -112,7 +112,8 @@ impl Session {
         let moves = op.at.or(op.to).is_some() || op.chase.is_some() || op.intercept.is_some();
         ensure!(!moves, "only options can be adjusted; use `send` or `teleport`");
         let agent = self.names.agent(&op.id)?;
-        let options = op.over(self.navigator.agents().options(agent).cloned().unwrap_or_default());
+        let options =
+            op.over(self.nav.navigator().agents().options(agent).cloned().unwrap_or_default());
         self.order(AgentCommand::Configure { agent, options })
     }
 
@@ -151,7 +152,7 @@ impl Session {
     }
 
     pub(super) fn agents(&mut self, _: NoFields) -> Result<Reply> {
-        let agents: Vec<_> = self.clock.time(|| self.navigator.agents().iter().collect());
+        let agents: Vec<_> = self.clock.time(|| self.nav.navigator().agents().iter().collect());
         let named =
             |(agent, status)| (self.names.of(Handle::Agent(agent)), AgentReply::from(status));
         Ok(Reply::ok().with("agents", agents.into_iter().map(named).collect::<BTreeMap<_, _>>()))
@@ -159,7 +160,8 @@ impl Session {
 
     pub(super) fn corners(&mut self, op: IdOp) -> Result<Reply> {
         let agent = self.names.agent(&op.id)?;
-        let corners: Vec<_> = self.clock.time(|| self.navigator.agents().corners(agent).collect());
+        let corners: Vec<_> =
+            self.clock.time(|| self.nav.navigator().agents().corners(agent).collect());
         Ok(Reply::ok().with_each("points", corners.iter().map(|corner| JsonPoint(corner.at))))
     }
 

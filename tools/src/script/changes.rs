@@ -4,7 +4,7 @@ use super::names::Handle;
 use super::values::{JsonBox, JsonCell, JsonCircle, JsonPoint, JsonRect, Whole};
 use super::{IdOp, NoFields, Reply, Session};
 use anyhow::{Context, Result, bail, ensure};
-use nav_agent::{AgentCommand, Applied, Command};
+use nav_agent::{AgentCommand, Command};
 use nav_core::Terrain;
 use nav_stream::{Change, Effect, Floors, Link, Obstacle, Shape};
 use serde::Deserialize;
@@ -71,6 +71,13 @@ pub(super) struct FileOp {
     file: PathBuf,
 }
 
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct SaveOp {
+    file: PathBuf,
+    agents: Option<bool>,
+}
+
 impl Session {
     pub(super) fn edit(&mut self, op: EditOp) -> Result<Reply> {
         self.order(Change::from_map_rows(op.at.0, &op.rows)?)
@@ -114,7 +121,7 @@ impl Session {
     pub(super) fn switch(&mut self, op: SwitchOp) -> Result<Reply> {
         let link = match self.names.find(&op.id) {
             Some(Handle::Link(link)) => Some(link),
-            _ => self.navigator.world().link_named(&op.id),
+            _ => self.nav.navigator().world().link_named(&op.id),
         };
         let id = link.with_context(|| format!("no link has the id or name {:?}", op.id))?;
         self.order(Change::SwitchLink { id, enabled: op.enabled })
@@ -126,6 +133,7 @@ impl Session {
             Handle::Link(link) => Change::RemoveLink(link).into(),
             Handle::Agent(agent) => AgentCommand::Remove(agent).into(),
             Handle::Request(request) => Command::Release(request),
+            Handle::Query(query) => Command::ReleaseQuery(query),
             Handle::Anchor(anchor) => Command::RemoveAnchor(anchor),
         })?;
         self.names.forget(&op.id);
@@ -136,23 +144,25 @@ impl Session {
         self.order(Command::Commit)
     }
 
-    pub(super) fn save(&mut self, op: FileOp) -> Result<Reply> {
-        let ids = self.names.to_bytes()?;
-        self.clock.time(|| self.navigator.world().save_changes(&op.file, &ids))?;
+    pub(super) fn save(&mut self, op: SaveOp) -> Result<Reply> {
+        let with_agents = op.agents == Some(true);
+        let ids = self.names.to_bytes(with_agents)?;
+        self.clock.time(|| match with_agents {
+            true => self.nav.save(&op.file, &ids),
+            false => self.nav.save_changes(&op.file, &ids),
+        })?;
         Ok(Reply::ok())
     }
 
     pub(super) fn load(&mut self, op: FileOp) -> Result<Reply> {
-        let Applied::Loaded(loaded) = self.apply(Command::Load(op.file))? else {
-            bail!("the save was not loaded");
-        };
-        let taken = self.names.restore(&loaded.extra, self.navigator.world());
+        let loaded = self.clock.time(|| self.nav.load(&op.file))?;
+        let taken = self.names.restore(&loaded, self.nav.navigator());
         let misfits = loaded.misfits.iter().map(ToString::to_string).chain(taken);
-        Ok(self.order(Command::Commit)?.with_each("misfits", misfits))
+        Ok(Reply::ok().with_each("misfits", misfits))
     }
 
     fn terrain(&self, name: &str) -> Result<Terrain> {
-        let spec = self.navigator.world().spec();
+        let spec = self.nav.navigator().world().spec();
         let unknown = || format!("the world has no terrain {name:?}, only {:?}", spec.terrains);
         spec.terrain(name).with_context(unknown)
     }

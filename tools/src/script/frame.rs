@@ -52,7 +52,7 @@ impl Session {
             let time = self.frame(op.dt, tick, &mut events)?;
             times.push(micros(time.max(std::mem::take(&mut longest))));
             for (agent, trace) in &mut traces {
-                let status = self.navigator.agents().status(*agent);
+                let status = self.nav.navigator().agents().status(*agent);
                 trace.extend(status.map(|status| JsonPoint(status.position)));
             }
         }
@@ -69,16 +69,16 @@ impl Session {
     }
 
     pub(super) fn budget(&mut self, op: BudgetOp) -> Result<Reply> {
-        self.budget = match (op.work, op.micros) {
+        self.nav.set_budget(match (op.work, op.micros) {
             (Some(Whole(work @ 1..)), None) => FrameBudget::Work(work),
             (None, Some(Whole(micros @ 1..))) => FrameBudget::Time(Duration::from_micros(micros)),
             _ => bail!("give either `work` or `micros`, above 0"),
-        };
+        });
         Ok(Reply::ok())
     }
 
     pub(super) fn stats(&mut self, _: NoFields) -> Result<Reply> {
-        let (navigator, agents) = (&self.navigator, self.navigator.agents());
+        let (navigator, agents) = (self.nav.navigator(), self.nav.navigator().agents());
         let (memory, counters, active_chunks) = self
             .clock
             .time(|| (navigator.world().stats(), navigator.counters(), agents.active_chunks()));
@@ -95,11 +95,12 @@ impl Session {
 
     /// The events of the last frame, as scripts spell them.
     pub(super) fn events(&self) -> impl Iterator<Item = Value> {
-        self.navigator.events().iter().filter_map(|event| {
+        self.nav.navigator().events().iter().filter_map(|event| {
             let (mut fields, subject) = match *event {
                 Event::Agent(event) => (self.agent_event(event.kind), Handle::Agent(event.agent)),
                 Event::Answered(id) => (json!({ "event": "answered" }), Handle::Request(id)),
                 Event::Failed(id) => (json!({ "event": "failed" }), Handle::Request(id)),
+                Event::QueryDone(id) => (json!({ "event": "answered" }), Handle::Query(id)),
                 Event::LoadFailed { ref message } => {
                     return Some(json!({ "event": "load_failed", "message": message }));
                 }
@@ -112,7 +113,7 @@ impl Session {
     }
 
     fn agent_event(&self, kind: AgentEventKind) -> Value {
-        let name = |link| self.names.of_link(link, self.navigator.world());
+        let name = |link| self.names.of_link(link, self.nav.navigator().world());
         match kind {
             AgentEventKind::Rerouted { remaining } => {
                 json!({ "event": "rerouted", "remaining": remaining })
@@ -138,11 +139,11 @@ impl Session {
     /// of the longest.
     fn finish_repairs(&mut self, events: &mut Vec<Value>) -> Result<(u64, Duration)> {
         let (mut frames, mut longest) = (0, Duration::ZERO);
-        while self.navigator.world().has_uncommitted() {
+        while self.nav.navigator().world().has_uncommitted() {
             longest = longest.max(self.frame(0.0, 0, events)?);
             frames += 1;
             let failed = |event: &Event| matches!(event, Event::LoadFailed { .. });
-            if self.navigator.events().iter().any(failed) {
+            if self.nav.navigator().events().iter().any(failed) {
                 break;
             }
         }
@@ -151,20 +152,22 @@ impl Session {
 
     /// Runs one frame, and returns its time without the waits for files and workers.
     fn frame(&mut self, dt: f64, tick: u32, events: &mut Vec<Value>) -> Result<Duration> {
-        let (spent, waited) = (self.clock.0, self.navigator.counters().waited);
-        self.apply(Command::Update { dt, budget: self.budget })?;
+        let (spent, waited) = (self.clock.0, self.nav.navigator().counters().waited);
+        self.apply(Command::Update { dt, budget: self.nav.budget() })?;
         events.extend(self.events().map(|mut event| {
             event["tick"] = tick.into();
             event
         }));
-        Ok((self.clock.0 - spent).saturating_sub(self.navigator.counters().waited - waited))
+        Ok((self.clock.0 - spent).saturating_sub(self.nav.navigator().counters().waited - waited))
     }
 
     /// The agents to trace over `count` ticks; none if there is to be no trace.
     fn traced(&self, trace: Trace, count: u32) -> Result<Option<Vec<AgentId>>> {
         let agents: Vec<_> = match trace {
             Trace::All(false) => return Ok(None),
-            Trace::All(true) => self.navigator.agents().iter().map(|(agent, _)| agent).collect(),
+            Trace::All(true) => {
+                self.nav.navigator().agents().iter().map(|(agent, _)| agent).collect()
+            }
             Trace::Some(ids) => ids.iter().map(|id| self.names.agent(id)).collect::<Result<_>>()?,
         };
         let positions = agents.len().saturating_mul(count as usize);

@@ -1,34 +1,38 @@
 //! Scripts: JSON Lines of ops, each a thin call of the public API, with one reply to each.
 
 mod agents;
+mod bodies;
 mod changes;
 mod fields;
 mod frame;
 mod lines;
 mod names;
 mod path;
+mod points;
 mod queries;
 mod recording;
 mod reply;
 mod requests;
 mod route;
 mod values;
+mod volumes;
 
+pub use crate::navigation::recording::{Recording, record};
 pub use lines::MAX_LINE_BYTES;
-pub use recording::{Recording, record};
 pub use reply::Reply;
 
+pub(crate) use crate::navigation::recording::first_line;
 pub(crate) use path::{PathOp, path_reply};
-pub(crate) use recording::first_line;
 pub(crate) use reply::{Stopwatch, micros};
 pub(crate) use route::{Answer, LastRoute, RouteOp, Router, find_profile, status_name};
 pub(crate) use values::Place;
 
+use crate::Navigation;
 use anyhow::{Context, Result};
 use fields::Fields;
 use lines::Lines;
 use names::Names;
-use nav_agent::{Applied, Command, FrameBudget, Navigator, NavigatorConfig, Threads};
+use nav_agent::{Applied, Command, Navigator, NavigatorConfig, Threads};
 use nav_stream::World;
 use serde::Deserialize;
 use std::io::{self, BufRead, Write};
@@ -43,7 +47,9 @@ macro_rules! ops {
 }
 
 const OPS: &[(&str, Op)] = ops![
-    path route reachable nearest raycast cell
+    path snap cast ground_height wall_distance random_points within
+    area volume connect watch add_agent set_agent go place poses
+    route reachable nearest raycast cell
     edit fill revert obstacle link switch remove commit save load
     spawn adjust send group stop teleport push report finish_link agents corners
     request poll anchor budget tick stats
@@ -77,10 +83,9 @@ struct IdOp {
 /// ```
 #[derive(Debug)]
 pub struct Session {
-    navigator: Navigator,
+    nav: Navigation,
     router: Router,
     names: Names,
-    budget: FrameBudget,
     /// The library's time in the op that is being run.
     clock: Stopwatch,
 }
@@ -94,16 +99,15 @@ impl Session {
         let threads = if workers == 0 { Threads::None } else { Threads::pool(workers) };
         Ok(Self {
             router: Router::new(&world),
-            navigator: Navigator::new(world, NavigatorConfig::lockstep(threads))?,
+            nav: Navigation::new(world, NavigatorConfig::lockstep(threads))?,
             names: Names::default(),
-            budget: FrameBudget::default(),
             clock: Stopwatch::default(),
         })
     }
 
     /// What the ops have been applied to.
     pub fn navigator(&self) -> &Navigator {
-        &self.navigator
+        self.nav.navigator()
     }
 
     pub(crate) fn last_route(&self) -> Option<LastRoute<'_>> {
@@ -153,7 +157,7 @@ impl Session {
 
     fn apply(&mut self, command: impl Into<Command>) -> Result<Applied> {
         let command = command.into();
-        Ok(self.clock.time(|| self.navigator.apply(command))?)
+        Ok(self.clock.time(|| self.nav.navigator_mut().apply(command))?)
     }
 
     /// Applies a command whose reply is a plain `ok`.

@@ -1,7 +1,8 @@
 //! The ids that a script gives to the library's handles.
 
+use crate::Loaded;
 use anyhow::{Context, Result, anyhow, bail};
-use nav_agent::{AgentId, AnchorId, Applied, RequestId};
+use nav_agent::{AgentId, AnchorId, Applied, Navigator, QueryId, RequestId};
 use nav_core::LinkId;
 use nav_stream::{ObstacleId, World};
 use serde::{Deserialize, Serialize};
@@ -15,6 +16,7 @@ pub(super) enum Handle {
     Agent(AgentId),
     Request(RequestId),
     Anchor(AnchorId),
+    Query(QueryId),
 }
 
 impl Handle {
@@ -24,15 +26,16 @@ impl Handle {
             Self::Obstacle(_) => "an obstacle",
             Self::Link(_) => "a link",
             Self::Agent(_) => "an agent",
-            Self::Request(_) => "a request",
+            Self::Request(_) | Self::Query(_) => "a request",
             Self::Anchor(_) => "an anchor",
         };
         anyhow!("the id {id:?} already names {kind}")
     }
 
-    /// Whether it is among the world's changes, and so in its saves.
-    fn is_saved(self) -> bool {
+    /// Whether a save holds it.
+    fn is_saved(self, with_agents: bool) -> bool {
         matches!(self, Self::Obstacle(_) | Self::Link(_))
+            || with_agents && matches!(self, Self::Agent(_))
     }
 }
 
@@ -77,6 +80,7 @@ impl Names {
             Handle::Agent(handle) => format!("{handle:?}"),
             Handle::Request(handle) => format!("{handle:?}"),
             Handle::Anchor(handle) => format!("{handle:?}"),
+            Handle::Query(handle) => format!("{handle:?}"),
         })
     }
 
@@ -109,26 +113,32 @@ impl Names {
         }
     }
 
-    /// The ids of obstacles and links, to keep in a save.
-    pub(super) fn to_bytes(&self) -> Result<Vec<u8>> {
+    /// The ids of what a save holds, to keep in it.
+    pub(super) fn to_bytes(&self, with_agents: bool) -> Result<Vec<u8>> {
         let mut script_ids = self.handles.clone();
-        script_ids.retain(|_, handle| handle.is_saved());
+        script_ids.retain(|_, handle| handle.is_saved(with_agents));
         Ok(serde_json::to_vec(&Saved { script_ids })?)
     }
 
-    /// Replaces the ids of obstacles and links with those of a save that `world` has loaded, and
-    /// returns a line for each that is taken by now. A game's own save has no ids.
-    pub(super) fn restore(&mut self, bytes: &[u8], world: &World) -> Vec<String> {
-        self.handles.retain(|_, handle| !handle.is_saved());
-        self.ids.retain(|handle, _| !handle.is_saved());
-        let saved: Saved = serde_json::from_slice(bytes).unwrap_or_default();
+    /// Replaces the ids of what a save has replaced with the save's own, and
+    /// returns a line for each that is lost or taken. A game's own save has no ids.
+    pub(super) fn restore(&mut self, loaded: &Loaded, navigator: &Navigator) -> Vec<String> {
+        let world = navigator.world();
+        self.handles.retain(|_, handle| !handle.is_saved(loaded.has_agents));
+        self.ids.retain(|handle, _| !handle.is_saved(loaded.has_agents));
+        let saved: Saved = serde_json::from_slice(&loaded.extra).unwrap_or_default();
         let mut taken = Vec::new();
         for (id, handle) in saved.script_ids {
             let survives = match handle {
                 Handle::Obstacle(obstacle) => world.obstacle(obstacle).is_some(),
                 Handle::Link(link) => world.link(link).is_some(),
+                Handle::Agent(agent) => {
+                    loaded.has_agents && navigator.agents().status(agent).is_some()
+                }
                 _ => false,
             };
+            let lost = loaded.lost_agents.iter().find(|(lost, _)| handle == Handle::Agent(*lost));
+            taken.extend(lost.map(|(_, cause)| format!("removed the agent {id:?}: {cause}")));
             match self.find(&id) {
                 Some(other) => taken.push(other.in_the_way(&id).to_string()),
                 None if survives => self.insert(id, handle),

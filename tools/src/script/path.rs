@@ -3,14 +3,26 @@
 use super::Session;
 use super::reply::{Reply, Stopwatch};
 use super::route::{Router, status_name};
-use anyhow::Result;
+use anyhow::{Result, bail};
 use nav_core::LinkId;
-use nav_stream::{PathOptions, WorldPath};
+use nav_stream::{Filter, PathOptions, Query, WorldPath};
 use serde::Deserialize;
 use serde_json::json;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
+pub(super) struct PathFields {
+    from: [f64; 3],
+    to: Option<[f64; 3]>,
+    goals: Option<Vec<[f64; 3]>>,
+    profile: Option<String>,
+    filter: Option<Filter>,
+    partial: Option<bool>,
+    follow_ground: Option<bool>,
+    request: Option<String>,
+}
+
+/// What the command `route` asks for.
 pub(crate) struct PathOp {
     pub(crate) from: [f64; 3],
     pub(crate) to: [f64; 3],
@@ -45,8 +57,25 @@ pub(crate) fn path_reply(
 }
 
 impl Session {
-    pub(super) fn path(&mut self, op: PathOp) -> Result<Reply> {
-        let path = self.router.path(&op, &mut self.clock)?;
-        path_reply(path, |link| self.names.of_link(link, self.navigator.world()))
+    pub(super) fn path(&mut self, op: PathFields) -> Result<Reply> {
+        let (from, profile, mut options) = (op.from, op.profile.as_deref(), PathOptions::default());
+        (options.partial, options.follow_ground) =
+            (op.partial == Some(true), op.follow_ground == Some(true));
+        let query = match (op.to, op.goals) {
+            (Some(to), None) if op.request.is_none() => {
+                let (filter, path) = (op.filter.unwrap_or_default(), &mut self.router.path);
+                self.clock.time(|| {
+                    self.nav.queries_for(profile, &filter)?.path_with(from, to, options, path)
+                })?;
+                return path_reply(path, |link| {
+                    self.names.of_link(link, self.nav.navigator().world())
+                });
+            }
+            (Some(to), None) => Query::Path { from, to, options },
+            (None, Some(goals)) => Query::PathToAny { from, goals, options },
+            (None, None) => bail!("missing field `to`"),
+            (Some(_), Some(_)) => bail!("give `to` or `goals`, not both"),
+        };
+        self.ask(query, profile, op.filter, op.request)
     }
 }

@@ -46,7 +46,7 @@ pub(super) struct CellOp {
 impl Session {
     pub(super) fn route(&mut self, op: RouteOp) -> Result<Reply> {
         let answer = self.router.route(&op, &mut self.clock)?;
-        Ok(answer.reply(|link| self.names.of_link(link, self.navigator.world())))
+        Ok(answer.reply(|link| self.names.of_link(link, self.nav.navigator().world())))
     }
 
     pub(super) fn reachable(&mut self, op: ReachableOp) -> Result<Reply> {
@@ -89,7 +89,7 @@ impl Session {
     }
 
     pub(super) fn cell(&mut self, op: CellOp) -> Result<Reply> {
-        let Self { router, clock, navigator, .. } = self;
+        let Self { router, clock, nav, .. } = self;
         router.select(op.profile.as_deref())?;
         let cell = router.locate(&op.at, clock)?;
         let (surface, cost) = clock.time(|| {
@@ -97,7 +97,10 @@ impl Session {
         })?;
         Ok(Reply::ok()
             .with("cell", JsonCell(cell))
-            .with("terrain", navigator.world().spec().terrains.get(usize::from(surface.terrain.0)))
+            .with(
+                "terrain",
+                nav.navigator().world().spec().terrains.get(usize::from(surface.terrain.0)),
+            )
             .with("cost", cost.map(|cost| cost.to_f64()))
             .with("height", surface.height))
     }

@@ -38,7 +38,7 @@ impl Session {
             None => None,
         };
         let mut request = Request::new(op.from.0, op.to.0);
-        request.profile = find_profile(self.navigator.world().spec(), op.profile.as_deref())?;
+        request.profile = find_profile(self.nav.navigator().world().spec(), op.profile.as_deref())?;
         request.options = route_options(op.mode, op.partial);
         request.priority = op.priority.unwrap_or_default();
         request.shared = op.shared.unwrap_or(request.shared);
@@ -50,12 +50,14 @@ impl Session {
     }
 
     pub(super) fn poll(&mut self, op: IdOp) -> Result<Reply> {
-        let Handle::Request(request) = self.names.get(&op.id)? else {
-            bail!("the id {:?} names no request", op.id);
+        let request = match self.names.get(&op.id)? {
+            Handle::Request(request) => request,
+            Handle::Query(query) => return self.poll_query(query),
+            _ => bail!("the id {:?} names no request", op.id),
         };
-        match self.clock.time(|| self.navigator.poll(request))? {
+        match self.clock.time(|| self.nav.navigator().poll(request))? {
             RequestState::Ready(route) => {
-                let link_name = |link| self.names.of_link(link, self.navigator.world());
+                let link_name = |link| self.names.of_link(link, self.nav.navigator().world());
                 let reply = Reply::new(status_name(route.status())?);
                 Ok(describe(reply, route, !route.is_complete(), link_name))
             }

@@ -114,7 +114,8 @@ impl Chase {
         self.wanted = Some(place.cell);
         if let Some([barred, near]) = self.stand_in {
             let land = island(grid, place.cell)?;
-            if place.cell == barred || land == island(grid, barred)? && land != island(grid, near)? {
+            if place.cell == barred || land == island(grid, barred)? && land != island(grid, near)?
+            {
                 (place, is_out_of_reach) = (near.into(), true);
             } else {
                 self.stand_in = None;

@@ -55,8 +55,12 @@ impl Errand {
         self.job.is_some() || matches!(self.stage, Stage::Settling | Stage::Pausing(_))
     }
 
+    pub(crate) fn is_short(&self) -> bool {
+        matches!(self.stage, Stage::Nearing | Stage::Stranded(_))
+    }
+
     pub(crate) fn is_under_way(&self) -> bool {
-        matches!(self.stage, Stage::Heading | Stage::Nearing | Stage::Stranded(_))
+        self.stage == Stage::Heading || self.is_short()
     }
 }
 

@@ -36,6 +36,10 @@ impl Flight {
             self.open.push((0, self.farthest, 0));
         }
         let distance = |cell: Cell| cell.centre().distance(threat);
+        // How far a cell lies beside the line from the threat through the agent.
+        let from = agent.pose.position;
+        let (x, y, gap) = (from.x - threat.x, from.y - threat.y, from.distance(threat).max(1.0));
+        let aside = |at: Point| ((at.x - from.x) * y - (at.y - from.y) * x).abs() / gap;
         while let Some(&(_, cell, walked)) = self.open.peek()
             && distance(self.farthest) < safe
             && self.seen.len() < FLIGHT_CELLS
@@ -49,7 +53,8 @@ impl Flight {
             }
             for step in steps.into_iter().flatten().filter(|step| self.seen.insert(step.to)) {
                 let walked = f64::from_bits(walked) + step.cost.to_f64();
-                let promise = (FLIGHT_URGE * distance(step.to) - walked) * 1000.0;
+                let gain = distance(step.to) - aside(step.to.centre());
+                let promise = (FLIGHT_URGE * gain - walked) * 1000.0;
                 self.open.push((promise as i64, step.to, walked.to_bits()));
             }
         }

@@ -9,7 +9,11 @@ use nav_stream::Reader;
 const BENDS: usize = 8;
 
 /// The factor on an agent's speed just now. `ahead` are its corners.
-pub(crate) fn speed_factor(agent: Agent, ahead: &[Corner], grid: &mut Reader) -> Result<f64, Pause> {
+pub(crate) fn speed_factor(
+    agent: Agent,
+    ahead: &[Corner],
+    grid: &mut Reader,
+) -> Result<f64, Pause> {
     let (options, mut factor) = (agent.options, 1.0);
     if !options.terrain_speeds.is_empty() {
         let terrain = usize::from(grid.surface(agent.pose.cell)?.terrain.0);
@@ -24,9 +28,8 @@ pub(crate) fn speed_factor(agent: Agent, ahead: &[Corner], grid: &mut Reader) ->
         let [before, beyond] = [from, after.at].map(|other| other.distance(corner.at));
         way += before;
         if before > 0.0 && beyond > 0.0 && corner.link.is_none() {
-            let unit = |a: Point, b: Point, length| {
-                Point::new((b.x - a.x) / length, (b.y - a.y) / length)
-            };
+            let unit =
+                |a: Point, b: Point, length| Point::new((b.x - a.x) / length, (b.y - a.y) / length);
             let turn = unit(from, corner.at, before).distance(unit(corner.at, after.at, beyond));
             // The turn is taken to be spread over the next segment, or over the body's width.
             let radius = beyond.min(2.0 * options.radius.max(agent.clearance())) / turn;

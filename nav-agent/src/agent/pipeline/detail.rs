@@ -109,7 +109,8 @@ impl Pipeline {
         Distant::advance(&mut self.roster.poses[slot], drift, now - since, now, is_stale);
         self.conclude(slot, Intent::Stand, 0.0);
         let (corridor, goal) = (self.follow.corridor(slot), self.behaviour.goal(slot));
-        let is_short = |goal: &Goal| is_stale || corridor.end().is_none_or(|end| end.cell != goal.place.cell);
+        let is_short =
+            |goal: &Goal| is_stale || corridor.end().is_none_or(|end| end.cell != goal.place.cell);
         if corridor.is_finished()
             && goal.is_some_and(is_short)
             && self.paths.pending(slot).is_none()

@@ -30,7 +30,8 @@ impl Pipeline {
         let position = self.roster.poses[slot].position;
         let is_there = |spot: Spot| spot.body.at.distance(position) <= BERTH_PLAY;
         if self.errands.get(slot).is_some_and(|errand| {
-            errand.order == order && (errand.stage != Stage::Done || errand.spot.is_some_and(is_there))
+            errand.order == order
+                && (errand.stage != Stage::Done || errand.spot.is_some_and(is_there))
         }) {
             return Ok(());
         }
@@ -38,7 +39,15 @@ impl Pipeline {
         if !is_chase && self.behaviour.target_of(slot).is_some() {
             self.stop(slot);
         }
+        // After a target out of reach, the next is likely to be so too. To make sure first lets the
+        // agent walk on, also if the game moves the target in every frame.
+        let was_short =
+            self.errands.get(slot).is_some_and(|it| it.is_short() || it.job == Some(Job::Approach));
+        let is_doubtful = was_short && order.partial && !is_chase;
         self.errands.begin(slot, order);
+        if is_doubtful {
+            self.errands.set_stage(slot, Stage::Nearing);
+        }
         if !is_chase {
             self.behaviour.leave_group(slot);
             self.errands.need(slot, Job::Locate);
@@ -55,7 +64,8 @@ impl Pipeline {
         for _ in 0..self.errands.queue.len() {
             let Some(slot) = self.errands.queue.front() else { break };
             budget.check()?;
-            let outcome = self.run_job(slot, grids, budget);
+            // Finding its spot may leave it with the other job.
+            let outcome = (0..2).try_for_each(|_| self.run_job(slot, grids, budget));
             if outcome == Err(Pause::Budget) {
                 return outcome;
             }
@@ -135,13 +145,13 @@ impl Pipeline {
             };
             let profile = self.roster.params[slot].grid.profile;
             let is_touched = |spot: Spot| {
-                let holds = |cell| change.areas(profile).iter().any(|it| it.grown(1).contains(cell));
+                let holds =
+                    |cell| change.areas(profile).iter().any(|it| it.grown(1).contains(cell));
                 holds(spot.body.cell) || holds(spot.exact.cell())
             };
-            let is_short = errand.stage != Stage::Heading;
             if errand.spot.is_some_and(is_touched) {
                 self.errands.need(slot, Job::Locate);
-            } else if is_short && change.connects(profile) {
+            } else if errand.is_short() && change.connects(profile) {
                 self.errands.need(slot, Job::Approach);
             }
         }
@@ -182,8 +192,11 @@ impl Pipeline {
         match (job.filter(|_| errand.is_under_way()), wanted) {
             (Some(Job::Locate), _) => {
                 let spot = self.errands.locate(agent, grids, budget)?;
-                self.errands.get_mut(slot).into_iter().for_each(|it| (it.spot, it.job) = (spot, None));
-                if spot == old && stage != Stage::Heading {
+                self.errands
+                    .get_mut(slot)
+                    .into_iter()
+                    .for_each(|it| (it.spot, it.job) = (spot, None));
+                if stage != Stage::Heading {
                     self.errands.need(slot, Job::Approach);
                 } else if let Some(spot) = spot {
                     self.errands.set_stage(slot, Stage::Heading);
@@ -216,7 +229,8 @@ impl Pipeline {
     /// It is as near as it can get. With the spot for its goal, it is found unreachable, and sets
     /// off when a way opens. A patrol goes on.
     fn strand(&mut self, slot: Slot, spot: Spot) {
-        if self.errands.get(slot).is_some_and(|it| matches!(it.order.target, Target::Patrol { .. })) {
+        if self.errands.get(slot).is_some_and(|it| matches!(it.order.target, Target::Patrol { .. }))
+        {
             self.stop(slot);
             self.tell(slot, AgentEventKind::Unreachable);
             return self.end_leg(slot);

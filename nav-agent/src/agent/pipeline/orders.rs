@@ -10,7 +10,7 @@ use crate::agent::roster::{Mover, Params, Place};
 use crate::agent::slots::Slot;
 use crate::grids::GridId;
 use nav_core::{Cell, MAX_COORDINATE, MAX_LAYERS, Point};
-use nav_stream::{Filter, ProfileId, World};
+use nav_stream::{ProfileId, World};
 
 /// The longest push along either axis, in cells.
 const MAX_PUSH: f64 = 1024.0;
@@ -234,13 +234,14 @@ impl Pipeline {
 /// Checks `options`. The world may then have a new snapshot, with their filter in it.
 pub(crate) fn grid_of(options: &AgentOptions, world: &World) -> Result<GridId, AgentError> {
     options.check()?;
-    if let Some(name) = options.terrain_speeds.keys().find(|it| world.spec().terrain(it).is_none()) {
+    if let Some(name) = options.terrain_speeds.keys().find(|it| world.spec().terrain(it).is_none())
+    {
         return Err(AgentError::UnknownTerrain(name.clone()));
     }
     let named =
         |name: &String| world.profile(name).ok_or_else(|| AgentError::UnknownProfile(name.clone()));
     let mut profile = options.profile.as_ref().map_or(Ok(ProfileId::DEFAULT), named)?;
-    if options.filter != Filter::default() {
+    if !options.filter.is_empty() {
         let filtered = world.filtered(profile, &options.filter);
         profile = filtered.map_err(|cause| AgentError::Filter(cause.to_string()))?;
     }

@@ -62,7 +62,8 @@ impl Pipeline {
         let mut velocity =
             Point::new(pose.velocity.x + bearing.sway.x, pose.velocity.y + bearing.sway.y);
         let is_moving = pose.velocity != Point::default();
-        let mut facing = if agent.is_distant() && is_moving { pose.velocity } else { bearing.facing };
+        let mut facing =
+            if agent.is_distant() && is_moving { pose.velocity } else { bearing.facing };
         let is_off_cell = agent.is_distant() || agent.is_external();
         let cell = if is_off_cell { floor::under(pose.position, pose.layer) } else { pose.cell };
 
@@ -75,7 +76,8 @@ impl Pipeline {
         let link = agent.crossing().map(|crossing| {
             let (end, cost) = (crossing.to.centre(), crossing.cost.max(f64::MIN_POSITIVE));
             let end_level = grid.height_at(crossing.to, end).ok().flatten().unwrap_or(level);
-            let [from, to] = [(at, level), (end, end_level)].map(|it| transform.to_engine(it.0, it.1));
+            let [from, to] =
+                [(at, level), (end, end_level)].map(|it| transform.to_engine(it.0, it.1));
             let progress = crossing.left.map_or(0.0, |left| (1.0 - left / cost).clamp(0.0, 1.0));
             if crossing.left.is_some() && crossing.cost > 0.0 {
                 let rate = agent.options.speed / cost;
@@ -114,6 +116,7 @@ fn slope(
     let (height, speed) = (grid.height_at(cell, at)?, velocity.distance(Point::default()));
     let Some(here) = height.filter(|_| speed > 0.0) else { return Ok((height, 0.0)) };
     let time = CLIMB_SPAN / speed;
-    let behind = grid.height_at(cell, Point::new(at.x - velocity.x * time, at.y - velocity.y * time))?;
+    let behind =
+        grid.height_at(cell, Point::new(at.x - velocity.x * time, at.y - velocity.y * time))?;
     Ok((height, behind.map_or(0.0, |behind| (here - behind) / time)))
 }

@@ -1,0 +1,18 @@
+//! Uses `Navigation` as a game would, on a level with a ramp, two storeys and a platform.
+
+mod agents;
+mod changes;
+mod level;
+mod scripts;
+
+#[allow(dead_code, reason = "its `main` is not called")]
+#[path = "../../examples/walk.rs"]
+mod walk;
+
+#[test]
+fn the_example_in_the_readme_runs() {
+    let source = include_str!("../../examples/walk.rs").replace("pub(crate) ", "");
+    let shown = &source[source.find("use ").unwrap()..source.find("\nfn main").unwrap()];
+    assert!(include_str!("../../../README.md").contains(shown));
+    walk::walk(level::Level::new(0.5, &[]).world().to_str().unwrap()).unwrap();
+}
