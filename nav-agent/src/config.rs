@@ -19,7 +19,7 @@ pub enum Threads {
     None,
     /// The navigator starts threads of its own, up to 256 of each kind.
     Pool {
-        /// Threads that search. With none, `update` searches within its budget.
+        /// Threads that search, and help to move large crowds. With none, `update` does both.
         workers: usize,
         /// Threads that read files, and mostly sleep. With none, `update` reads.
         loaders: usize,

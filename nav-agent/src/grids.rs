@@ -4,6 +4,7 @@ use crate::NavigatorConfig;
 use crate::streaming::Pages;
 use nav_core::Cell;
 use nav_stream::{ProfileId, Reader, Snapshot, World};
+use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 /// Names one way to see the world. Agents hold one and never pick a snapshot themselves, so this
@@ -19,6 +20,7 @@ pub(crate) struct Grids {
     pub(crate) world: World,
     snapshot: Snapshot,
     reader: Reader,
+    is_blocking: bool,
     pub(crate) pages: Pages,
 }
 
@@ -27,7 +29,7 @@ impl Grids {
         let snapshot = world.snapshot();
         let mut reader = snapshot.reader(ProfileId::DEFAULT);
         reader.set_blocking(config.lockstep);
-        Self { world, snapshot, reader, pages: Pages::new(config) }
+        Self { world, snapshot, reader, is_blocking: config.lockstep, pages: Pages::new(config) }
     }
 
     /// Reads the current snapshot. A page that it misses is loaded, so try again in a later frame.
@@ -69,6 +71,19 @@ impl Grids {
         self.pages.note_miss(&mut self.reader);
     }
 
+    /// Lets other threads read the current snapshot, until it is [taken back](Self::take_back).
+    pub(crate) fn lender(&self) -> Lender {
+        let (snapshot, is_blocking) = (self.snapshot.clone(), self.is_blocking);
+        Lender { snapshot, is_blocking, missed: Mutex::default() }
+    }
+
+    /// Asks for the pages that the other threads have missed.
+    pub(crate) fn take_back(&mut self, lender: Lender) {
+        for mut reader in lender.missed.into_inner().unwrap_or_else(PoisonError::into_inner) {
+            self.pages.note_miss(&mut reader);
+        }
+    }
+
     pub(crate) fn snapshot(&self) -> &Snapshot {
         &self.snapshot
     }
@@ -102,5 +117,46 @@ impl Grids {
     /// The time that the game's thread has spent reading for agents and anchors.
     pub(crate) fn waited(&self) -> Duration {
         self.reader.waited() + self.pages.waited()
+    }
+}
+
+/// The grids of one thread.
+pub(crate) trait GridSource {
+    fn grid(&mut self, id: GridId) -> &mut Reader;
+}
+
+impl GridSource for Grids {
+    fn grid(&mut self, id: GridId) -> &mut Reader {
+        self.get(id)
+    }
+}
+
+/// Lends grids to threads other than the game's.
+pub(crate) struct Lender {
+    snapshot: Snapshot,
+    is_blocking: bool,
+    missed: Mutex<Vec<Reader>>,
+}
+
+impl Lender {
+    pub(crate) fn lend<T>(&self, read: impl FnOnce(&mut dyn GridSource) -> T) -> T {
+        let mut loan = Loan(&self.snapshot, self.snapshot.reader(ProfileId::DEFAULT));
+        loan.1.set_blocking(self.is_blocking);
+        let found = read(&mut loan);
+        if loan.1.missing().is_some() {
+            self.missed.lock().unwrap_or_else(PoisonError::into_inner).push(loan.1);
+        }
+        found
+    }
+}
+
+struct Loan<'a>(&'a Snapshot, Reader);
+
+impl GridSource for Loan<'_> {
+    fn grid(&mut self, id: GridId) -> &mut Reader {
+        if self.1.profile() != id.profile {
+            self.1.rebind(self.0, id.profile);
+        }
+        &mut self.1
     }
 }

@@ -49,7 +49,7 @@ impl CrowdScene {
     }
 }
 
-/// A [`CrowdScene`] in a navigator without threads, so that a tick's time is all of its work.
+/// A [`CrowdScene`] in a navigator that runs in lockstep, so that a tick waits for all of its work.
 #[derive(Debug)]
 pub struct CrowdLoad {
     /// The navigator that runs it.
@@ -61,13 +61,13 @@ pub struct CrowdLoad {
 
 impl CrowdLoad {
     /// Spawns `agents`, of which the first `moving` keep walking, and runs them for two seconds.
-    pub fn new(agents: usize, moving: usize) -> Result<Self, Box<dyn Error>> {
+    pub fn new(agents: usize, moving: usize, threads: Threads) -> Result<Self, Box<dyn Error>> {
         let scene = CrowdScene::new(agents);
         let mut cells = Patch::new(Rect::new(0, 0, scene.side - 1, scene.side - 1));
         (0..scene.side).for_each(|y| cells.terrain_row_mut(y, 0).fill(Terrain::GROUND));
         let folder = tempfile::tempdir()?;
         bake(&cells, &WorldSpec::new("crowd"), folder.path(), &BakeOptions::default())?;
-        let config = NavigatorConfig::lockstep(Threads::None);
+        let config = NavigatorConfig::lockstep(threads);
         let mut navigator = Navigator::new(World::open(folder.path())?, config)?;
         let spawn = |&at: &Cell| navigator.spawn(at, AgentOptions::with_speed(SPEED));
         let mut arrived = scene.starts.iter().map(spawn).collect::<Result<Vec<_>, _>>()?;

@@ -18,6 +18,8 @@ pub(crate) const GROUP_GAP: f64 = 0.4;
 /// Cells of walking that a cell of distance is worth to one who flees, and how many it looks at.
 pub(crate) const FLIGHT_URGE: f64 = 3.0;
 pub(crate) const FLIGHT_CELLS: usize = 16_384;
+/// How often an agent at rest that crowds sweep away goes back to its place.
+pub(crate) const MAX_RETURNS: u8 = 3;
 
 // Paths
 
@@ -85,6 +87,9 @@ pub(crate) const FAR_MARGIN: f64 = 24.0;
 /// A distant agent is moved once in this many updates or seconds, whichever is sooner.
 pub(crate) const DISTANT_UPDATES: usize = 16;
 pub(crate) const DISTANT_SECONDS: f64 = 0.25;
+/// No more than this many are moved in one update, unless one would then wait for so many seconds.
+pub(crate) const DISTANT_QUOTA: f64 = 1024.0;
+pub(crate) const DISTANT_PATIENCE: f64 = 1.0;
 /// Cells within which ground is sought for a point: few at first, which mostly does.
 pub(crate) const SNAP_REACH: [i32; 3] = [4, 16, 64];
 pub(crate) const MAX_SNAP: u32 = 256;

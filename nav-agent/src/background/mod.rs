@@ -5,6 +5,7 @@
 //! makes it runnable again, so neither a worker nor the game's thread ever waits for a disk.
 
 mod courtesy;
+mod crew;
 mod job;
 mod loads;
 mod pool;
@@ -13,6 +14,7 @@ mod recheck;
 mod round;
 mod runnable;
 
+pub(crate) use crew::Crew;
 pub(crate) use job::{Job, Task};
 pub(crate) use loads::{Arrival, Need};
 pub use pool::Helper;

@@ -22,7 +22,8 @@ pub struct Helper(Weak<JobQueue>);
 
 impl Helper {
     /// Searches for a fraction of a millisecond, and returns false if there was nothing to search.
-    /// It reads no file, unless the navigator runs in lockstep.
+    /// During an update it helps to move a large crowd. It reads no file, unless the navigator runs
+    /// in lockstep.
     pub fn search(&self) -> bool {
         self.0.upgrade().is_some_and(|queue| queue.help_search())
     }

@@ -1,5 +1,6 @@
 //! Where the game's thread, the workers and the loaders meet.
 
+use super::crew::{Board, Crew, Help};
 use super::job::{Job, Stop};
 use super::loads::{Arrival, Loads, Need};
 use super::round::Round;
@@ -24,6 +25,7 @@ pub(crate) struct JobQueue {
     config: NavigatorConfig,
     clock: Clock,
     state: Mutex<State>,
+    board: Board,
     can_search: Condvar,
     can_load: Condvar,
     /// Wakes the game's thread at the end of a round, or of the last read before it closes.
@@ -37,6 +39,9 @@ struct State {
     round: Round,
     /// The threads that are inside the storage.
     reading: usize,
+    /// How often work has been put on the board, while the latest may have parts left.
+    posted: Option<u64>,
+    posts: u64,
     is_closed: bool,
 }
 
@@ -47,9 +52,26 @@ impl JobQueue {
     pub(crate) fn new(world: World, latest: View, config: NavigatorConfig) -> Self {
         let workers = if config.lockstep { 0 } else { config.threads.workers() };
         let runnable = Runnable::new(latest, MIN_SEARCHES.max(2 * workers));
-        let (loads, round, can_search, can_load, is_settled) = Default::default();
-        let state = Mutex::new(State { runnable, loads, round, reading: 0, is_closed: false });
-        Self { world, config, clock: Clock::start(), state, can_search, can_load, is_settled }
+        let (loads, round, board, can_search, can_load, is_settled) = Default::default();
+        let state = Mutex::new(State {
+            runnable,
+            loads,
+            round,
+            reading: 0,
+            posted: None,
+            posts: 0,
+            is_closed: false,
+        });
+        Self {
+            world,
+            config,
+            clock: Clock::start(),
+            state,
+            board,
+            can_search,
+            can_load,
+            is_settled,
+        }
     }
 
     /// Makes `latest` what searches read that haven't begun.
@@ -149,10 +171,30 @@ impl JobQueue {
     }
 }
 
+impl Crew for JobQueue {
+    fn share(&self, help: Help, own: &mut dyn FnMut()) {
+        self.board.post(help, || {
+            let mut state = self.lock();
+            state.posts += 1;
+            state.posted = Some(state.posts);
+            self.wake(state);
+            own();
+            self.lock().posted = None;
+        });
+    }
+}
+
 /// The calls of any thread.
 impl JobQueue {
-    /// Does one slice of searching, as a worker. False if there was none to do.
+    /// Does one slice of moving or searching, as a worker. False if there was none to do.
     pub(super) fn help_search(&self) -> bool {
+        let posted = self.lock().posted;
+        if let Some(number) = posted {
+            if !self.board.help() {
+                self.lock().posted.take_if(|latest| *latest == number);
+            }
+            return true;
+        }
         match self.config.lockstep {
             true => self.help_round(&mut Duration::default()),
             false => self.search(&mut Budget::new(WORKER_SLICE)),
@@ -228,7 +270,9 @@ impl JobQueue {
     }
 
     fn has_searches(&self, state: &State) -> bool {
-        if self.config.lockstep {
+        if state.posted.is_some() {
+            true
+        } else if self.config.lockstep {
             !state.round.open.is_empty()
         } else {
             state.runnable.has_runnable()

@@ -64,7 +64,13 @@ impl Navigator {
         let used;
         (times.moving, used) = meter.run_whole(|budget| {
             debug_span!("move").in_scope(|| {
-                self.agents.pipeline.advance(dt, &mut self.grids, &self.anchors, budget)
+                self.agents.pipeline.advance(
+                    dt,
+                    &mut self.grids,
+                    &self.anchors,
+                    &*self.pool.queue,
+                    budget,
+                )
             });
             self.end_frame();
         });

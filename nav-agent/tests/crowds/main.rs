@@ -1,5 +1,6 @@
 //! Avoidance, groups and squads, through the navigator.
 
+mod armies;
 mod bodies;
 mod groups;
 mod jams;

@@ -66,10 +66,18 @@ impl Stage {
     }
 
     pub(crate) fn with_spec(cells: Patch, spec: &WorldSpec) -> Self {
+        Self::build(cells, spec, Threads::None)
+    }
+
+    pub(crate) fn with_threads(cells: Patch, threads: Threads) -> Self {
+        Self::build(cells, &WorldSpec::new("stage"), threads)
+    }
+
+    fn build(cells: Patch, spec: &WorldSpec, threads: Threads) -> Self {
         let folder = tempfile::tempdir().unwrap();
         bake(&cells, spec, folder.path(), &BakeOptions::default()).unwrap();
         let world = World::open(folder.path()).unwrap();
-        let navigator = Navigator::new(world, NavigatorConfig::lockstep(Threads::None)).unwrap();
+        let navigator = Navigator::new(world, NavigatorConfig::lockstep(threads)).unwrap();
         Self { navigator, actors: Vec::new(), time: 0.0, overlap: 0.0, cells, _folder: folder }
     }
 

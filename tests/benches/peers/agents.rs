@@ -3,6 +3,7 @@
 use crate::report::{self, Target, digits, faster, judge, micros, no_slower, note, quantile};
 use crate::{detour, maps, process};
 use anyhow::{Result, anyhow};
+use nav_agent::Threads;
 use nav_core::FlatGrid;
 use nav_hpa::Mode;
 use std::process::{ExitCode, Stdio};
@@ -99,14 +100,18 @@ pub(crate) fn serve_frame() -> ExitCode {
 }
 
 pub(crate) fn crowd() -> Result<()> {
-    let tick = |agents: usize, moving: usize| -> Result<f64> {
-        let mut load = CrowdLoad::new(agents, moving).map_err(|error| anyhow!("{error}"))?;
+    let tick_on = |threads, agents: usize, moving: usize| -> Result<f64> {
+        let mut load =
+            CrowdLoad::new(agents, moving, threads).map_err(|error| anyhow!("{error}"))?;
         let mut times =
             (0..300).map(|_| micros(|| Ok(load.tick()?))).collect::<Result<Vec<_>>>()?;
         Ok(quantile(&mut times, 0.5))
     };
+    let tick = |agents, moving| tick_on(Threads::None, agents, moving);
     let (small, large) = (tick(1000, 1000)?, tick(10_000, 10_000)?);
     no_slower("a tick of 10,000 avoiding agents, against 1,000", large, small, 12.0);
+    let shared = tick_on(Threads::pool(1), 10_000, 10_000)?;
+    faster("a tick of 10,000 on two threads: one thread", shared, large, 1.3);
     note("an avoiding agent", report::time(small / 1000.0));
     note("a tick of 10,000 agents at rest", report::time(tick(10_000, 0)?));
 

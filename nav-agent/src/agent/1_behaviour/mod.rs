@@ -10,6 +10,7 @@ mod places;
 use super::id::AgentId;
 use super::roster::{Agent, Place, Roster};
 use super::slots::{Column, Slot, SlotSet};
+use super::tuning::MAX_RETURNS;
 use crate::grids::Grids;
 use chase::Chase;
 pub(crate) use errand::{Errands, Job, Stage};
@@ -32,6 +33,8 @@ struct Mind {
     task: Task,
     /// Where it has come to rest, though others may have nudged it aside since.
     home: Option<Place>,
+    /// How often it has gone back there since its last order.
+    returns: u8,
 }
 
 #[derive(Debug, Default)]
@@ -125,8 +128,11 @@ impl Behaviour {
         else {
             return false;
         };
-        // It goes home only once, or two could sweep each other off for ever.
-        mind.home = Some(agent.place()).filter(|_| goal.kind != GoalKind::Home);
+        // It goes home only a few times, or two could sweep each other off for ever.
+        let is_back = goal.kind == GoalKind::Home;
+        mind.returns = if is_back { mind.returns.saturating_add(1) } else { 0 };
+        let home = if is_back { goal.place } else { agent.place() };
+        mind.home = Some(home).filter(|_| mind.returns < MAX_RETURNS);
         match &mut mind.task {
             Task::None => goal.kind == GoalKind::Ordered,
             Task::Chase(chase) => chase.settle(&goal),

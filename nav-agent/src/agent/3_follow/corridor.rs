@@ -62,6 +62,11 @@ impl Corridor {
         &self.cells
     }
 
+    /// The cells that lie ahead of an agent in `cell`, from the one that it is nearest to.
+    pub(crate) fn cells_from(&self, cell: Cell) -> impl Iterator<Item = Cell> {
+        self.cells.cells().skip(self.step_near(cell) as usize)
+    }
+
     pub(crate) fn is_empty(&self) -> bool {
         self.corners.is_empty()
     }

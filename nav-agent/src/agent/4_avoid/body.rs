@@ -3,6 +3,7 @@
 use super::boundary::LocalBoundary;
 use super::claim::{Claim, Rank};
 use super::tuning::{ARRIVING, MAX_RETREATS, MAX_STALL, OUTLOOK, PATIENCE, SLOW, STALLED};
+use super::turns::Leave;
 use super::vector::Vector;
 use crate::agent::roster::Agent;
 use crate::agent::slots::Slot;
@@ -15,8 +16,14 @@ use std::cmp::Reverse;
 pub(super) enum Order {
     #[default]
     Rest,
+    /// Rest, after a step with an order.
+    Settle,
     Stay,
+    /// Stay, and have those at rest make way.
+    Barge,
     Walk,
+    /// Keep the velocity of the last step, as far as that is safe.
+    Coast,
 }
 
 /// What others can expect of an agent.
@@ -34,7 +41,7 @@ pub(super) enum Role {
 }
 
 /// The fields up to `facing` are what neighbours read, and share one cache line.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 #[repr(C, align(64))]
 pub(super) struct Body {
     pub owner: Slot,
@@ -62,6 +69,10 @@ pub(super) struct Body {
     /// The layer of its goal, and whether the way there is hardly longer than the straight line.
     pub goal_layer: u8,
     pub is_goal_at_hand: bool,
+    /// 1 or -1 while it walks round the pile at its goal, to its right or left.
+    pub skirt: i8,
+    /// Whether it goes at full speed, in no jam, towards a corner that is still some way off.
+    pub is_cruising: bool,
     /// The cells that it has yet to go without regard for others.
     pub squeeze: f32,
     pub preferred: Vector,
@@ -90,6 +101,9 @@ pub(super) struct Body {
 
     /// How often it has been driven off its goal.
     pub retreats: u8,
+    /// What the passage that it is at lets it do, and the side that it enters from.
+    pub leave: Leave,
+    pub entry: Option<u8>,
 }
 
 const _: () = assert!(size_of::<Body>() == 3 * 64, "a fourth cache line slows large crowds");
@@ -139,6 +153,11 @@ impl Body {
         };
     }
 
+    /// Has it make way, and move about for up to `unrest` seconds if it is at rest.
+    pub(super) fn nudge(&mut self, unrest: f32) {
+        (self.is_nudged, self.unrest) = (true, self.unrest.max(unrest));
+    }
+
     pub(super) fn own_claim(&self) -> Claim {
         Claim::own(self.rank, self.heading, self.is_arriving)
     }
@@ -146,6 +165,18 @@ impl Body {
     pub(super) fn take_rank(&mut self, rank: Rank) {
         self.rank = rank;
         self.claim = self.own_claim();
+    }
+
+    pub(super) fn take_leave(&mut self, leave: Leave, turn: u8) {
+        self.leave = leave;
+        if std::mem::replace(&mut self.rank.turn, turn) != turn {
+            self.claim = self.own_claim();
+        }
+    }
+
+    /// Whether a passage keeps it from going on.
+    pub(super) fn awaits_turn(&self) -> bool {
+        matches!(self.leave, Leave::Wait | Leave::BackOut)
     }
 
     /// Spends a step of `dt` seconds holding `claim`, or giving way to it.

@@ -57,6 +57,10 @@ impl LocalBoundary {
         })
     }
 
+    pub(super) fn has_walls(&self) -> bool {
+        self.walls != 0
+    }
+
     /// Whether the cell has no way out on two opposite sides.
     pub(super) fn is_narrow(&self) -> bool {
         let is_shut = |dir: Dir| self.moves.layer(dir).is_none();

@@ -21,8 +21,10 @@ pub(super) enum Standing {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Rank {
     pub standing: Standing,
+    /// What the last passage has granted. Each of its turns outranks the one before.
+    pub turn: u8,
     /// How often the right of way has been taken over.
-    round: u16,
+    round: u8,
     /// Who set out first goes first.
     ticket: Reverse<u32>,
 }
@@ -31,7 +33,7 @@ impl Rank {
     /// Below all that were drawn before with the same standing.
     pub(super) fn draw(standing: Standing, tickets: &mut u32) -> Self {
         *tickets = tickets.wrapping_add(1);
-        Self { standing, round: 0, ticket: Reverse(*tickets) }
+        Self { standing, turn: 0, round: 0, ticket: Reverse(*tickets) }
     }
 
     /// This agent's rank, raised above `other`.

@@ -1,7 +1,8 @@
 //! The spatial hash. It is kept up as agents move, so those that stand still cost nothing.
 
-use super::vector::{Spot, Vector};
+use super::vector::Spot;
 use crate::cache_hint::warm;
+use nav_core::{Cell, Rect};
 use std::ops::ControlFlow;
 
 const NONE: u32 = u32::MAX;
@@ -10,8 +11,6 @@ const NONE: u32 = u32::MAX;
 const CLASSES: [(f32, u32); 3] = [(1.0, 2), (4.0, 4), (f32::INFINITY, 6)];
 /// Buckets for each body. Most bins that a search visits are empty, and should look it.
 const SPARSENESS: usize = 4;
-/// How many bins, and how many near discs, a search deals with at a time.
-const BATCH: usize = 16;
 
 /// The room that an agent takes.
 #[derive(Clone, Copy, Debug, Default)]
@@ -37,39 +36,10 @@ struct Table {
 }
 
 impl Table {
-    /// SpatialHash in a row get buckets in a row, which share cache lines.
+    /// Bins in a row get buckets in a row, which share cache lines.
     fn bucket(&self, x: i32, y: i32) -> usize {
         let row = (y as u32).wrapping_mul(0x9E37_79B9) >> (32 - self.heads.len().ilog2());
         row.wrapping_add(x as u32) as usize & (self.heads.len() - 1)
-    }
-}
-
-/// A queue of the next entries to look at, one for each bin that has any left.
-#[derive(Default)]
-struct Chains {
-    ring: [(u32, [i32; 2]); BATCH],
-    popped: usize,
-    pushed: usize,
-}
-
-impl Chains {
-    /// Queues `entry`, unless it is [`NONE`].
-    fn push(&mut self, entry: u32, bin: [i32; 2]) {
-        self.ring[self.pushed % BATCH] = (entry, bin);
-        self.pushed += usize::from(entry != NONE);
-    }
-
-    fn pop(&mut self) -> (u32, [i32; 2]) {
-        self.popped += 1;
-        self.ring[(self.popped - 1) % BATCH]
-    }
-
-    fn is_empty(&self) -> bool {
-        self.popped == self.pushed
-    }
-
-    fn is_full(&self) -> bool {
-        self.pushed - self.popped == BATCH
     }
 }
 
@@ -121,44 +91,41 @@ impl SpatialHash {
         }
     }
 
-    /// Visits every other disc, on any floor, whose rim is less than `gap` from that of `id`,
-    /// with its id and the offset of its centre.
+    /// Visits the discs, on any floor, whose rims may be less than `gap` from `area`, and others.
+    #[inline]
+    pub(super) fn round(&self, area: Rect, gap: f32, mut visit: impl FnMut(usize, Disc)) {
+        let span = |range: f32| area.grown(range as i32 + 1);
+        _ = self.scan(gap, span, |id, disc| {
+            visit(id, disc);
+            ControlFlow::Continue(())
+        });
+    }
+
+    /// Visits every other disc, on any floor, whose rim is less than `gap` from that of `id`.
     #[inline]
     pub(super) fn near(
         &self,
         id: usize,
         gap: f32,
-        mut visit: impl FnMut(usize, &Disc, Vector) -> ControlFlow<()>,
+        mut visit: impl FnMut(usize) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
         let Disc { spot, radius } = self.entries[id].disc;
-        let mut chains = Chains::default();
-        for (table, (_, shift)) in self.tables.iter().zip(CLASSES) {
-            if table.len == 0 {
-                continue;
-            }
-            let range = radius + gap + table.widest;
-            let span = |cell: i32, within: f32| {
-                let (back, on) = ((range + 1.0 - within) as i32, (range + within) as i32);
-                cell.saturating_sub(back) >> shift..(cell.saturating_add(on) >> shift) + 1
-            };
-            let (columns, rows) =
-                (span(spot.cell.x, spot.within.x), span(spot.cell.y, spot.within.y));
-            for y in rows {
-                for x in columns.clone() {
-                    chains.push(table.heads[table.bucket(x, y)], [x, y]);
-                    if chains.is_full() {
-                        self.follow(&mut chains, shift, id, gap, &mut visit)?;
-                    }
-                }
-            }
-            self.follow(&mut chains, shift, id, gap, &mut visit)?;
-        }
-        ControlFlow::Continue(())
+        let span = |range: f32| {
+            let back = |cell: i32, within: f32| cell.saturating_sub((range + 1.0 - within) as i32);
+            let on = |cell: i32, within: f32| cell.saturating_add((range + within) as i32);
+            let Spot { cell: Cell { x, y, .. }, within } = spot;
+            Rect::new(back(x, within.x), back(y, within.y), on(x, within.x), on(y, within.y))
+        };
+        self.scan(radius + gap, span, |other, disc| {
+            let limit = radius + gap + disc.radius;
+            let is_near = (other != id) & (spot.to(disc.spot).length_squared() < limit * limit);
+            if is_near { visit(other) } else { ControlFlow::Continue(()) }
+        })
     }
 
     /// Whether [`near`](Self::near) would visit any disc.
     pub(super) fn any_near(&self, id: usize, gap: f32) -> bool {
-        self.near(id, gap, |_, _, _| ControlFlow::Break(())).is_break()
+        self.near(id, gap, |_| ControlFlow::Break(())).is_break()
     }
 
     #[inline]
@@ -183,34 +150,27 @@ impl SpatialHash {
         heads * size_of::<u32>() + self.entries.capacity() * size_of::<Entry>()
     }
 
-    /// Walks all `chains` to their ends. Which entries are near is too random for a processor to
-    /// guess, so this gathers them without a branch, and visits them in batches.
+    /// Visits the bins that meet the `span` for centres up to `gap` and a radius away.
     #[inline]
-    fn follow(
+    fn scan(
         &self,
-        chains: &mut Chains,
-        shift: u32,
-        id: usize,
         gap: f32,
-        visit: &mut impl FnMut(usize, &Disc, Vector) -> ControlFlow<()>,
+        span: impl Fn(f32) -> Rect,
+        mut visit: impl FnMut(usize, Disc) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
-        let Disc { spot, radius } = self.entries[id].disc;
-        while !chains.is_empty() {
-            let (mut batch, mut len) = ([(0, Vector::ZERO); BATCH], 0);
-            while len < BATCH && !chains.is_empty() {
-                let (other, bin) = chains.pop();
-                let Entry { disc, next } = &self.entries[other as usize];
-                chains.push(*next, bin);
-                let (cell, offset) = (disc.spot.cell, spot.to(disc.spot));
-                let limit = radius + gap + disc.radius;
-                // Two bins of one search may share a bucket.
-                let in_bin = (cell.x >> shift == bin[0]) & (cell.y >> shift == bin[1]);
-                let is_near = offset.length_squared() < limit * limit;
-                batch[len] = (other, offset);
-                len += usize::from(in_bin & is_near & (other as usize != id));
-            }
-            for &(other, offset) in &batch[..len] {
-                visit(other as usize, &self.entries[other as usize].disc, offset)?;
+        for (table, (_, shift)) in self.tables.iter().zip(CLASSES).filter(|it| it.0.len > 0) {
+            let area = span(gap + table.widest);
+            for y in area.y0 >> shift..(area.y1 >> shift) + 1 {
+                for x in area.x0 >> shift..(area.x1 >> shift) + 1 {
+                    let mut id = table.heads[table.bucket(x, y)] as usize;
+                    while let Some(&Entry { disc, next }) = self.entries.get(id) {
+                        // Other bins may share the bucket.
+                        if (disc.spot.cell.x >> shift == x) & (disc.spot.cell.y >> shift == y) {
+                            visit(id, disc)?;
+                        }
+                        id = next as usize;
+                    }
+                }
             }
         }
         ControlFlow::Continue(())
@@ -285,7 +245,7 @@ mod tests {
             for id in 0..200 {
                 let (me, gap) = (bins.disc(id), rng.f32() * 8.0);
                 let mut found = Vec::new();
-                let _ = bins.near(id, gap, |other, _, _| {
+                let _ = bins.near(id, gap, |other| {
                     found.push(other);
                     ControlFlow::Continue(())
                 });

@@ -3,13 +3,13 @@
 //! Each keeps a little room round it, and minds those with the better claim far more than they
 //! mind it. Nobody presses on the one in front, so no arch forms across a door.
 
-use super::Crowd;
+use super::block::Block;
 use super::body::{Body, Role};
 use super::claim::Claim;
 use super::neighbour::{Neighbour, Turn};
 use super::tuning::{
-    AHEAD, DAMPING, INERTIA, INSIST, KEEP_RIGHT, MINGLE, OFF_WALL, OPPOSED, QUEUE_PACE, ROOM,
-    SIDESTEP, UNREST, YIELD,
+    AHEAD, DAMPING, FOLLOW, INERTIA, INSIST, KEEP_RIGHT, LEAD, MINGLE, OFF_WALL, OPPOSED,
+    QUEUE_PACE, ROOM, SIDESTEP, THRONG, UNREST, YIELD,
 };
 use super::vector::Vector;
 
@@ -17,16 +17,19 @@ use super::vector::Vector;
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Relation {
     GivesWay,
-    SameStream,
+    /// It is behind the other in one stream, or before it.
+    Follows,
+    Leads,
     GoesFirst,
 }
 
 impl Relation {
-    fn between(body: &Body, other: &Body) -> Self {
+    fn between(body: &Body, other: &Body, neighbour: &Neighbour) -> Self {
         let (ours, theirs) = (body.claim, other.claim);
         let shares_claim = ours.is_held() && theirs.is_held() && ours.rank == theirs.rank;
         if shares_claim && body.is_travelling() && body.facing.dot(other.facing) > OPPOSED {
-            Self::SameStream
+            let is_second = neighbour.normal.dot(body.facing + other.facing) > 0.0;
+            if is_second { Self::Follows } else { Self::Leads }
         } else if other.role == Role::Placed || other.precedence() > body.precedence() {
             Self::GivesWay
         } else {
@@ -35,7 +38,7 @@ impl Relation {
     }
 }
 
-impl Crowd {
+impl Block<'_> {
     /// The velocity that an agent in a jam wants, before walls and contacts limit it.
     pub(super) fn jostle(&mut self, turn: &Turn) -> Vector {
         let Turn { id, dt, max_speed, .. } = *turn;
@@ -44,11 +47,15 @@ impl Crowd {
         let claim = Claim::agreed(&self.bodies[id], others, dt);
         self.bodies[id].go_by(claim, dt);
 
+        self.reports[id].contends = turn.boundary.has_walls() && self.is_contending(id);
+
         let body = &self.bodies[id];
         let (mut pace, mut push, mut stiffness) = (1f32, Vector::ZERO, 0.0);
+        let mut is_mixed = false;
         for neighbour in &self.steering.neighbours {
             let other = &self.bodies[neighbour.id];
-            let relation = Relation::between(body, other);
+            let relation = Relation::between(body, other, neighbour);
+            is_mixed |= matches!(relation, Relation::GivesWay | Relation::GoesFirst);
             pace = pace.min(pace_behind(body, other, neighbour, relation));
             let room = room_between(body, other, neighbour);
             if neighbour.gap() < room {
@@ -60,13 +67,25 @@ impl Crowd {
                 stiffness += strength * max_speed / room;
             }
         }
-        let wanted =
-            (body.preferred + body.preferred.right() * KEEP_RIGHT) * pace + push * max_speed;
+        let wanted = (body.preferred + body.preferred.right() * KEEP_RIGHT[usize::from(is_mixed)])
+            * pace
+            + push * max_speed;
         let wanted = wanted * (1.0 / (stiffness * dt * DAMPING).max(1.0));
         let change = (wanted - body.velocity) * (dt / INERTIA).min(1.0);
         let intent = body.velocity + change + self.untangling(turn);
         self.nudge_others(id, intent);
         intent
+    }
+
+    /// Whether an agent is held up among several others, of whom one comes the other way.
+    fn is_contending(&self, id: usize) -> bool {
+        let (body, neighbours) = (&self.bodies[id], &self.steering.neighbours);
+        let is_opposed =
+            |other: &Body| other.is_travelling() && other.facing.dot(body.facing) < OPPOSED;
+        body.is_travelling()
+            && body.is_held_up()
+            && neighbours.len() >= THRONG
+            && neighbours.iter().any(|other| is_opposed(&self.bodies[other.id]))
     }
 
     /// A velocity away from the bodies that the agent overlaps.
@@ -96,12 +115,20 @@ impl Crowd {
                     || other.precedence() < body.precedence()
                     || is_wedged(body, other, &neighbour))
             {
-                let other = &mut self.bodies[neighbour.id];
-                (other.is_nudged, other.unrest) = (true, other.unrest.max(unrest));
-                self.wake(neighbour.id);
+                match self.bodies.is_own(neighbour.id) {
+                    true => self.bodies[neighbour.id].nudge(unrest),
+                    false => self.nudges.push((self.bodies.crowd_id(neighbour.id), unrest)),
+                }
             }
         }
     }
+}
+
+/// Whether an agent queues behind `other`. Then it is for that one to be stuck, if anybody is.
+pub(super) fn queues_behind(body: &Body, other: &Body, neighbour: &Neighbour) -> bool {
+    other.role == Role::Steered
+        && neighbour.normal.dot(body.facing) > AHEAD
+        && Relation::between(body, other, neighbour) == Relation::Follows
 }
 
 /// Whether two that both give way are pressed together. Each must then let the other out.
@@ -126,10 +153,9 @@ fn pace_behind(body: &Body, other: &Body, neighbour: &Neighbour, relation: Relat
         return 1.0;
     }
     let gap = neighbour.gap() / neighbour.reach;
-    let is_second = neighbour.normal.dot(body.facing + other.facing) > 0.0;
     let is_opposed = !body.claim.is_held() || body.facing.dot(other.facing) < OPPOSED;
     match relation {
-        Relation::SameStream if is_second => QUEUE_PACE + gap / ROOM[0],
+        Relation::Follows => QUEUE_PACE + gap / ROOM[0],
         Relation::GivesWay if is_opposed => (gap / (1.5 * ROOM[0])).max(0.0),
         _ => 1.0,
     }
@@ -149,7 +175,8 @@ fn repulsion(
             (away + right * if right.dot(away) > 0.0 { SIDESTEP } else { -SIDESTEP }, YIELD)
         }
         Relation::GivesWay => (away, YIELD),
-        Relation::SameStream => (away, MINGLE),
+        Relation::Follows => (away, FOLLOW),
+        Relation::Leads => (away, LEAD),
         Relation::GoesFirst if is_wedged(body, other, neighbour) => (away, MINGLE),
         Relation::GoesFirst => (away, if other.is_travelling() { INSIST } else { 0.0 }),
     }

@@ -5,11 +5,11 @@
 //! 1. No step closes more than the gap to a body or wall, so nothing passes through anything.
 //! 2. Within that, ORCA steers round what lies ahead.
 //! 3. ORCA alone jams in doors. Agents that are held up agree which stream has the right of way,
-//!    and the others give ground.
+//!    and the others give ground. Crowds that contend for a passage take turns at it.
 //!
-//! A body's turn touches only bodies in its sight, so bodies that are far apart can take theirs in
-//! any order.
+//! The world is cut into blocks whose bodies take their turns apart from the rest, on any thread.
 
+mod block;
 mod body;
 mod boundary;
 mod claim;
@@ -18,11 +18,15 @@ mod jam;
 mod neighbour;
 mod orca;
 mod outcome;
+mod passage;
 mod piles;
 mod rest;
 mod right_of_way;
 mod steer;
+mod step;
+mod sweep;
 mod tuning;
+mod turns;
 mod vector;
 
 use super::behaviour::Goal;
@@ -30,37 +34,43 @@ use super::follow::{Company, Corridor};
 use super::roster::{Agent, Mover, Place};
 use super::slots::{Column, Slot};
 use super::tuning::MAX_BLOCKERS;
-use crate::cache_hint::{AHEAD, warm};
-use crate::grids::Grids;
+use crate::cache_hint::warm;
 use body::{Body, Order, Role};
 use claim::{Rank, Standing};
 use hash::{Disc, SpatialHash};
-use nav_core::{Grid, Point, Rect};
+use nav_core::{Point, Rect};
 pub(crate) use outcome::{Hindrance, Outcome};
 use piles::Piles;
 use std::ops::ControlFlow;
-use steer::Steering;
-use tuning::{ROOM, SQUEEZE_RADII};
+use step::Movers;
+use tuning::{MAX_COAST, REACTION, ROOM, SQUEEZE_RADII};
+use turns::{Leave, Passages};
 use vector::{Spot, Vector};
 
 /// Before each [`step`](Self::step), every agent that is under way is either
-/// [placed](Self::place) or [steered](Self::steer). The others rest: they make way when they must,
-/// and then go back. Calls for an agent that has no body here do nothing.
+/// [placed](Self::place), [steered](Self::steer) or left to [coast](Self::coast). The others rest:
+/// they make way when they must, and then go back.
+///
+/// Calls for an agent that has no body here do nothing.
 #[derive(Debug, Default)]
 pub(crate) struct Crowd {
     /// Bodies have ids of their own, so that distant agents leave no holes among them.
     ids: Column<Option<u32>>,
     free_ids: Vec<u32>,
     bodies: Vec<Body>,
+    /// Whether each was cruising after the last step, and has been told nothing since.
+    cruising: Vec<bool>,
     hash: SpatialHash,
     /// The bodies that the next step looks at.
     awake: Vec<usize>,
     piles: Piles,
+    passages: Passages,
     /// How many ranks have been handed out.
     tickets: u32,
+    steps: u32,
     /// Boundaries that were read at another count are out of date.
     wall_changes: u32,
-    steering: Steering,
+    movers: Movers,
     outcomes: Vec<Outcome>,
 }
 
@@ -78,6 +88,8 @@ impl Crowd {
         }
         let id = self.free_ids.pop().map_or(self.bodies.len(), |id| id as usize);
         self.bodies.resize_with(self.bodies.len().max(id + 1), Body::default);
+        self.cruising.resize(self.bodies.len(), false);
+        self.cruising[id] = false;
         let spot = Spot::new(agent.pose.position, agent.pose.layer);
         self.hash.insert(id, Disc { spot, radius: agent.options.radius as f32 });
         self.bodies[id] = Body { is_awake: self.bodies[id].is_awake, ..Body::new(agent) };
@@ -113,9 +125,9 @@ impl Crowd {
         let Some(id) = self.id(slot).filter(|&id| self.bodies[id].squeeze <= 0.0) else {
             return Company::Ignored;
         };
-        let (body, radius) = (&self.bodies[id], self.hash.disc(id).radius);
+        let (body, Disc { spot, radius }) = (&self.bodies[id], self.hash.disc(id));
         let [_, sight] = steer::sight_range(body.max_speed, radius, 2.0 * dt as f32);
-        if body.has_company || self.hash.any_near(id, sight) {
+        if body.has_company || self.passages.covers(spot.cell) || self.hash.any_near(id, sight) {
             Company::Crowded
         } else {
             Company::Alone
@@ -137,13 +149,9 @@ impl Crowd {
     }
 
     /// Has those at rest make way for a placed agent that takes no notice of them.
-    pub(crate) fn clear_way(&mut self, agent: Agent, dt: f64, grids: &mut Grids) {
-        let grid = grids.get(agent.grid);
-        if let Some(id) = self.id(agent.slot)
-            && let Some(turn) = self.turn(id, dt as f32, grid)
-        {
-            self.look(&turn, grid);
-            self.nudge_others(id, self.bodies[id].velocity);
+    pub(crate) fn clear_way(&mut self, slot: Slot) {
+        if let Some(id) = self.id(slot) {
+            self.order(id, Order::Barge);
         }
     }
 
@@ -160,7 +168,15 @@ impl Crowd {
         self.order(id, Order::Walk);
         let (disc, body, position) =
             (self.hash.disc(id), &mut self.bodies[id], agent.pose.position);
-        body.set_preferred(Vector::from(preferred).at_most(body.max_speed));
+        let preferred = Vector::from(preferred).at_most(body.max_speed);
+        let held = self.passages.admit(id, body, disc.spot, corridor);
+        body.set_preferred(held.unwrap_or_else(|| piles::skirt(preferred, body.skirt)));
+        let clear_run = agent.options.arrival_radius + f64::from(body.max_speed * 4.0 * REACTION);
+        body.is_cruising = body.leave == Leave::Free
+            && preferred.length_squared() > 0.999 * body.max_speed * body.max_speed
+            && corridor.ahead().first().is_some_and(|it| it.at.distance(position) > clear_run)
+            && goal.quarry().is_none()
+            && !agent.is_external();
         let rest = goal.rest();
         if body.home != rest.map(|place| place.at) {
             body.retreats = 0;
@@ -179,10 +195,29 @@ impl Crowd {
         body.is_goal_at_hand = corridor.is_nearly_straight(position);
     }
 
+    /// Has the next step move a cruising agent as the last did, unless it is due to be steered.
+    /// Each is due once in [`REACTION`] seconds, and an even share of them in each step.
+    #[inline]
+    pub(crate) fn coast(&mut self, slot: Slot, dt: f64) -> bool {
+        /// Bodies that are due together, so that their rows are read in runs.
+        const RUN: usize = 256;
+        let period = ((REACTION / dt as f32) as u32).clamp(1, MAX_COAST + 1);
+        let Some(id) = self.id(slot).filter(|&id| self.cruising[id]) else { return false };
+        self.cruising[id] = !self.steps.wrapping_add((id / RUN) as u32).is_multiple_of(period);
+        self.cruising[id]
+    }
+
+    /// Ends an agent's cruise, as its way has changed.
+    pub(crate) fn alert(&mut self, slot: Slot) {
+        if let Some(id) = self.id(slot) {
+            self.cruising[id] = false;
+        }
+    }
+
     /// Counts an agent among those who have settled round `goal`.
     pub(crate) fn join_pile(&mut self, slot: Slot, goal: Place) {
         if let Some(id) = self.id(slot) {
-            self.piles.join(&mut self.bodies[id], goal.cell);
+            self.piles.join(&mut self.bodies[id], goal.cell, self.hash.disc(id).spot.point());
             self.bodies[id].home = Some(goal.at);
         }
     }
@@ -200,7 +235,7 @@ impl Crowd {
         let Some(me) = self.id(slot) else { return Vec::new() };
         let (radius, mut found, mut next) = (self.hash.disc(me).radius, vec![me], 0);
         while let Some(&id) = found.get(next) {
-            _ = self.hash.near(id, (2.0 + ROOM[0]) * radius, |other, _, _| {
+            _ = self.hash.near(id, (2.0 + ROOM[0]) * radius, |other| {
                 let body = &self.bodies[other];
                 let stands = body.is_planted() || body.role == Role::Resting;
                 if stands && !self.bodies[me].pursues(body) && !found.contains(&other) {
@@ -223,51 +258,27 @@ impl Crowd {
         found[1..].iter().map(cells).collect()
     }
 
-    /// Moves the agents on by `dt` seconds. One whose cell is not resident stands still.
-    pub(crate) fn step(&mut self, dt: f64, grids: &mut Grids) {
-        const SHORTEST: f64 = 1e-6;
-        self.outcomes.clear();
-        self.warm_shared(self.awake.len());
-        // The list grows on the way, as agents wake those that they nudge.
-        let (mut next, mut kept) = (0, 0);
-        while let Some(&id) = self.awake.get(next) {
-            self.awake.get(next + AHEAD).inspect(|&&later| warm(&self.bodies[later]));
-            self.outcomes.spare_capacity_mut().get(AHEAD).inspect(|room| warm(*room));
-            let grid = grids.get(self.bodies[id].grid);
-            if dt < SHORTEST || self.step_body(id, dt as f32, grid) {
-                self.awake.swap(kept, next);
-                kept += 1;
-            }
-            next += 1;
-        }
-        // The others fall asleep only now, or a later nudge would move them twice in one step.
-        let mut place = 0;
-        self.awake.retain(|&id| {
-            let body = &mut self.bodies[id];
-            place += 1;
-            body.is_awake = place <= kept || body.is_nudged && body.role != Role::Gone;
-            body.is_awake
-        });
-    }
-
     /// What the last step did with those that were steered, and with those that made way.
     pub(crate) fn outcomes(&self) -> &[Outcome] {
         &self.outcomes
     }
 
-    /// To be called when the grids have changed.
-    pub(crate) fn forget_walls(&mut self) {
+    /// To be called when the grids have changed in `areas`.
+    pub(crate) fn forget_walls(&mut self, areas: &[Rect]) {
+        areas.iter().for_each(|&area| self.passages.forget(area));
         self.wall_changes = self.wall_changes.wrapping_add(1);
     }
 
     pub(crate) fn heap_bytes(&self) -> usize {
         self.ids.heap_bytes()
             + self.bodies.capacity() * size_of::<Body>()
+            + self.cruising.capacity()
             + self.awake.capacity() * size_of::<usize>()
             + self.outcomes.capacity() * size_of::<Outcome>()
             + self.hash.heap_bytes()
             + self.piles.heap_bytes()
-            + self.steering.heap_bytes()
+            + self.passages.heap_bytes()
+            + self.movers.heap_bytes()
     }
 
     #[inline]
@@ -288,23 +299,7 @@ impl Crowd {
             body.take_rank(Rank::draw(Standing::Travelling(body.priority), &mut self.tickets));
         }
         body.role = if order == Order::Walk { Role::Steered } else { Role::Placed };
-        body.order = order;
+        (body.order, body.is_cruising, self.cruising[id]) = (order, false, false);
         self.wake(id);
-    }
-
-    /// Tells whether the next step must look at the body again.
-    fn step_body(&mut self, id: usize, dt: f32, grid: &mut dyn Grid) -> bool {
-        let body = &mut self.bodies[id];
-        match (body.role, std::mem::take(&mut body.order)) {
-            (Role::Gone, _) => return false,
-            (_, Order::Rest) => return self.rest(id, dt, grid),
-            (_, Order::Stay) => body.has_company = false,
-            (_, Order::Walk) => {
-                let outcome = self.walk(id, dt, grid);
-                let is_goal_taken = self.taken_goal(id).is_some();
-                self.outcomes.push(Outcome { is_goal_taken, ..outcome });
-            }
-        }
-        true
     }
 }

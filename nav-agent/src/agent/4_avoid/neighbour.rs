@@ -17,6 +17,8 @@ pub(super) struct Neighbour {
     pub reach: f32,
     /// How far the two may be pressed into each other.
     pub give: f32,
+    /// The part of the gap that is the agent's to close: half if the other moves at the same time.
+    pub share: f32,
 }
 
 impl Neighbour {

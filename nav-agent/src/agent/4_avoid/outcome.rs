@@ -24,7 +24,8 @@ pub(crate) enum Hindrance {
     Standing,
     /// Others on their way, who can't give it the way that it has the right to.
     Deadlock,
-    /// Others on their way, between two walls where nobody can pass.
+    /// Others on their way, between two walls where nobody can pass; or those at rest, who are
+    /// making way.
     File,
     /// Others on their way.
     Queue,

@@ -16,7 +16,7 @@ impl Claim {
         others: impl Iterator<Item = &'a Body> + Clone,
         dt: f32,
     ) -> Self {
-        let is_under_way = body.role == Role::Steered;
+        let is_under_way = body.role == Role::Steered && !body.awaits_turn();
         let may_share = |claim: &Self| {
             is_under_way && !body.is_arriving && claim.heading.dot(body.heading) > ALIKE
         };

@@ -1,8 +1,9 @@
 //! One agent's step: whom it sees, and which velocity it takes.
 
-use super::Crowd;
+use super::block::{Block, Bodies};
 use super::body::{Body, Role};
 use super::boundary::LocalBoundary;
+use super::jam::queues_behind;
 use super::neighbour::{Neighbour, Turn};
 use super::orca::{Encounter, Limit, Solver};
 use super::outcome::{Hindrance, Outcome};
@@ -10,9 +11,9 @@ use super::tuning::{
     AHEAD, COMPANY, COOLING, FORESIGHT, HORIZON, MAX_SIGHT, MAX_STRIDE, MAX_TANGLED, PADDING, ROOM,
     SQUEEZE,
 };
+use super::turns::Leave;
 use super::vector::{Spot, Vector};
 use crate::agent::roster::Place;
-use crate::cache_hint::warm;
 use nav_core::Grid;
 use std::ops::ControlFlow;
 
@@ -43,13 +44,13 @@ impl Steering {
             self.solver.require(limit);
         }
         for other in self.neighbours.iter().filter(|other| !other.is_tangled()) {
-            let gap = other.gap() + other.give * squeeze;
+            let gap = (other.gap() + other.give * squeeze) * other.share;
             self.solver.require(Limit::gap(other.normal, gap, rate));
         }
     }
 
     /// The velocity that steers round everyone in sight.
-    fn avoid(&mut self, turn: &Turn, bodies: &[Body]) -> Vector {
+    fn avoid(&mut self, turn: &Turn, bodies: &Bodies) -> Vector {
         let body = &bodies[turn.id];
         self.confine(turn, body.preferred, 0.0);
         for neighbour in &self.neighbours {
@@ -74,12 +75,12 @@ impl Steering {
     }
 }
 
-impl Crowd {
+impl Block<'_> {
     /// Moves an agent as nearly by its preferred velocity as it can.
     pub(super) fn walk(&mut self, id: usize, dt: f32, grid: &mut dyn Grid) -> Outcome {
         let is_nudged = std::mem::take(&mut self.bodies[id].is_nudged);
         let Some(mut turn) = self.turn(id, dt, grid) else {
-            return self.finish(id, self.hash.disc(id).spot, dt);
+            return self.finish(id, self.sweep.disc(id).spot, dt);
         };
         let Turn { disc, max_speed, boundary, .. } = turn;
         if !boundary.is_open {
@@ -91,8 +92,9 @@ impl Crowd {
         let overlaps = self.look(&turn, grid);
 
         let body = &mut self.bodies[id];
-        let is_jammed = is_nudged || overlaps || body.is_held_up();
+        let is_jammed = is_nudged || overlaps || body.is_held_up() || body.awaits_turn();
         body.heat = if is_jammed { COOLING } else { (body.heat - dt).max(0.0) };
+        body.is_cruising &= body.heat == 0.0;
         let velocity = if body.heat > 0.0 {
             let intent = self.jostle(&turn);
             self.steering.confine(&turn, intent, 1.0);
@@ -102,17 +104,43 @@ impl Crowd {
             self.steering.avoid(&turn, &self.bodies)
         };
         let spot = turn.boundary.slide(grid, disc, velocity * dt);
-        self.bodies[id].boundary = Some((turn.boundary, self.wall_changes));
+        self.bodies[id].boundary = Some((turn.boundary, self.scene.wall_changes));
         self.finish(id, spot, dt)
     }
 
+    /// Moves an agent as in its last step. False if it has to steer, as something is in the way.
+    #[inline]
+    pub(super) fn coast(&mut self, id: usize, dt: f32, grid: &mut dyn Grid) -> bool {
+        let Some(Turn { disc, mut boundary, max_speed, .. }) = self.turn(id, dt, grid) else {
+            return false;
+        };
+        let body = &self.bodies[id];
+        let velocity = body.velocity.at_most(max_speed);
+        let mut walls = boundary.limits(disc.spot.within, disc.radius, 1.0 / dt);
+        // Twice its stride, since another block's body may come as far.
+        let is_clear = boundary.is_open
+            && !body.is_nudged
+            && walls.all(|wall| wall.allows(velocity))
+            && self
+                .sweep
+                .near(id, 2.0 * max_speed * dt, |_, _| ControlFlow::Break(()))
+                .is_continue();
+        if is_clear {
+            let spot = boundary.slide(grid, disc, velocity * dt);
+            self.bodies[id].boundary = Some((boundary, self.scene.wall_changes));
+            self.reports[id].outcome = Some(self.finish(id, spot, dt));
+        }
+        is_clear
+    }
+
     /// Begins an agent's turn; none if its cell is not resident.
+    #[inline]
     pub(super) fn turn(&mut self, id: usize, dt: f32, grid: &mut dyn Grid) -> Option<Turn> {
         self.steering.neighbours.clear();
-        let (disc, body) = (self.hash.disc(id), &self.bodies[id]);
+        let (disc, body) = (self.sweep.disc(id), &self.bodies[id]);
         let boundary = match body.boundary {
             Some((known, read_at))
-                if (known.cell, read_at) == (disc.spot.cell, self.wall_changes) =>
+                if (known.cell, read_at) == (disc.spot.cell, self.scene.wall_changes) =>
             {
                 known
             }
@@ -127,17 +155,25 @@ impl Crowd {
         let [least, most] = sight_range(body.max_speed, turn.disc.radius, turn.dt);
         let sight = body.sight.clamp(least, most);
         let (mut tangled, mut overlaps) = (0, false);
-        let _ = self.hash.near(turn.id, sight, |id, disc, offset| {
-            if turn.boundary.shares_floor(grid, disc.spot.cell) {
-                warm(&self.bodies[id].role);
-                let distance = offset.length();
+        // Where another block's bodies move too, each must see all whom both strides can reach.
+        let range =
+            if self.sweep.has_rivals { sight.max(2.0 * turn.max_speed * turn.dt) } else { sight };
+        _ = self.sweep.near(turn.id, range, |other, offset| {
+            if turn.boundary.shares_floor(grid, other.cell) {
+                let (id, distance) = (other.id as usize, offset.length());
+                let scatter = |id| scatter(self.bodies.crowd_id(id));
                 let normal = match distance > 1e-4 {
                     true => offset * (1.0 / distance),
                     false => (scatter(turn.id) - scatter(id)).direction(),
                 };
-                let reach = (turn.disc.radius + disc.radius).max(1e-4);
-                let give = turn.disc.radius.min(disc.radius) * SQUEEZE;
-                let neighbour = Neighbour { id, normal, distance: distance.max(1e-4), reach, give };
+                let neighbour = Neighbour {
+                    id,
+                    normal,
+                    distance: distance.max(1e-4),
+                    reach: (turn.disc.radius + other.radius).max(1e-4),
+                    give: turn.disc.radius.min(other.radius) * SQUEEZE,
+                    share: if other.is_rival { 0.5 } else { 1.0 },
+                };
                 overlaps |= neighbour.overlaps();
                 tangled += usize::from(neighbour.is_tangled());
                 neighbours.push(neighbour);
@@ -152,35 +188,45 @@ impl Crowd {
 
     pub(super) fn finish(&mut self, id: usize, spot: Spot, dt: f32) -> Outcome {
         let body = &mut self.bodies[id];
-        body.note_move(self.hash.disc(id).spot.to(spot), dt);
-        self.hash.relocate(id, spot);
+        body.note_move(self.sweep.disc(id).spot.to(spot), dt);
+        self.sweep.relocate(id, spot);
+        self.reports[id].spot = spot;
         let body = &self.bodies[id];
         let shortfall = (body.preferred - body.velocity).length_squared();
         let is_hindered = body.has_company && shortfall > 0.01 * body.preferred.length_squared();
+        let is_diverted = body.awaits_turn() || body.skirt != 0;
         Outcome {
             slot: body.owner,
             place: Place { at: spot.point(), cell: spot.cell },
             velocity: body.velocity.into(),
-            hindrance: is_hindered.then(|| self.hindrance(body)),
+            hindrance: match is_diverted {
+                true => Some(Hindrance::Queue),
+                false => is_hindered.then(|| self.hindrance(body)),
+            },
             is_goal_taken: false,
             is_lost: false,
         }
     }
 
     fn hindrance(&self, body: &Body) -> Hindrance {
-        let (mut is_in_traffic, mut is_barred) = (false, false);
+        let is_narrow = body.boundary.is_some_and(|(boundary, _)| boundary.is_narrow());
+        let [mut is_in_traffic, mut is_barred, mut is_queueing, mut is_wading] = [false; 4];
         for neighbour in &self.steering.neighbours {
             let other = &self.bodies[neighbour.id];
             is_in_traffic |= other.role == Role::Steered && other.max_speed > 0.0;
+            is_wading |= other.role == Role::Resting && other.unrest > 0.0;
+            is_queueing |= body.heat > 0.0 && queues_behind(body, other, neighbour);
             is_barred |= other.is_planted()
                 && neighbour.gap() < ROOM[0] * neighbour.reach
                 && neighbour.normal.dot(body.facing) > AHEAD;
         }
-        if is_barred || !is_in_traffic {
+        if is_barred || !is_in_traffic && (is_narrow || !is_wading) {
             Hindrance::Standing
+        } else if is_queueing && !is_narrow || body.leave == Leave::Pass && is_in_traffic {
+            Hindrance::Queue
         } else if body.claim.is_deadlocked() {
             Hindrance::Deadlock
-        } else if body.boundary.is_some_and(|(boundary, _)| boundary.is_narrow()) {
+        } else if is_narrow || !is_in_traffic {
             Hindrance::File
         } else {
             Hindrance::Queue

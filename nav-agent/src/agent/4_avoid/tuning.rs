@@ -4,10 +4,16 @@
 
 /// Seconds for which ORCA keeps agents apart.
 pub(super) const HORIZON: f32 = 1.0;
+/// Seconds that an agent on a clear run may take to change course, and the steps that it may
+/// coast meanwhile.
+pub(super) const REACTION: f32 = 0.07;
+pub(super) const MAX_COAST: u32 = 3;
 /// Seconds of its own walk that an agent looks ahead.
 pub(super) const FORESIGHT: f32 = 0.8;
 /// Cells that it looks ahead at most.
 pub(super) const MAX_SIGHT: f32 = 3.0;
+/// Seconds in the shortest step that moves anybody.
+pub(super) const SHORTEST_STEP: f64 = 1e-6;
 /// Cells that it goes in one step among others at most.
 pub(super) const MAX_STRIDE: f32 = 8.0;
 /// Its sight narrows while it sees more than this many.
@@ -67,14 +73,18 @@ pub(super) const ROOM: [f32; 3] = [0.5, 0.28, 0.14];
 /// How hard an agent backs off from a body that it touches, in multiples of its speed: from one
 /// with the better claim,
 pub(super) const YIELD: f32 = 2.3;
-/// from one in its own stream,
+/// from the one before it and the one behind it in its own stream, which differ so that of two at
+/// a door one goes first,
+pub(super) const FOLLOW: f32 = 1.3;
+pub(super) const LEAD: f32 = 0.4;
+/// from one that it is wedged against,
 pub(super) const MINGLE: f32 = 0.85;
 /// and from one that gives way to it.
 pub(super) const INSIST: f32 = 0.14;
 /// How much of its backing off from a stream goes sideways, out of the stream's path.
 pub(super) const SIDESTEP: f32 = 0.5;
-/// It leans this far to its right, which breaks every symmetry.
-pub(super) const KEEP_RIGHT: f32 = 0.13;
+/// It leans this far to its right, which breaks every symmetry: within one stream, and among others.
+pub(super) const KEEP_RIGHT: [f32; 2] = [0.04, 0.13];
 /// A body is ahead, and two ways are opposed, beyond these cosines.
 pub(super) const AHEAD: f32 = 0.5;
 pub(super) const OPPOSED: f32 = -0.25;
@@ -87,6 +97,25 @@ pub(super) const OFF_WALL: f32 = 1.1;
 /// Seconds that it takes to change velocity.
 pub(super) const INERTIA: f32 = 0.08;
 
+// Passages
+
+/// A body that meets another head on is in a crowd if it sees this many.
+pub(super) const THRONG: usize = 3;
+/// Radii in the width of a lane, and the lanes of the widest passage that crowds take turns at.
+pub(super) const LANE: f32 = 2.5;
+pub(super) const MAX_LANES: f32 = 6.5;
+/// Cells in the largest passage, which bounds the cost of a survey.
+pub(super) const MAX_PASSAGE: usize = 1024;
+/// Lanes from a mouth within which agents wait for their turn, and those that they keep clear:
+/// round the mouth, and on each side of the way out.
+pub(super) const APRON: u32 = 10;
+pub(super) const CLEAR: u32 = 4;
+/// A turn lasts at most this many seconds, and so many times the walk through the passage.
+pub(super) const TURN: f32 = 40.0;
+pub(super) const TURN_WALKS: f32 = 2.0;
+/// Seconds for which what a survey has found is kept without being needed.
+pub(super) const MEMORY: f32 = 10.0;
+
 // At rest
 
 /// Bodies touch when their gap is below this part of their radii.
@@ -95,6 +124,12 @@ pub(super) const TOUCH: f32 = 0.35;
 pub(super) const PACKING: f32 = 0.6;
 /// Seconds that an agent tries to get farther into a pile that walls keep from being round.
 pub(super) const PILE_PATIENCE: f32 = 0.5;
+/// A pile may reach this many times as far as a round one, and so many radii more. Those who meet
+/// it farther out walk round it, up to [`SKIRT`] radii beyond that.
+pub(super) const LOPSIDED: [f32; 2] = [1.1, 12.0];
+pub(super) const SKIRT: f32 = 15.0;
+/// Seconds of getting nowhere after which they stay where they are.
+pub(super) const SKIRT_PATIENCE: f32 = 4.0;
 /// Seconds after a nudge before a resting agent starts back,
 pub(super) const LINGER: f32 = 0.4;
 /// and before it stays where it is.

@@ -5,6 +5,7 @@ use crate::agent::follow::Drift;
 use crate::agent::roster::{Agent, Mover, Pose, velocity_between};
 use crate::agent::search::PinnedSearch;
 use crate::agent::slots::{Cursor, Slot, SlotQueue, SlotSet};
+use crate::agent::tuning::{DISTANT_PATIENCE, DISTANT_QUOTA, DISTANT_SECONDS, DISTANT_UPDATES};
 use crate::grids::Grids;
 use nav_core::{Budget, Cell, Grid, Pause};
 use nav_hpa::Route;
@@ -22,6 +23,12 @@ pub(crate) struct Distant {
 impl Distant {
     pub(crate) fn len(&self) -> usize {
         self.agents.len()
+    }
+
+    /// The share of them that an update of `dt` seconds moves.
+    pub(crate) fn share(&self, dt: f64) -> f64 {
+        let wanted = (dt / DISTANT_SECONDS).max(1.0 / DISTANT_UPDATES as f64);
+        wanted.min((DISTANT_QUOTA / self.len().max(1) as f64).max(dt / DISTANT_PATIENCE))
     }
 
     pub(crate) fn add(&mut self, slot: Slot, pose: &mut Pose, now: f64) {

@@ -144,7 +144,7 @@ impl Squads {
                 );
                 crowd.place(roster.get(slot), velocity);
                 if from != member.at {
-                    crowd.clear_way(roster.get(slot), dt, grids);
+                    crowd.clear_way(slot);
                     moved(slot);
                 }
             }

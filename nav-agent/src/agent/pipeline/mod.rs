@@ -92,7 +92,14 @@ impl Pipeline {
 
     /// Has the next steps move it.
     fn activate(&mut self, slot: Slot) {
+        self.crowd.alert(slot);
         self.active.set(slot, !self.roster.get(slot).is_distant());
+    }
+
+    /// Has it stand still from the next step on.
+    fn stand(&mut self, slot: Slot) {
+        self.follow.clear(slot);
+        self.crowd.alert(slot);
     }
 
     /// Its goal has moved, or is new.
@@ -113,7 +120,7 @@ impl Pipeline {
 
     /// Its way is no good from where it is now.
     fn start_over(&mut self, slot: Slot, reason: Reason) {
-        self.follow.clear(slot);
+        self.stand(slot);
         if self.behaviour.goal(slot).is_some() {
             self.paths.replan(self.roster.get(slot), reason);
         }
@@ -121,7 +128,7 @@ impl Pipeline {
 
     /// It has no goal any more.
     fn halt(&mut self, slot: Slot) {
-        self.follow.clear(slot);
+        self.stand(slot);
         self.paths.forget(slot);
         self.monitor.reset(slot);
         if self.is_adrift(slot) {
@@ -137,7 +144,7 @@ impl Pipeline {
             let place = agent.pose.cell.into();
             locomotion::jump(&mut self.roster, slot, place);
         }
-        self.follow.clear(slot);
+        self.stand(slot);
         self.behaviour.rest_here(self.roster.get(slot));
         if self.behaviour.goal(slot).is_none() {
             self.paths.forget(slot);

@@ -10,7 +10,8 @@ use crate::agent::monitor::Verdict;
 use crate::agent::paths::Reason;
 use crate::agent::roster::{Crossing, Mover};
 use crate::agent::slots::{Cursor, Slot};
-use crate::agent::tuning::{DISTANT_SECONDS, DISTANT_UPDATES, FAR_MARGIN, MAX_STEP, MAX_STEPS};
+use crate::agent::tuning::{DISTANT_UPDATES, FAR_MARGIN, MAX_STEP, MAX_STEPS};
+use crate::background::Crew;
 use crate::cache_hint::AHEAD;
 use crate::grids::Grids;
 use crate::streaming::Anchors;
@@ -26,6 +27,7 @@ impl Pipeline {
         dt: f64,
         grids: &mut Grids,
         anchors: &Anchors,
+        crew: &dyn Crew,
         budget: &mut Budget,
     ) {
         self.check_ground(grids, anchors, budget);
@@ -35,18 +37,15 @@ impl Pipeline {
             self.pursue(grids, budget);
             self.carry(step.dt, grids, budget);
             self.find_intents(step, grids, budget);
-            self.move_bodies(step.dt, grids, budget);
+            self.move_bodies(step.dt, grids, crew, budget);
             for index in 0..self.intents.len() {
+                self.intents.get(index + AHEAD).inspect(|(later, _)| self.follow.warm(*later));
                 let (slot, intent) = self.intents[index];
                 self.conclude(slot, intent, step.dt);
             }
             self.roster.now += step.dt;
         }
-        self.move_distant(
-            (dt / DISTANT_SECONDS).max(1.0 / DISTANT_UPDATES as f64),
-            anchors,
-            budget,
-        );
+        self.move_distant(self.distant.share(dt), anchors, budget);
         self.end_update(dt, steps > 1.0, grids, anchors);
         self.settle(dt);
     }
@@ -117,9 +116,10 @@ impl Pipeline {
     /// Following: what each would do alone. Nobody moves yet, so the order doesn't matter.
     fn find_intents(&mut self, step: TimeStep, grids: &mut Grids, budget: &mut Budget) {
         self.intents.clear();
-        self.intents.extend(self.active.iter().map(|slot| (slot, Intent::Stand)));
+        let steered = self.active.iter().filter(|&slot| !self.crowd.coast(slot, step.dt));
+        self.intents.extend(steered.map(|slot| (slot, Intent::Stand)));
         self.crowd.warm_shared(self.intents.len());
-        budget.spend(2 * self.intents.len() as u64);
+        budget.spend(2 * self.active.len() as u64);
         for index in 0..self.intents.len() {
             if let Some(&(later, _)) = self.intents.get(index + AHEAD) {
                 self.crowd.warm_body(later);
@@ -167,10 +167,13 @@ impl Pipeline {
 
     /// Avoidance and locomotion. Those who are alone go first, so that the others steer round where
     /// they really are.
-    fn move_bodies(&mut self, dt: f64, grids: &mut Grids, budget: &mut Budget) {
+    fn move_bodies(&mut self, dt: f64, grids: &mut Grids, crew: &dyn Crew, budget: &mut Budget) {
         let Self { roster, behaviour, crowd, .. } = self;
         for (index, &(slot, intent)) in self.intents.iter().enumerate() {
-            self.intents.get(index + AHEAD).inspect(|(later, _)| crowd.warm_body(*later));
+            if let Some(&(later, _)) = self.intents.get(index + AHEAD) {
+                crowd.warm_body(later);
+                self.follow.warm(later);
+            }
             if roster.poses[slot].mover == Mover::External {
                 crowd.place(roster.get(slot), roster.poses[slot].velocity);
             }
@@ -188,7 +191,7 @@ impl Pipeline {
                 _ => locomotion::desire(pose, Point::default()),
             }
         }
-        crowd.step(dt, grids);
+        crowd.step(dt, grids, crew);
         budget.spend(CROWD_WORK * crowd.outcomes().len() as u64);
         for index in 0..self.crowd.outcomes().len() {
             let outcome = self.crowd.outcomes()[index];
@@ -283,8 +286,8 @@ impl Pipeline {
         while let Some(slot) = self.active.next(&mut cursor) {
             let is_moving = locomotion::end_update(&mut self.roster.poses[slot], dt);
             let agent = self.roster.get(slot);
-            let is_under_way =
-                self.behaviour.goal(slot).is_some() && !self.paths.is_unreachable(slot);
+            let is_under_way = self.behaviour.goal(slot).is_some()
+                && (is_moving || !self.paths.is_unreachable(slot));
             // One who is nudged while at rest doesn't turn.
             let turns = is_under_way || agent.is_external() && self.errands.get(slot).is_none();
             self.bearings.turn(agent, if turns { agent.pose.velocity } else { Point::default() });

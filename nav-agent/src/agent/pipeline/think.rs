@@ -13,13 +13,13 @@ use crate::history::{Answer, Change};
 use crate::request::Request;
 use crate::streaming::Anchors;
 use nav_core::{Budget, Pause};
-use nav_stream::Snapshot;
+use nav_stream::{ProfileId, Snapshot};
 
 impl Pipeline {
     /// `change` has made a new world out of the `earlier` one. What lies near an agent is marked at
     /// once; the routes beyond are judged later, under the budget.
     pub(crate) fn notice(&mut self, change: &Change, earlier: Snapshot) {
-        self.crowd.forget_walls();
+        self.crowd.forget_walls(change.areas(ProfileId::DEFAULT));
         self.paths.note_commit(&self.roster);
         for slot in self.simulated.iter() {
             let agent = self.roster.get(slot);
@@ -100,9 +100,9 @@ impl Pipeline {
                 news.into_iter()
                     .for_each(|remaining| self.tell(slot, AgentEventKind::Rerouted { remaining }));
             }
-            Delivery::Outrun => self.follow.clear(slot),
+            Delivery::Outrun => self.stand(slot),
             Delivery::StartBlocked => {
-                self.follow.clear(slot);
+                self.stand(slot);
                 self.ground.doubt(slot, Cause::Covered);
             }
             Delivery::Unreachable => self.cut_off(slot, was_cut_off),
