@@ -54,8 +54,8 @@ mod streaming;
 
 pub use agent::{
     AgentCommand, AgentCorner, AgentError, AgentEvent, AgentEventKind, AgentId, AgentOptions,
-    AgentPose, AgentState, AgentStatus, Agents, MAX_SPEED, MAX_TARGET_POINTS, Motion, OnLink,
-    Order, SavedAgents, Target,
+    AgentPose, AgentState, AgentStatus, Agents, Corner, MAX_SPEED, MAX_TARGET_POINTS, Motion,
+    OnLink, Order, SavedAgents, Target,
 };
 pub use background::Helper;
 pub use command::{Applied, Command};

@@ -26,8 +26,9 @@
 
 mod navigation;
 
+pub use nav_agent::debug::Layer;
 pub use nav_agent::{
-    AgentError, AgentId, AgentPose, AgentState, AnchorId, Error, FrameBudget,
+    AgentError, AgentId, AgentPose, AgentState, AnchorId, Corner, Error, FrameBudget,
     NavigatorConfig as Config, OnLink, Order, QueryId, Target, Threads,
 };
 pub use nav_core::LinkId;
@@ -35,7 +36,10 @@ pub use nav_hpa::Status;
 pub use nav_stream::{
     Answer, Filter, Misfit, ObstacleId, PathOptions, Query, RayHit, Reached, Wall, WorldPath,
 };
-pub use navigation::{Agent, Event, Link, Loaded, Navigation, Queries, Recording, Role, Volume};
+pub use navigation::{
+    Agent, DebugLine, DebugQuad, Drawing, Event, Link, Loaded, Navigation, Queries, Recording,
+    Role, Volume,
+};
 pub use {nav_agent, nav_core, nav_hpa, nav_stream};
 
 #[cfg(feature = "tools")]

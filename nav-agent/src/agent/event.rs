@@ -106,6 +106,16 @@ pub struct AgentPose {
     pub link: Option<OnLink>,
 }
 
+/// A point ahead of an agent, in the engine's coordinates.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Corner {
+    /// Where it is. If its chunk isn't in memory, it has the height of the point before.
+    pub at: [f64; 3],
+    /// The link that leads here from the corner before, if the way here is no walk.
+    pub link: Option<LinkId>,
+}
+
 /// How far along a link an agent is.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[non_exhaustive]

@@ -48,7 +48,7 @@ mod monitor;
 mod pipeline;
 
 pub use command::AgentCommand;
-pub use event::{AgentEvent, AgentEventKind, AgentPose, AgentState, AgentStatus, OnLink};
+pub use event::{AgentEvent, AgentEventKind, AgentPose, AgentState, AgentStatus, Corner, OnLink};
 pub use id::{AgentError, AgentId};
 pub use options::{AgentOptions, MAX_SPEED, Motion};
 pub use order::{MAX_TARGET_POINTS, Order, Target};

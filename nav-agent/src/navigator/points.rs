@@ -2,11 +2,11 @@
 
 use super::Navigator;
 use crate::agent::{Spot, check_point, grid_of, locate_body};
-use crate::grids::GridId;
+use crate::grids::{GridId, Grids};
 use crate::{
-    AgentCommand, AgentError, AgentId, AgentOptions, AgentPose, Applied, Error, SavedAgents,
+    AgentCommand, AgentError, AgentId, AgentOptions, AgentPose, Applied, Corner, Error, SavedAgents,
 };
-use nav_core::Pause;
+use nav_core::{Pause, Rect};
 use nav_stream::{Effect, Filter, ProfileId, Reader, Snapshot, Tag, World};
 use slotmap::SecondaryMap;
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -43,6 +43,36 @@ impl Navigator {
     /// wait for a file: otherwise an agent on land that isn't loaded keeps its last height.
     pub fn pose(&self, agent: AgentId) -> Option<AgentPose> {
         self.read_pose(agent, self.config.lockstep)
+    }
+
+    /// The corners ahead of an agent; none if the handle is stale. It waits as [`pose`](Self::pose)
+    /// does.
+    pub fn corners(&self, agent: AgentId) -> Option<Vec<Corner>> {
+        let transform = self.world().spec().transform();
+        let mut height = transform.to_height(self.pose(agent)?.at);
+        // The pose has left the reader on the agent's grid.
+        let reader = &mut self.floors.lock().reader;
+        reader.set_blocking(self.config.lockstep);
+        let corners = Vec::from_iter(self.agents.corners(agent).map(|corner| {
+            let floor = reader.height_at(corner.at.cell().on(corner.layer), corner.at);
+            height = floor.ok().flatten().unwrap_or(height);
+            Corner { at: transform.to_engine(corner.at, height), link: corner.link }
+        }));
+        _ = (reader.take_missing(), reader.take_error());
+        reader.set_blocking(true);
+        Some(corners)
+    }
+
+    /// Whether every chunk is in memory in which a body in `area` may look for a place to stand.
+    /// It asks the loaders for the others, and in lockstep waits for them. It changes no result,
+    /// and so is no command.
+    pub fn preload(&mut self, area: Rect) -> bool {
+        let Grids { world, pages, .. } = &mut self.grids;
+        let reach = world.spec().profiles.iter().map(|it| world.spec().snap_reach(it.body.radius));
+        // Heights are interpolated from the cells beside that place.
+        let area = area.grown(reach.fold(0.0, f64::max) as i32 + 3);
+        // Each is asked for, also after one is found missing.
+        world.chunks_in(area).filter(|&key| pages.fetch(world, key).is_none()).count() == 0
     }
 
     /// All agents, for a save. [`Command::RestoreAgents`](crate::Command::RestoreAgents) brings

@@ -1,6 +1,6 @@
 //! Paths from a point to a point, in the engine's coordinates.
 
-use crate::{Reader, Stand};
+use crate::{Reader, Stand, WorldSpec};
 use nav_core::{Budget, Cell, Knot, LinkId, MAX_LAYERS, Pause, Point, Ray, Transform};
 use nav_hpa::{PathPlanner, Planner, Route, RouteOptions, Status};
 use serde::{Deserialize, Serialize};
@@ -69,12 +69,17 @@ impl WorldPath {
     }
 }
 
+impl WorldSpec {
+    /// How far from a point a place to stand is looked for, in cells, for a body of `radius` metres.
+    pub fn snap_reach(&self, radius: f64) -> f64 {
+        (radius / self.cell_size + SNAP_REACH.1).max((radius + SNAP_REACH.0) / self.cell_size)
+    }
+}
+
 impl Reader {
     /// How far from a point a place to stand is looked for unless a caller says, in cells.
     pub fn snap_reach(&self) -> f64 {
-        let spec = self.snapshot().spec();
-        let radius = self.body().radius;
-        (radius / spec.cell_size + SNAP_REACH.1).max((radius + SNAP_REACH.0) / spec.cell_size)
+        self.snapshot().spec().snap_reach(self.body().radius)
     }
 
     /// Where the body stands for a position in the engine's coordinates, if a floor is near: within

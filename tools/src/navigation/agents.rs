@@ -1,10 +1,11 @@
 //! Agents: adding them, giving them orders, and reading their poses.
 
-use super::{Navigation, cell_side, variant};
+use super::{Navigation, cell_side, finite, variant};
 use nav_agent::{
-    AgentCommand, AgentError, AgentId, AgentOptions, AgentPose, Applied, Error, Motion, Order,
-    Target,
+    AgentCommand, AgentError, AgentId, AgentOptions, AgentPose, Applied, Corner, Error, Motion,
+    Order, Target,
 };
+use nav_core::Transform;
 use nav_stream::Filter;
 use std::collections::BTreeMap;
 
@@ -26,15 +27,25 @@ pub struct Agent {
     /// Whether the game moves it: apply its pose's `desired_velocity`, or the player's input, and
     /// then [`place`](Navigation::place) it. Default false.
     pub external: bool,
-    /// How fast it gains and loses speed. It then rounds corners, and brakes for them. Default
-    /// none: at once.
+    /// How fast it gains and loses speed. Default none: at once.
     pub acceleration: Option<f64>,
+    /// It takes corners in curves that begin up to this far before them, at full speed. Default
+    /// none: with an acceleration, it rounds corners as that needs, and brakes for them.
+    pub rounding: Option<f64>,
     /// How fast its facing turns, in degrees a second. Default none: at once.
     pub turn_rate: Option<f64>,
     /// Factors on its speed, from 0.01 to 100, by the name of the terrain under it.
     pub terrain_speeds: BTreeMap<String, f64>,
     /// It has arrived with this much of its way left. Default 0.
     pub arrival_radius: f64,
+    /// It slows down over this last part of its way. Default 0.
+    pub slowing_radius: f64,
+    /// It counts as stuck after this many seconds without progress. Default 3.
+    pub stuck_after: f64,
+    /// Whether it walks at any angle, or else from centre to centre of the cells. Default true.
+    pub smooth: bool,
+    /// Agents with the same number and profile reserve their way cell by cell. Default none.
+    pub squad: Option<u32>,
     /// Whether it steers round others. Default true.
     pub avoid: bool,
     /// Of two that meet, the one with the lower priority gives way. Default 0.
@@ -59,9 +70,14 @@ impl Agent {
             filter: Filter::default(),
             external: true,
             acceleration: None,
+            rounding: None,
             turn_rate: None,
             terrain_speeds: BTreeMap::new(),
             arrival_radius: 0.0,
+            slowing_radius: 0.0,
+            stuck_after: AgentOptions::default().stuck_after,
+            smooth: true,
+            squad: None,
             avoid: true,
             priority: 0,
             wait_at_links: false,
@@ -100,7 +116,7 @@ impl Navigation {
     /// # Errors
     /// Also if no floor is near, or the world lacks its profile, a terrain or a tag.
     pub fn add_agent(&mut self, at: [f64; 3], agent: Agent) -> Result<AgentId, Error> {
-        let options = self.options(agent)?;
+        let options = self.agent_in_cells(agent)?;
         variant!(Applied::Agent, self.navigator.apply(AgentCommand::Add { at, options }))
     }
 
@@ -114,6 +130,8 @@ impl Navigation {
         let mut it =
             self.navigator.agents().options(agent).ok_or(AgentError::Stale(agent))?.clone();
         it.scale(cell_side(self.spec()));
+        let has_own_rounding =
+            !it.brakes_for_bends && (it.acceleration.is_some() || it.rounding > 0.0);
         Ok(Agent {
             speed: Some(it.speed),
             profile: it.profile,
@@ -121,9 +139,14 @@ impl Navigation {
             filter: it.filter,
             external: it.motion == Motion::External,
             acceleration: it.acceleration,
+            rounding: has_own_rounding.then_some(it.rounding),
             turn_rate: it.turn_rate,
             terrain_speeds: it.terrain_speeds,
             arrival_radius: it.arrival_radius,
+            slowing_radius: it.slowing_radius,
+            stuck_after: it.stuck_after,
+            smooth: it.smooth,
+            squad: it.squad,
             avoid: it.avoid,
             priority: it.priority,
             wait_at_links: it.wait_at_links,
@@ -132,7 +155,7 @@ impl Navigation {
 
     /// Gives an agent another body or manner, as when it has found a key. It keeps its order.
     pub fn set_agent(&mut self, id: AgentId, agent: Agent) -> Result<(), Error> {
-        let options = self.options(agent)?;
+        let options = self.agent_in_cells(agent)?;
         self.order(AgentCommand::Configure { agent: id, options })
     }
 
@@ -175,6 +198,14 @@ impl Navigation {
         self.order(AgentCommand::Stop(agent))
     }
 
+    /// Shoves an agent along the floor at the next update, as far as the walls allow.
+    pub fn push(&mut self, agent: AgentId, by: [f64; 3]) -> Result<(), Error> {
+        let mut centred = self.spec().space;
+        centred.origin = [0.0; 3];
+        let by = Transform::new(centred, self.spec().cell_size).to_point(finite(by)?);
+        self.order(AgentCommand::Push { agent, by })
+    }
+
     /// Puts an agent that waits at a link on the far end.
     ///
     /// # Errors
@@ -193,7 +224,20 @@ impl Navigation {
         self.navigator.agents().iter().filter_map(|(id, _)| Some((id, self.navigator.pose(id)?)))
     }
 
-    fn options(&self, agent: Agent) -> Result<AgentOptions, Error> {
+    /// The corners ahead of an agent, for about the next 16 to 80 cells.
+    pub fn corners(&self, agent: AgentId) -> Result<Vec<Corner>, Error> {
+        Ok(self.navigator.corners(agent).ok_or(AgentError::Stale(agent))?)
+    }
+
+    /// The estimated [cost](nav_stream::WorldPath::cost) of the rest of an agent's way, while it has
+    /// one. On plain ground that is its length.
+    pub fn remaining(&self, agent: AgentId) -> Result<Option<f64>, Error> {
+        let status = self.navigator.agents().status(agent).ok_or(AgentError::Stale(agent))?;
+        Ok(status.remaining.map(|cost| cost * self.cell_size()))
+    }
+
+    /// An agent's options as the [navigator's](Self::navigator_mut) commands take them.
+    pub fn agent_in_cells(&self, agent: Agent) -> Result<AgentOptions, Error> {
         let (spec, profile) = (self.spec(), self.profile(agent.profile.as_deref())?);
         let (metre, side) = (spec.space.units_per_metre, cell_side(spec));
         let speed = agent.speed.unwrap_or(EXTERNAL_SPEED * metre);
@@ -212,12 +256,16 @@ impl Navigation {
         (options.profile, options.radius, options.filter) = (agent.profile, radius, agent.filter);
         options.motion = if agent.external { Motion::External } else { Motion::Simulated };
         (options.acceleration, options.turn_rate) = (agent.acceleration, agent.turn_rate);
-        if let Some(rate) = agent.acceleration {
+        if let Some(rounding) = agent.rounding {
+            options.rounding = rounding;
+        } else if let Some(rate) = agent.acceleration {
             (options.rounding, options.brakes_for_bends) = ((speed * speed / rate).min(1e6), true);
         }
         (options.terrain_speeds, options.arrival_radius) =
             (agent.terrain_speeds, agent.arrival_radius);
         (options.avoid, options.priority) = (agent.avoid, agent.priority);
+        (options.slowing_radius, options.stuck_after) = (agent.slowing_radius, agent.stuck_after);
+        (options.smooth, options.squad) = (agent.smooth, agent.squad);
         options.wait_at_links = agent.wait_at_links;
         options.scale(1.0 / side);
         options.radius = radius / side;

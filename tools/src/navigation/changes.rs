@@ -100,6 +100,11 @@ impl Navigation {
         self.order(Change::SetLink { id, link })
     }
 
+    /// The baked link called `name`.
+    pub fn link_named(&self, name: &str) -> Option<LinkId> {
+        self.navigator.world().link_named(name)
+    }
+
     /// Switches a baked or added link on or off.
     pub fn switch_link(&mut self, id: LinkId, enabled: bool) -> Result<(), Error> {
         self.order(Change::SwitchLink { id, enabled })

@@ -2,6 +2,7 @@
 
 mod agents;
 mod changes;
+mod drawing;
 mod event;
 mod queries;
 pub(crate) mod recording;
@@ -10,6 +11,7 @@ mod volume;
 
 pub use agents::Agent;
 pub use changes::{Link, Role};
+pub use drawing::{DebugLine, DebugQuad, Drawing};
 pub use event::Event;
 pub use queries::Queries;
 pub use recording::Recording;
@@ -17,6 +19,7 @@ pub use saves::Loaded;
 pub use volume::Volume;
 
 use nav_agent::{Anchor, AnchorId, Command, Error, FrameBudget, Navigator, NavigatorConfig};
+use nav_core::{MAX_COORDINATE, Point, Rect};
 use nav_stream::{Filter, ProfileId, Searcher, World, WorldSpec};
 use std::path::Path;
 
@@ -37,7 +40,8 @@ use variant;
 /// in seconds and angles in degrees. A call that fails changes nothing.
 ///
 /// [`update`](Self::update) keeps to its budget and reads no file. A call that answers at once about
-/// a point reads the chunks that it needs, unless an [anchor](Self::add_anchor) keeps them loaded.
+/// a point reads the chunks that it needs, unless an [anchor](Self::add_anchor) keeps them loaded
+/// or [`preload`](Self::preload) has brought them in.
 #[derive(Debug)]
 pub struct Navigation {
     navigator: Navigator,
@@ -48,7 +52,8 @@ pub struct Navigation {
 }
 
 impl Navigation {
-    /// Opens the baked world in `folder`, with one thread that searches and four that read.
+    /// Opens the baked world in a folder or [pack](nav_stream::Pack), with one thread that searches
+    /// and four that read.
     ///
     /// # Errors
     /// If the folder holds no world that this build reads, or a thread can't be started.
@@ -115,6 +120,48 @@ impl Navigation {
     /// For a stale handle.
     pub fn remove_anchor(&mut self, id: AnchorId) -> Result<(), Error> {
         self.order(Command::RemoveAnchor(id))
+    }
+
+    /// Whether the land within `radius` of a point is in memory, and so much more that adding or
+    /// placing something there reads no file. If not, the loaders read it: ask again after an
+    /// update. In lockstep it waits for them.
+    ///
+    /// # Errors
+    /// For a NaN or a negative radius.
+    pub fn preload(&mut self, at: [f64; 3], radius: f64) -> Result<bool, Error> {
+        let area = self.cells_around(at, radius)?;
+        Ok(self.navigator.preload(area))
+    }
+
+    /// The place of the marker called `name`, if the world was baked with one.
+    ///
+    /// # Errors
+    /// If its chunk can't be read.
+    pub fn marker(&mut self, name: &str) -> Result<Option<[f64; 3]>, Error> {
+        let cell = self.spec().marker(name).map(|marker| marker.at);
+        Ok(cell.map(|cell| self.searcher.position(cell)).transpose()?)
+    }
+
+    /// The cells under the square that reaches `radius` from a point.
+    ///
+    /// # Errors
+    /// For a NaN or a negative radius.
+    pub fn cells_around(&self, at: [f64; 3], radius: f64) -> Result<Rect, Error> {
+        if radius.is_nan() || radius < 0.0 {
+            return Err(invalid(format!("the radius is {radius:?}; use 0 or more")));
+        }
+        let (at, reach) =
+            (self.spec().transform().to_point(finite(at)?), radius / self.cell_size());
+        let limit = f64::from(MAX_COORDINATE);
+        let [first, last] = [-reach, reach].map(|by| {
+            Point::new((at.x + by).clamp(-limit, limit), (at.y + by).clamp(-limit, limit)).cell()
+        });
+        Ok(Rect::spanning(first, last))
+    }
+
+    /// The side of a cell, in the engine's units.
+    pub fn cell_size(&self) -> f64 {
+        cell_side(self.spec())
     }
 
     /// The cell-level navigator inside: for counters, drawing and the world itself.

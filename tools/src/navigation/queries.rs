@@ -74,6 +74,12 @@ impl Navigation {
 }
 
 impl Queries<'_> {
+    /// The profile with its filter, as a [`Searcher`](nav_stream::Searcher) on another thread takes
+    /// it.
+    pub fn profile(&self) -> ProfileId {
+        self.profile
+    }
+
     /// The path between two points, at any angle and with the floor's heights.
     pub fn path(&mut self, from: [f64; 3], to: [f64; 3]) -> Result<WorldPath, Error> {
         let mut path = WorldPath::default();

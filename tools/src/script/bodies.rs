@@ -131,6 +131,7 @@ impl AgentOp {
             avoid: self.avoid.unwrap_or(agent.avoid),
             priority: self.priority.map_or(agent.priority, |priority| priority.0),
             wait_at_links: self.wait_at_links.unwrap_or(agent.wait_at_links),
+            ..agent
         }
     }
 }

@@ -2,6 +2,7 @@
 
 mod agents;
 mod changes;
+mod engines;
 mod level;
 mod scripts;
 
