@@ -29,6 +29,7 @@ mod format;
 #[doc(hidden)]
 pub mod geometry;
 mod overlay;
+mod packing;
 mod paging;
 mod query;
 mod reader;
@@ -64,6 +65,6 @@ pub use spec::{
     Link, MAX_CLUSTER_LINKS, MAX_LEAF_LINK_ENDS, MAX_LINK_COST, MAX_LINKS, MAX_PROFILES, Marker,
     Profile, ProfileId, WorldSpec,
 };
-pub use storage::{Blob, Folder, Storage};
+pub use storage::{Blob, Folder, Pack, Storage};
 pub use survey::{Inventory, Survey};
 pub use world::World;

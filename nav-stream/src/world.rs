@@ -3,8 +3,8 @@
 use crate::base::Base;
 use crate::change::Editor;
 use crate::{
-    Error, Folder, PageKey, PageState, Pin, ProfileId, Share, Snapshot, Storage, StreamConfig,
-    StreamStats, WorldSpec,
+    Error, Folder, Pack, PageKey, PageState, Pin, ProfileId, Share, Snapshot, Storage,
+    StreamConfig, StreamStats, WorldSpec,
 };
 use nav_core::{Cell, Rect};
 use nav_hpa::Layout;
@@ -25,12 +25,24 @@ pub(crate) struct Shared {
 }
 
 impl World {
-    /// Opens the world in the folder `path`, with mapped files and the default budget.
+    /// Opens the world in the folder or [`Pack`] at `path`, with the default budget. A folder's
+    /// files are mapped.
     ///
     /// # Errors
     /// If the manifest is missing, damaged, foreign or of another version. No other file is read.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
-        Self::open_with(Folder::mapped(path.as_ref()), StreamConfig::default())
+        Self::open_at(path, StreamConfig::default())
+    }
+
+    /// Like [`open`](Self::open), with another budget.
+    ///
+    /// # Errors
+    /// The same.
+    pub fn open_at(path: impl AsRef<Path>, config: StreamConfig) -> Result<Self, Error> {
+        match path.as_ref() {
+            path if Pack::is_at(path) => Self::open_with(Pack::open(path)?, config),
+            path => Self::open_with(Folder::mapped(path), config),
+        }
     }
 
     /// Opens the world in `storage`.

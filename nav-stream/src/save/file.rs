@@ -5,7 +5,7 @@ use std::io;
 use std::path::Path;
 
 /// Has `write` fill a draft beside `path`, and renames that over it once it is on the disk.
-pub(super) fn replace(
+pub(crate) fn replace(
     path: &Path,
     write: impl FnOnce(&mut File) -> io::Result<()>,
 ) -> io::Result<()> {

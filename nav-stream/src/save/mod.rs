@@ -5,6 +5,7 @@ mod file;
 mod misfit;
 mod regrid;
 
+pub(crate) use file::replace;
 pub use misfit::Misfit;
 
 use crate::change::Ledger;

@@ -1,10 +1,8 @@
 //! A file's bytes, aligned so that they can be read as words in place.
 
+use super::mapping::page_size;
 use memmap2::Mmap;
 use std::{fmt, io};
-
-/// The unit that mappings take memory in, on most systems.
-const MAPPING_GRAIN: usize = 4096;
 
 /// The content of a file, as a [`Storage`](crate::Storage) hands it out.
 pub struct Blob(Memory);
@@ -62,7 +60,7 @@ impl Blob {
 
     /// The memory that it takes.
     pub(crate) fn footprint(&self) -> usize {
-        let grain = if self.is_mapped() { MAPPING_GRAIN } else { size_of::<u32>() };
+        let grain = if self.is_mapped() { page_size() } else { size_of::<u32>() };
         self.bytes().len().next_multiple_of(grain)
     }
 }
@@ -76,4 +74,21 @@ impl fmt::Debug for Blob {
 
 fn zeroed(bytes: usize) -> Box<[u32]> {
     vec![0; bytes.div_ceil(size_of::<u32>())].into()
+}
+
+#[cfg(all(test, target_os = "linux"))]
+mod tests {
+    use crate::{Folder, Storage};
+
+    #[test]
+    fn a_mapped_file_counts_with_the_systems_whole_pages() {
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::write(folder.path().join("word"), [0; 4]).unwrap();
+        let blob = Folder::mapped(folder.path()).read("word", 4).unwrap();
+        let maps = std::fs::read_to_string("/proc/self/maps").unwrap();
+        let start = blob.bytes().as_ptr().addr();
+        let end = maps.lines().find_map(|line| line.strip_prefix(&format!("{start:08x}-")));
+        let end = usize::from_str_radix(end.unwrap().split(' ').next().unwrap(), 16).unwrap();
+        assert_eq!(blob.footprint(), end - start);
+    }
 }

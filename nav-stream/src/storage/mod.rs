@@ -2,14 +2,16 @@
 
 mod blob;
 mod mapping;
+mod pack;
 
 pub use blob::Blob;
+pub use pack::Pack;
 
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::PathBuf;
 
-/// Hands out the files of one world: a [`Folder`], or a game's own pak files or assets.
+/// Hands out the files of one world: a [`Folder`], a [`Pack`], or a game's own pak files.
 ///
 /// Any `Fn(&str) -> io::Result<Vec<u8>>` is a storage:
 ///

@@ -3,6 +3,7 @@
 mod baking;
 mod damage;
 mod engine;
+mod packs;
 mod queries;
 mod residency;
 mod support;

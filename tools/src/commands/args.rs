@@ -4,7 +4,7 @@ use anyhow::Result;
 use clap::{Args, ValueEnum};
 use nav_core::Cell;
 use nav_hpa::Mode;
-use nav_stream::{Folder, StreamConfig, World};
+use nav_stream::{StreamConfig, World};
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
@@ -13,7 +13,7 @@ const MAX_THREADS: usize = 256;
 
 #[derive(Args)]
 pub(super) struct WorldArgs {
-    /// The folder of a baked world
+    /// The folder of a baked world, or its pack
     #[arg(value_name = "WORLD")]
     pub(super) folder: PathBuf,
     /// The memory budget for chunks, graph pages and search state; answers never depend on it
@@ -28,10 +28,7 @@ impl WorldArgs {
 
     /// Opens another world under the same budget.
     pub(super) fn open_at(&self, folder: &Path) -> Result<World> {
-        Ok(World::open_with(
-            Folder::mapped(folder),
-            StreamConfig::with_memory(self.memory_bytes()),
-        )?)
+        Ok(World::open_at(folder, StreamConfig::with_memory(self.memory_bytes()))?)
     }
 
     pub(super) fn memory_bytes(&self) -> usize {

@@ -9,6 +9,7 @@ mod demo;
 mod generate;
 mod info;
 mod output;
+mod pack;
 mod render;
 mod route;
 mod run;
@@ -53,6 +54,7 @@ enum Command {
     Run(run::Run),
     Scen(scen::Scen),
     Verify(verify::Verify),
+    Pack(pack::Pack),
     Info(info::Info),
     Render(render::Render),
     View(view::View),
@@ -90,6 +92,7 @@ impl Command {
             Command::Run(command) => command.run(out),
             Command::Scen(command) => command.run(out),
             Command::Verify(command) => command.run(out),
+            Command::Pack(command) => command.run(out),
             Command::Info(command) => command.run(out),
             Command::Render(command) => command.run(out),
             Command::View(command) => command.run(out),

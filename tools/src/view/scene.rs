@@ -6,7 +6,7 @@ use crate::script::{LastRoute, Session};
 use anyhow::{Result, anyhow, bail};
 use nav_agent::Navigator;
 use nav_agent::debug::{DrawOptions, Drawing, Layer};
-use nav_stream::{Commit, Folder, StreamConfig, World};
+use nav_stream::{Commit, StreamConfig, World};
 use serde_json::Value;
 use std::path::{Path, PathBuf};
 
@@ -28,8 +28,7 @@ pub(crate) struct Scene {
 
 impl Scene {
     pub(crate) fn open(folder: &Path, memory_bytes: usize) -> Result<Self> {
-        let open =
-            |bytes| World::open_with(Folder::mapped(folder), StreamConfig::with_memory(bytes));
+        let open = |bytes| World::open_at(folder, StreamConfig::with_memory(bytes));
         let share = memory_bytes / SCENERY_SHARE;
         let session = Session::new(open(memory_bytes - share)?, 0)?;
         let (folder, scenery, repair) = (folder.to_owned(), open(share)?, Commit::default());
