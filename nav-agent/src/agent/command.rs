@@ -93,6 +93,13 @@ pub enum AgentCommand {
         /// Where, in the engine's coordinates.
         at: [f64; 3],
     },
+    /// Turns an agent at once.
+    Face {
+        /// Who.
+        agent: AgentId,
+        /// Which way, in the engine's coordinates.
+        direction: [f64; 3],
+    },
     /// Gives an agent an order in the engine's coordinates. Repeating one changes nothing.
     Go {
         /// Who.

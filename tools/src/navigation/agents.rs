@@ -198,6 +198,11 @@ impl Navigation {
         self.order(AgentCommand::Stop(agent))
     }
 
+    /// Turns an agent at once, as to the way that its character faces when it is added.
+    pub fn face(&mut self, agent: AgentId, direction: [f64; 3]) -> Result<(), Error> {
+        self.order(AgentCommand::Face { agent, direction })
+    }
+
     /// Shoves an agent along the floor at the next update, as far as the walls allow.
     pub fn push(&mut self, agent: AgentId, by: [f64; 3]) -> Result<(), Error> {
         let mut centred = self.spec().space;

@@ -1,7 +1,7 @@
 //! What an engine's binding needs beyond orders and queries.
 
 use crate::level::{DT, Level, UPSTAIRS, assert_at, gap};
-use worldnav::{Agent, Config, Layer, Navigation, Threads};
+use worldnav::{Agent, Config, Event, Layer, Navigation, Threads};
 
 #[test]
 fn a_drawing_lies_on_the_floors_round_its_point() {
@@ -53,4 +53,23 @@ fn corners_pushes_and_options_are_in_the_engines_units() {
     (0..4).for_each(|_| _ = nav.update(DT).unwrap());
     assert!(gap(nav.corners(agent).unwrap().last().unwrap().at, UPSTAIRS) < 0.2);
     assert!((nav.remaining(agent).unwrap().unwrap() - 4.0).abs() < 0.5);
+}
+
+#[test]
+fn an_order_that_is_repeated_arrives_once_also_short_of_its_goal() {
+    let level = Level::new(0.5, &[]);
+    let (mut nav, mut body) = (level.open(), Agent::new(4.0).with_turn_rate(90.0));
+    body.arrival_radius = 1.0;
+    let agent = nav.add_agent([3.0, 0.0, 3.0], body).unwrap();
+    for _ in 0..2 {
+        nav.face(agent, [0.0, 5.0, -2.0]).unwrap();
+        assert_eq!(nav.pose(agent).unwrap().facing, [0.0, 0.0, -1.0]);
+        let events = (0..100).flat_map(|_| {
+            nav.go(agent, [8.0, 0.0, 3.0]).unwrap();
+            nav.update(DT).unwrap()
+        });
+        assert_eq!(Vec::from_iter(events), [Event::Arrived(agent)]);
+        nav.place(agent, [3.0, 0.0, 3.0]).unwrap();
+    }
+    assert!(nav.face(agent, [0.0, 1.0, 0.0]).is_err());
 }

@@ -8,7 +8,7 @@ use crate::agent::roster::Agent;
 use crate::agent::search::PinnedSearch;
 use crate::agent::slots::{Column, Slot, SlotQueue, SlotSet};
 use crate::grids::Grids;
-use nav_core::{Budget, Cell, Grid, Pause};
+use nav_core::{Budget, Cell, Grid, Pause, Point};
 use nav_hpa::{Mode, Route};
 
 /// What finding the floor under one point costs, in units of work.
@@ -26,7 +26,8 @@ pub(crate) enum Stage {
     Settling,
     /// It stands at a point of its patrol until this time.
     Pausing(f64),
-    Done,
+    /// It has come to rest here, which may be short of its spot or beside it.
+    Done(Point),
 }
 
 /// Work that waits for room in the budget. A later variant overrides an earlier one.

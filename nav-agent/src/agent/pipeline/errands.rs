@@ -28,11 +28,9 @@ impl Pipeline {
         }
         // Games repeat an order in every frame.
         let position = self.roster.poses[slot].position;
-        let is_there = |spot: Spot| spot.body.at.distance(position) <= BERTH_PLAY;
-        if self.errands.get(slot).is_some_and(|errand| {
-            errand.order == order
-                && (errand.stage != Stage::Done || errand.spot.is_some_and(is_there))
-        }) {
+        let has_left =
+            |stage| matches!(stage, Stage::Done(at) if at.distance(position) > BERTH_PLAY);
+        if self.errands.get(slot).is_some_and(|it| it.order == order && !has_left(it.stage)) {
             return Ok(());
         }
         let is_chase = matches!(order.target, Target::Agent(_));
@@ -242,7 +240,7 @@ impl Pipeline {
     fn end_leg(&mut self, slot: Slot) {
         let stage = match self.errands.get(slot).map(|errand| &errand.order.target) {
             Some(Target::Patrol { pause, .. }) => Stage::Pausing(self.roster.now + pause),
-            _ => Stage::Done,
+            _ => Stage::Done(self.roster.poses[slot].position),
         };
         self.errands.set_stage(slot, stage);
     }

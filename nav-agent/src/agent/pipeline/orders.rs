@@ -2,9 +2,11 @@
 
 use super::{Alive, Pipeline};
 use crate::agent::command::AgentCommand;
+use crate::agent::floor;
 use crate::agent::id::{AgentError, AgentId};
 use crate::agent::locomotion::{self, Cause};
 use crate::agent::options::AgentOptions;
+use crate::agent::order::check_point;
 use crate::agent::paths::Reason;
 use crate::agent::roster::{Mover, Params, Place};
 use crate::agent::slots::Slot;
@@ -42,6 +44,14 @@ impl Pipeline {
                 self.send(slot, to);
             }
             AgentCommand::Go { agent, order } => self.go(agent, order)?,
+            AgentCommand::Face { agent, direction } => {
+                check_point(direction)?;
+                let level = floor::direction(self.space, direction);
+                if !level.distance(Point::default()).is_normal() {
+                    return Err(AgentError::NoDirection(direction));
+                }
+                self.bearings.face_at_once(slot(agent)?, level);
+            }
             AgentCommand::Add { .. } | AgentCommand::Place { .. } => {
                 unreachable!("the navigator finds the floor for these")
             }

@@ -54,7 +54,7 @@ impl Pipeline {
         }
         let goal = self.behaviour.goal(slot).filter(|goal| goal.kind == GoalKind::Ordered);
         let order = match (self.errands.get(slot), self.behaviour.target_of(slot), goal) {
-            (Some(errand), ..) if errand.stage == Stage::Done => None,
+            (Some(errand), ..) if matches!(errand.stage, Stage::Done(_)) => None,
             (Some(errand), ..) => {
                 let mut order = errand.order.clone();
                 if let Target::Patrol { points, .. } = &mut order.target {
