@@ -32,7 +32,14 @@ worldnav() {
   fi
 }
 
-# bake_yard FOLDER: bakes the samples' world afresh, in two chunks.
+# bake_house FOLDER: bakes the samples' level afresh, in several chunks, and packs it to FOLDER.zip.
+bake_house() {
+  rm -rf "$1"
+  worldnav bake "$root/bindings/sample/house.toml" --output "$1" --chunk-size 32
+  worldnav pack "$1" --output "$1.zip"
+}
+
+# bake_yard FOLDER: bakes the flat yard afresh, in two chunks.
 bake_yard() {
   rm -rf "$1"
   worldnav bake "$root/bindings/sample/world.toml" --output "$1" --chunk-size 32

@@ -22,5 +22,6 @@
  *
  * Units
  *   Positions, lengths and speeds are in the engine's coordinates, as the world was baked with
- *   them. Times are in seconds, costs in steps over plain ground, and strings in UTF-8.
+ *   them. Times are in seconds, and strings in UTF-8. Functions that take cells count costs in
+ *   steps over plain ground; those that take points count them as lengths.
  */

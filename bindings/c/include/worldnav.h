@@ -22,7 +22,8 @@
  *
  * Units
  *   Positions, lengths and speeds are in the engine's coordinates, as the world was baked with
- *   them. Times are in seconds, costs in steps over plain ground, and strings in UTF-8.
+ *   them. Times are in seconds, and strings in UTF-8. Functions that take cells count costs in
+ *   steps over plain ground; those that take points count them as lengths.
  */
 
 #ifndef WORLDNAV_H
@@ -69,7 +70,7 @@
 #define WORLDNAV_VERSION_MAJOR 1
 
 /// Rises when functions, values or the last fields of growing structs are added.
-#define WORLDNAV_VERSION_MINOR 0
+#define WORLDNAV_VERSION_MINOR 1
 
 /// How a call has ended. For all but success, `worldnav_last_error` has a message.
 enum worldnav_status
@@ -89,7 +90,7 @@ enum worldnav_status
     WORLDNAV_STATUS_NOT_UTF8 = 4,
     /// A value breaks a rule.
     WORLDNAV_STATUS_INVALID_ARGUMENT = 5,
-    /// The world has nothing of that name, or no such cell is in reach.
+    /// The world has nothing of that name, or no such cell or floor is in reach.
     WORLDNAV_STATUS_NOT_FOUND = 6,
     /// A file can't be read or written. Trying again may work.
     WORLDNAV_STATUS_IO = 7,
@@ -135,6 +136,71 @@ typedef uint8_t worldnav_agent_state;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
+/// What a query asks, and where its answer is.
+enum worldnav_query_kind
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint8_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+    /// The path `from` here `to` there, at any angle: its points, `length` and `cost`.
+    WORLDNAV_QUERY_KIND_PATH,
+    /// The same to the cheapest of `goals`, which `goal` tells.
+    WORLDNAV_QUERY_KIND_NEAREST,
+    /// The `point` to stand at that is nearest to `from`, within `radius`.
+    WORLDNAV_QUERY_KIND_SNAP,
+    /// The `point` that a straight walk `from` here `to` there ends at, and the `normal` of what
+    /// has stopped it. It is partial if something has.
+    WORLDNAV_QUERY_KIND_RAYCAST,
+    /// The `height` of the floor under `from`, passable or not.
+    WORLDNAV_QUERY_KIND_GROUND_HEIGHT,
+    /// The `point` and `normal` of the wall or ledge nearest to `from`, and the `length` to it.
+    WORLDNAV_QUERY_KIND_WALL_DISTANCE,
+    /// `count` points, spread evenly over what a walk of at most `radius` reaches.
+    WORLDNAV_QUERY_KIND_RANDOM_POINTS,
+    /// As points, the middle of every cell that a walk of at most `radius` reaches.
+    WORLDNAV_QUERY_KIND_WITHIN,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum worldnav_query_kind worldnav_query_kind;
+#else
+typedef uint8_t worldnav_query_kind;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+/// What became of a query.
+enum worldnav_route_status
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint8_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+    /// The request has no answer yet.
+    WORLDNAV_ROUTE_STATUS_PENDING,
+    /// The route leads to the goal.
+    WORLDNAV_ROUTE_STATUS_FOUND,
+    /// The route leads to the reachable cell nearest to the goal.
+    WORLDNAV_ROUTE_STATUS_PARTIAL,
+    /// There is no route.
+    WORLDNAV_ROUTE_STATUS_UNREACHABLE,
+    /// The start is impassable.
+    WORLDNAV_ROUTE_STATUS_START_BLOCKED,
+    /// The goal is impassable.
+    WORLDNAV_ROUTE_STATUS_GOAL_BLOCKED,
+    /// The start or the goal lies outside the world.
+    WORLDNAV_ROUTE_STATUS_OUT_OF_BOUNDS,
+    /// An exact search needed too much memory.
+    WORLDNAV_ROUTE_STATUS_OVER_LIMIT,
+    /// A commit has cut the first leg that was to be extended. Find the route again.
+    WORLDNAV_ROUTE_STATUS_STALE,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum worldnav_route_status worldnav_route_status;
+#else
+typedef uint8_t worldnav_route_status;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
 /// What has happened. Later versions may add kinds: pass over those that you don't know.
 enum worldnav_event_kind
 #if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
@@ -163,6 +229,8 @@ enum worldnav_event_kind
     WORLDNAV_EVENT_KIND_COMMITTED,
     /// A file can't be read, and will be tried again. The log has the cause.
     WORLDNAV_EVENT_KIND_LOAD_FAILED,
+    /// A query has its answer, or has failed. The bits of its handle are in `request`.
+    WORLDNAV_EVENT_KIND_QUERY_DONE,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -235,6 +303,31 @@ typedef uint8_t worldnav_obstacle_effect;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
+/// Where an order leads.
+enum worldnav_order_kind
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint8_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+    /// Exactly to `point` if the body fits there, and else to the nearest place on that floor.
+    WORLDNAV_ORDER_KIND_POINT,
+    /// After `target`, wherever that goes.
+    WORLDNAV_ORDER_KIND_CHASE,
+    /// To whichever of `points` is the cheapest to walk to.
+    WORLDNAV_ORDER_KIND_NEAREST,
+    /// To a place at `distance` from `point`.
+    WORLDNAV_ORDER_KIND_FLEE,
+    /// Round `points` for ever, with a stop of `pause` seconds at each.
+    WORLDNAV_ORDER_KIND_PATROL,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum worldnav_order_kind worldnav_order_kind;
+#else
+typedef uint8_t worldnav_order_kind;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
 /// How much of a route is worked out, and how well.
 enum worldnav_route_mode
 #if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
@@ -277,36 +370,47 @@ typedef uint8_t worldnav_priority;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
-/// What became of a query.
-enum worldnav_route_status
+/// A volume's form.
+enum worldnav_volume_shape
 #if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
   : uint8_t
 #endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
  {
-    /// The request has no answer yet.
-    WORLDNAV_ROUTE_STATUS_PENDING,
-    /// The route leads to the goal.
-    WORLDNAV_ROUTE_STATUS_FOUND,
-    /// The route leads to the reachable cell nearest to the goal.
-    WORLDNAV_ROUTE_STATUS_PARTIAL,
-    /// There is no route.
-    WORLDNAV_ROUTE_STATUS_UNREACHABLE,
-    /// The start is impassable.
-    WORLDNAV_ROUTE_STATUS_START_BLOCKED,
-    /// The goal is impassable.
-    WORLDNAV_ROUTE_STATUS_GOAL_BLOCKED,
-    /// The start or the goal lies outside the world.
-    WORLDNAV_ROUTE_STATUS_OUT_OF_BOUNDS,
-    /// An exact search needed too much memory.
-    WORLDNAV_ROUTE_STATUS_OVER_LIMIT,
-    /// A commit has cut the first leg that was to be extended. Find the route again.
-    WORLDNAV_ROUTE_STATUS_STALE,
+    /// By `centre`, `extent` and `degrees`.
+    WORLDNAV_VOLUME_SHAPE_BOX,
+    /// By `centre`, `radius` and `height`.
+    WORLDNAV_VOLUME_SHAPE_CYLINDER,
+    /// By the `points` of its base, and its `height` above the highest of them.
+    WORLDNAV_VOLUME_SHAPE_PRISM,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
-typedef enum worldnav_route_status worldnav_route_status;
+typedef enum worldnav_volume_shape worldnav_volume_shape;
 #else
-typedef uint8_t worldnav_route_status;
+typedef uint8_t worldnav_volume_shape;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+/// What a volume does.
+enum worldnav_volume_role
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint8_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+    /// It blocks the floors on which a body would meet it: a crate, a cart.
+    WORLDNAV_VOLUME_ROLE_OBSTACLE,
+    /// It makes the floors in it dearer by `cost_factor`: a fire.
+    WORLDNAV_VOLUME_ROLE_COST,
+    /// It gives the floors in it the tag `name`, which affects only the filters that have it.
+    WORLDNAV_VOLUME_ROLE_AREA,
+    /// Its top is a floor of the terrain `name`: a drawbridge. This reads the chunks under it.
+    WORLDNAV_VOLUME_ROLE_GROUND,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum worldnav_volume_role worldnav_volume_role;
+#else
+typedef uint8_t worldnav_volume_role;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
@@ -336,7 +440,7 @@ typedef struct {
     double rounding;
     /// It counts as stuck after this long without progress. Default 3.
     double stuck_after;
-    /// Decides where it can walk. Default 0.
+    /// Decides where it can walk, with a filter or without. Default 0.
     uint8_t profile;
     /// Of two agents, the one with the lower priority gives way. Default 0.
     uint8_t priority;
@@ -348,6 +452,11 @@ typedef struct {
     bool external;
     /// Whether it waits at each link for `worldnav_agent_finish_link`. An external one always does.
     bool wait_at_links;
+    /// How fast its facing turns, in degrees a second. Default 0: at once.
+    double turn_rate;
+    /// Whether it brakes for bends and rounds them as its acceleration needs, in place of
+    /// `rounding`.
+    bool brakes_for_bends;
 } worldnav_agent_options;
 
 /// An agent of one world.
@@ -366,7 +475,7 @@ typedef struct {
     double z;
 } worldnav_vec3;
 
-/// An agent as of the last update.
+/// An agent on its cells, as of the last update.
 typedef struct {
     /// Which.
     worldnav_agent_id agent;
@@ -418,6 +527,75 @@ typedef struct {
     uint64_t bits;
 } worldnav_anchor_id;
 
+/// A question about points. The fields that its kind doesn't name are not read.
+typedef struct {
+    /// The size of this struct.
+    uint32_t size;
+    /// Default: a path.
+    worldnav_query_kind kind;
+    /// Who walks, with a filter or without. Default 0.
+    uint8_t profile;
+    /// Whether a path goes as near as it can to a goal that it can't reach.
+    bool partial;
+    /// Whether a path gets points until no segment strays over 0.25 m from the floor.
+    bool follow_ground;
+    /// The point that it is about.
+    worldnav_vec3 from;
+    /// The goal of a path or ray.
+    worldnav_vec3 to;
+    /// Default -1, which for a snap is the body's radius and a metre.
+    double radius;
+    /// The same seed gives the same random points.
+    uint64_t seed;
+    /// Their number, up to 100,000. Default 1.
+    uint32_t count;
+    /// They are copied.
+    const worldnav_vec3 *goals;
+    /// Their number, up to 100,000.
+    size_t goal_count;
+} worldnav_query;
+
+/// Answers queries at once, and holds one route and one answer.
+typedef struct {
+    /// Zero for none.
+    uint64_t bits;
+} worldnav_searcher_id;
+
+/// The answer to a query. The fields that its kind doesn't name are zero.
+typedef struct {
+    /// Found or partial if there is an answer. Otherwise a path tells why not, and the other kinds
+    /// say unreachable.
+    worldnav_route_status status;
+    /// The place of a path's goal in their list.
+    uint32_t goal;
+    /// A place, or the last of the points.
+    worldnav_vec3 point;
+    /// A level unit vector.
+    worldnav_vec3 normal;
+    /// A value of the vertical axis.
+    double height;
+    /// In engine units.
+    double length;
+    /// A path's length as seen from above, with each stretch times the cost of its ground.
+    double cost;
+} worldnav_answer;
+
+/// A query that the updates of one world answer.
+typedef struct {
+    /// Zero for none.
+    uint64_t bits;
+} worldnav_query_id;
+
+/// A point of a path, a random point, or a cell within reach.
+typedef struct {
+    /// Where it is, on the floor.
+    worldnav_vec3 position;
+    /// The link that leads here; zero for a walk.
+    worldnav_link_id link;
+    /// The walk to a cell within reach; zero for the other kinds.
+    double distance;
+} worldnav_answer_point;
+
 /// A rectangle of cells, with both corners included.
 typedef struct {
     /// The first column.
@@ -430,19 +608,13 @@ typedef struct {
     int32_t y1;
 } worldnav_area;
 
-/// Answers queries at once, and holds one route.
-typedef struct {
-    /// Zero for none.
-    uint64_t bits;
-} worldnav_searcher_id;
-
 /// What to draw.
 typedef struct {
     /// The size of this struct.
     uint32_t size;
     /// A sum of the flags for drawing. Default: obstacles, links, routes and agents.
     uint32_t parts;
-    /// The region. Default: none, so set it.
+    /// The region in cells. Default: none, so set it or `radius`.
     worldnav_area area;
     /// A searcher whose route and search are drawn too. Default: none.
     worldnav_searcher_id searcher;
@@ -456,6 +628,10 @@ typedef struct {
     uint8_t level;
     /// Whether to read the files that are not in memory, or else leave their part out.
     bool load;
+    /// The middle of a square region, in place of `area`.
+    worldnav_vec3 around;
+    /// How far that reaches. Default 0: `area` counts.
+    double radius;
 } worldnav_draw_options;
 
 /// A straight line on the ground.
@@ -504,6 +680,14 @@ typedef struct {
     double remaining;
 } worldnav_world_event;
 
+/// What the areas and links of one tag mean to a filter.
+typedef struct {
+    /// An area's tag or a link's kind.
+    const char *tag;
+    /// Multiplies their cost: from 0.01 to 650, or infinity to close them.
+    double factor;
+} worldnav_tag_rule;
+
 /// A way between two cells that is no walk.
 typedef struct {
     /// The size of this struct.
@@ -541,7 +725,7 @@ typedef struct {
 /// Takes one message, which lasts for the call.
 typedef void (*worldnav_log_callback)(void *user, worldnav_log_level level, const char *message);
 
-/// An obstacle.
+/// An obstacle that is told its floors. A volume finds them by itself.
 typedef struct {
     /// The size of this struct.
     uint32_t size;
@@ -575,7 +759,7 @@ typedef struct {
     size_t point_count;
 } worldnav_obstacle_options;
 
-/// An obstacle of one world. It survives a save.
+/// An obstacle or volume of one world. It survives a save.
 typedef struct {
     /// Zero for none.
     uint64_t bits;
@@ -588,6 +772,70 @@ typedef struct {
     /// The rectangle round its cells.
     worldnav_area bounds;
 } worldnav_obstacle_info;
+
+/// An order to an agent. The fields that its kind doesn't name are not read.
+typedef struct {
+    /// The size of this struct.
+    uint32_t size;
+    /// Default: to a point.
+    worldnav_order_kind kind;
+    /// Whether it walks as near as it can to a goal that it can't reach. Default true.
+    bool partial;
+    /// The goal, or the threat.
+    worldnav_vec3 point;
+    /// The direction to turn to on arrival, unless it chases. Default zero: none.
+    worldnav_vec3 facing;
+    /// Whom it chases.
+    worldnav_agent_id target;
+    /// How far is far enough.
+    double distance;
+    /// Default 0.
+    double pause;
+    /// They are copied.
+    const worldnav_vec3 *points;
+    /// Their number, up to 4,096.
+    size_t point_count;
+} worldnav_order;
+
+/// A way between two points that is no walk: a ladder, a ferry, a teleporter.
+typedef struct {
+    /// The size of this struct.
+    uint32_t size;
+    /// Whether it also leads back.
+    bool two_way;
+    /// Where it begins.
+    worldnav_vec3 from;
+    /// Where it ends.
+    worldnav_vec3 to;
+    /// The length of a walk that takes as long. Default -1: the distance between its ends.
+    double cost;
+    /// What filters and a profile's `link_kinds` know it by. It is copied. Default null: none.
+    const char *tag;
+} worldnav_point_link;
+
+/// Where an agent is and which way it faces, as of the last update.
+typedef struct {
+    /// Which.
+    worldnav_agent_id agent;
+    /// Its feet. They follow slopes and steps without a jump, and a link in a straight line.
+    worldnav_vec3 position;
+    /// The level direction that it looks in, of length 1. It is +X until it has moved or turned.
+    worldnav_vec3 facing;
+    /// How it has moved, its climb included.
+    worldnav_vec3 velocity;
+    /// How it wants to move, avoidance included: what external physics should apply.
+    worldnav_vec3 desired_velocity;
+    /// The link that it is on or waits at, or zero.
+    worldnav_link_id link;
+    /// Where it stepped on that link.
+    worldnav_vec3 link_from;
+    /// Where it will step off.
+    worldnav_vec3 link_to;
+    /// From 0 to 1. It stays 0 while the agent waits for `worldnav_agent_finish_link`.
+    double link_progress;
+    /// What it is doing.
+    worldnav_agent_state state;
+} worldnav_agent_pose;
 
 /// What a cell is made of, with edits and obstacles.
 typedef struct {
@@ -651,6 +899,16 @@ typedef struct {
     /// The link that leads here; zero for a walk.
     worldnav_link_id link;
 } worldnav_waypoint;
+
+/// What loading a game has found. The log names each thing that it counts.
+typedef struct {
+    /// The changes that don't fit this bake.
+    uint32_t misfits;
+    /// The saved agents that this bake has no place for.
+    uint32_t lost_agents;
+    /// Whether the save has replaced the agents. One of the changes alone leaves them.
+    bool has_agents;
+} worldnav_loaded_game;
 
 /// What a world holds now, and what it has done since it was opened.
 typedef struct {
@@ -716,6 +974,34 @@ typedef struct {
     bool flip_rows;
 } worldnav_world_info;
 
+/// An upright solid. The fields that its shape and role don't name are not read.
+typedef struct {
+    /// The size of this struct.
+    uint32_t size;
+    /// Default: a box.
+    worldnav_volume_shape shape;
+    /// Default: an obstacle.
+    worldnav_volume_role role;
+    /// Its middle.
+    worldnav_vec3 centre;
+    /// A box's whole length along each axis, before it is turned.
+    worldnav_vec3 extent;
+    /// A box's turn: from +Z towards +X if Y is up, and from +X towards +Y if Z is.
+    double degrees;
+    /// A cylinder's radius.
+    double radius;
+    /// The whole height of a cylinder or prism.
+    double height;
+    /// From 1 to 650. Default 1.
+    double cost_factor;
+    /// A tag or a terrain. It is copied.
+    const char *name;
+    /// The corners of a prism's base, in order. They are copied.
+    const worldnav_vec3 *points;
+    /// Their number, up to 1,024.
+    size_t point_count;
+} worldnav_volume_options;
+
 /// How a world is opened.
 typedef struct {
     /// The size of this struct.
@@ -764,6 +1050,23 @@ worldnav_status worldnav_agent_options_init(worldnav_world_id world,
                                             worldnav_agent_options *out,
                                             size_t size);
 
+/// Reads an agent's options. `size` is `sizeof *out`.
+worldnav_status worldnav_get_agent_options(worldnav_world_id world,
+                                           worldnav_agent_id agent,
+                                           worldnav_agent_options *out,
+                                           size_t size);
+
+/// Replaces an agent's options. It keeps its order, and its speeds on terrains.
+worldnav_status worldnav_agent_configure(worldnav_world_id world,
+                                         worldnav_agent_id agent,
+                                         const worldnav_agent_options *options);
+
+/// Multiplies an agent's speed on a terrain by a factor from 0.01 to 100. Its route stays the same.
+worldnav_status worldnav_agent_set_terrain_speed(worldnav_world_id world,
+                                                 worldnav_agent_id agent,
+                                                 const char *terrain,
+                                                 double factor);
+
 /// Reads every agent, in an order that depends only on the calls so far.
 worldnav_status worldnav_get_agents(worldnav_world_id world,
                                     worldnav_agent_status *buffer,
@@ -788,11 +1091,6 @@ worldnav_status worldnav_agent_spawn(worldnav_world_id world,
                                      const worldnav_agent_options *options,
                                      worldnav_agent_id *out);
 
-/// Replaces an agent's options.
-worldnav_status worldnav_agent_configure(worldnav_world_id world,
-                                         worldnav_agent_id agent,
-                                         const worldnav_agent_options *options);
-
 /// Removes an agent.
 worldnav_status worldnav_agent_remove(worldnav_world_id world, worldnav_agent_id agent);
 
@@ -809,8 +1107,8 @@ worldnav_status worldnav_agents_send_group(worldnav_world_id world,
                                            size_t count,
                                            worldnav_cell to);
 
-/// Tells where physics has moved the feet of external agents. Refusals count as for
-/// `worldnav_agents_send`.
+/// Tells where physics has moved the feet of external agents. Unlike `worldnav_agents_place` it
+/// reads no file, and takes any position. Refusals count as for `worldnav_agents_send`.
 worldnav_status worldnav_agents_report(worldnav_world_id world,
                                        const worldnav_agent_id *agents,
                                        const worldnav_vec3 *positions,
@@ -854,6 +1152,43 @@ worldnav_status worldnav_anchor_move(worldnav_world_id world,
 
 /// Removes an anchor.
 worldnav_status worldnav_anchor_remove(worldnav_world_id world, worldnav_anchor_id anchor);
+
+/// Tells whether the land within `radius` of a position is in memory, so that adding or placing
+/// something there reads no file. If not, the loaders read it: ask again after an update. In
+/// lockstep it waits for them.
+worldnav_status worldnav_preload(worldnav_world_id world,
+                                 worldnav_vec3 position,
+                                 double radius,
+                                 bool *is_loaded);
+
+/// Writes the defaults. `size` is `sizeof *out`.
+worldnav_status worldnav_query_init(worldnav_query *out, size_t size);
+
+/// Answers a query at once, and reads the files that it needs. The searcher then holds its points.
+worldnav_status worldnav_ask(worldnav_searcher_id searcher,
+                             const worldnav_query *query,
+                             worldnav_answer *out);
+
+/// Has later updates answer a query within their budgets, in the order of asking. It reads no file.
+worldnav_status worldnav_query_add(worldnav_world_id world,
+                                   const worldnav_query *query,
+                                   worldnav_query_id *out);
+
+/// Gives a query's answer, which is pending until an update has found it. One that has failed
+/// gives its cause as the status. The points are copied to the searcher `into`, unless that is zero.
+worldnav_status worldnav_query_poll(worldnav_world_id world,
+                                    worldnav_query_id query,
+                                    worldnav_searcher_id into,
+                                    worldnav_answer *out);
+
+/// Frees a query, and cancels it if it is pending.
+worldnav_status worldnav_query_release(worldnav_world_id world, worldnav_query_id query);
+
+/// The points of the answer that a searcher holds. It reads no file.
+worldnav_status worldnav_get_answer_points(worldnav_searcher_id searcher,
+                                           worldnav_answer_point *buffer,
+                                           size_t capacity,
+                                           size_t *count);
 
 /// Gives an area of one layer a terrain. Its cells keep their heights.
 worldnav_status worldnav_fill(worldnav_world_id world,
@@ -900,6 +1235,15 @@ worldnav_status worldnav_get_events(worldnav_world_id world,
                                     worldnav_world_event *buffer,
                                     size_t capacity,
                                     size_t *count);
+
+/// Gives the number of `profile` under a filter, which serves wherever a profile's number does.
+/// The same rules give the same number. The first call for them repairs the graph round their
+/// areas, and reads the chunks there. A world has room for 256 profiles and filters.
+worldnav_status worldnav_filter_profile(worldnav_world_id world,
+                                        uint8_t profile,
+                                        const worldnav_tag_rule *rules,
+                                        size_t rule_count,
+                                        uint8_t *out);
 
 /// Runs one frame of `dt` seconds: commits changes, answers requests and moves the agents. What
 /// doesn't fit the budget goes on in the next. In lockstep the budget is counted as work.
@@ -956,7 +1300,7 @@ worldnav_status worldnav_obstacle_set(worldnav_world_id world,
                                       worldnav_obstacle_id obstacle,
                                       const worldnav_obstacle_options *options);
 
-/// Removes an obstacle.
+/// Removes an obstacle or a volume.
 worldnav_status worldnav_obstacle_remove(worldnav_world_id world, worldnav_obstacle_id obstacle);
 
 /// Lists every obstacle, committed or not, such as those that a load has brought back.
@@ -965,8 +1309,69 @@ worldnav_status worldnav_get_obstacles(worldnav_world_id world,
                                        size_t capacity,
                                        size_t *count);
 
-/// Makes a searcher. Keep one for each thread that asks: once warm, it allocates nothing. Its
-/// queries see the last commit, and read the files that they need at once. Needs no turn.
+/// Writes the defaults. `size` is `sizeof *out`.
+worldnav_status worldnav_order_init(worldnav_order *out, size_t size);
+
+/// Adds an agent exactly at a point if it fits there, and else at the nearest place on that floor.
+/// With no floor near it gives `WORLDNAV_STATUS_NOT_FOUND`. It reads the chunk there, unless
+/// `worldnav_preload` has said that it is in memory. `options` may be null.
+worldnav_status worldnav_agent_add(worldnav_world_id world,
+                                   worldnav_vec3 at,
+                                   const worldnav_agent_options *options,
+                                   worldnav_agent_id *out);
+
+/// Gives an agent any order. It reads no file, and may be repeated in every frame.
+worldnav_status worldnav_agent_order(worldnav_world_id world,
+                                     worldnav_agent_id agent,
+                                     const worldnav_order *order);
+
+/// Gives each agent the default order to its goal. If one is refused the others still go, and the
+/// status is that of the first refusal.
+worldnav_status worldnav_agents_go(worldnav_world_id world,
+                                   const worldnav_agent_id *agents,
+                                   const worldnav_vec3 *goals,
+                                   size_t count);
+
+/// Tells where the game has moved the feet of external agents, or puts any others there. They keep
+/// their orders. It finds floors as `worldnav_agent_add` does, and refusals count as for
+/// `worldnav_agents_go`.
+worldnav_status worldnav_agents_place(worldnav_world_id world,
+                                      const worldnav_agent_id *agents,
+                                      const worldnav_vec3 *positions,
+                                      size_t count);
+
+/// Turns an agent at once, as to the way that its character faces when it is added.
+worldnav_status worldnav_agent_face(worldnav_world_id world,
+                                    worldnav_agent_id agent,
+                                    worldnav_vec3 direction);
+
+/// Writes the defaults. `size` is `sizeof *out`.
+worldnav_status worldnav_point_link_init(worldnav_point_link *out, size_t size);
+
+/// Adds a link between the nearest places to stand at its ends, which it finds as
+/// `worldnav_agent_add` does. `worldnav_link_switch` and `worldnav_link_remove` serve it too.
+worldnav_status worldnav_point_link_add(worldnav_world_id world,
+                                        const worldnav_point_link *link,
+                                        worldnav_link_id *out);
+
+/// Replaces an added link, which keeps its handle.
+worldnav_status worldnav_point_link_set(worldnav_world_id world,
+                                        worldnav_link_id id,
+                                        const worldnav_point_link *link);
+
+/// Reads every agent's pose, in an order that depends only on the calls so far.
+worldnav_status worldnav_get_poses(worldnav_world_id world,
+                                   worldnav_agent_pose *buffer,
+                                   size_t capacity,
+                                   size_t *count);
+
+/// Reads one agent's pose.
+worldnav_status worldnav_get_pose(worldnav_world_id world,
+                                  worldnav_agent_id agent,
+                                  worldnav_agent_pose *out);
+
+/// Makes a searcher. Keep one for each thread that asks: once warm, its routes allocate nothing.
+/// Its queries see the last commit, and read the files that they need at once. Needs no turn.
 worldnav_status worldnav_searcher_create(worldnav_world_id world, worldnav_searcher_id *out);
 
 /// Frees a searcher.
@@ -1073,6 +1478,32 @@ worldnav_status worldnav_get_route_waypoints(worldnav_searcher_id searcher,
                                              size_t capacity,
                                              size_t *count);
 
+/// Like `worldnav_save`, and also writes every agent with its pose, options and order.
+worldnav_status worldnav_save_game(worldnav_world_id world,
+                                   const char *path,
+                                   const uint8_t *extra,
+                                   size_t extra_length);
+
+/// Gives what `worldnav_save_game` would write, for the game's own save system.
+worldnav_status worldnav_save_game_bytes(worldnav_world_id world,
+                                         const uint8_t *extra,
+                                         size_t extra_length,
+                                         uint8_t *buffer,
+                                         size_t capacity,
+                                         size_t *count);
+
+/// Loads a save of either kind, and commits. Its handles are valid again, and its agents walk on.
+/// On a later bake, everything is where it was in the engine's coordinates. `out` may be null.
+worldnav_status worldnav_load_game(worldnav_world_id world,
+                                   const char *path,
+                                   worldnav_loaded_game *out);
+
+/// Does what `worldnav_load_game` does, from memory.
+worldnav_status worldnav_load_game_bytes(worldnav_world_id world,
+                                         const uint8_t *bytes,
+                                         size_t length,
+                                         worldnav_loaded_game *out);
+
 /// Writes every edit, obstacle and link to a file; agents are not saved. A failure or crash leaves
 /// the earlier file as it was. `extra` rides along unread: keep the game's names for its handles
 /// there, or pass null and 0.
@@ -1134,15 +1565,34 @@ worldnav_status worldnav_find_terrain(worldnav_world_id world, const char *name,
 /// The cell of a marker. Needs no turn.
 worldnav_status worldnav_find_marker(worldnav_world_id world, const char *name, worldnav_cell *out);
 
+/// Where a marker is, on its floor. It reads the chunk there.
+worldnav_status worldnav_marker_position(worldnav_world_id world,
+                                         const char *name,
+                                         worldnav_vec3 *out);
+
 /// The handle of a link that has a name.
 worldnav_status worldnav_find_link(worldnav_world_id world,
                                    const char *name,
                                    worldnav_link_id *out);
 
 /// Writes the defaults. `size` is `sizeof *out`.
+worldnav_status worldnav_volume_options_init(worldnav_volume_options *out, size_t size);
+
+/// Adds a volume, as of the next update or commit. `worldnav_obstacle_remove` takes it away.
+worldnav_status worldnav_volume_add(worldnav_world_id world,
+                                    const worldnav_volume_options *options,
+                                    worldnav_obstacle_id *out);
+
+/// Moves or otherwise replaces a volume, which keeps its handle.
+worldnav_status worldnav_volume_set(worldnav_world_id world,
+                                    worldnav_obstacle_id id,
+                                    const worldnav_volume_options *options);
+
+/// Writes the defaults. `size` is `sizeof *out`.
 worldnav_status worldnav_world_options_init(worldnav_world_options *out, size_t size);
 
-/// Opens the baked world in a folder, and reads only its manifest. `options` may be null.
+/// Opens the baked world in a folder or a pack, and reads only its manifest. Either may lie
+/// uncompressed in a zip archive: `base.apk!/assets/world.zip`. `options` may be null.
 worldnav_status worldnav_open(const char *folder,
                               const worldnav_world_options *options,
                               worldnav_world_id *out);

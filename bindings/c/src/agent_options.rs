@@ -1,11 +1,11 @@
 //! The body and manner of an agent, in the engine's units.
 
 use crate::game::{Game, with_world};
-use crate::memory::{Growing, growing};
+use crate::memory::{Growing, growing, text};
 use crate::status::Outcome;
-use crate::{Status, WorldId};
-use nav_agent::Motion;
-use nav_stream::ProfileId;
+use crate::{AgentId, Status, WorldId};
+use std::ffi::c_char;
+use worldnav::Agent;
 
 /// The body and manner of an agent. Lengths are in engine units, and times in seconds.
 #[repr(C)]
@@ -29,7 +29,7 @@ pub struct AgentOptions {
     pub rounding: f64,
     /// It counts as stuck after this long without progress. Default 3.
     pub stuck_after: f64,
-    /// Decides where it can walk. Default 0.
+    /// Decides where it can walk, with a filter or without. Default 0.
     pub profile: u8,
     /// Of two agents, the one with the lower priority gives way. Default 0.
     pub priority: u8,
@@ -41,59 +41,71 @@ pub struct AgentOptions {
     pub external: bool,
     /// Whether it waits at each link for `worldnav_agent_finish_link`. An external one always does.
     pub wait_at_links: bool,
+    /// How fast its facing turns, in degrees a second. Default 0: at once.
+    pub turn_rate: f64,
+    /// Whether it brakes for bends and rounds them as its acceleration needs, in place of
+    /// `rounding`.
+    pub brakes_for_bends: bool,
 }
 
-growing!(AgentOptions, avoid <= true, smooth <= true, external <= true, wait_at_links <= true);
+growing!(
+    AgentOptions + turn_rate,
+    avoid <= true,
+    smooth <= true,
+    external <= true,
+    wait_at_links <= true,
+    brakes_for_bends <= true
+);
 
 impl AgentOptions {
-    /// For cells of `cell` engine units.
-    fn defaults(cell: f64) -> Self {
-        let options = nav_agent::AgentOptions::default();
+    fn defaults(game: &Game) -> Self {
+        let (in_cells, cell) = (nav_agent::AgentOptions::default(), game.nav.cell_size());
+        Self { radius: in_cells.radius * cell, ..Self::of(&Agent::new(in_cells.speed * cell), 0) }
+    }
+
+    fn of(agent: &Agent, profile: u8) -> Self {
         Self {
             size: Self::SIZE,
-            squad: 0,
-            speed: options.speed * cell,
-            acceleration: 0.0,
-            radius: options.radius * cell,
-            arrival_radius: options.arrival_radius * cell,
-            slowing_radius: options.slowing_radius * cell,
-            rounding: options.rounding * cell,
-            stuck_after: options.stuck_after,
-            profile: 0,
-            priority: options.priority,
-            avoid: options.avoid,
-            smooth: options.smooth,
-            external: false,
-            wait_at_links: options.wait_at_links,
+            squad: agent.squad.unwrap_or(0),
+            speed: agent.speed.unwrap_or(0.0),
+            acceleration: agent.acceleration.unwrap_or(0.0),
+            radius: agent.radius.unwrap_or(0.0),
+            arrival_radius: agent.arrival_radius,
+            slowing_radius: agent.slowing_radius,
+            rounding: agent.rounding.unwrap_or(0.0),
+            stuck_after: agent.stuck_after,
+            profile,
+            priority: agent.priority,
+            avoid: agent.avoid,
+            smooth: agent.smooth,
+            external: agent.external,
+            wait_at_links: agent.wait_at_links,
+            turn_rate: agent.turn_rate.unwrap_or(0.0),
+            brakes_for_bends: agent.acceleration.is_some() && agent.rounding.is_none(),
         }
     }
 
-    /// The caller's options as the navigator takes them; the defaults for null.
-    pub(crate) unsafe fn in_cells(
-        given: *const Self,
-        game: &Game,
-    ) -> Outcome<nav_agent::AgentOptions> {
-        let mut options = nav_agent::AgentOptions::default();
+    /// The caller's options; the defaults for null.
+    pub(crate) unsafe fn mapped(given: *const Self, game: &Game) -> Outcome<Agent> {
         // SAFETY: the crate's contract.
-        let Some(given) = unsafe { Self::read(given) }? else { return Ok(options) };
-        let (id, cell) = (ProfileId(given.profile), game.units.cell);
-        let profile = game.navigator.world().spec().profiles.get(id.index());
-        let profile = profile.ok_or(nav_agent::Error::UnknownProfile(id))?;
-        options.profile = (id != ProfileId::DEFAULT).then(|| profile.name.clone());
-        options.squad = (given.squad != 0).then_some(given.squad);
-        options.speed = given.speed / cell;
-        options.acceleration = (given.acceleration != 0.0).then_some(given.acceleration / cell);
-        options.radius = given.radius / cell;
-        options.arrival_radius = given.arrival_radius / cell;
-        options.slowing_radius = given.slowing_radius / cell;
-        options.rounding = given.rounding / cell;
-        options.stuck_after = given.stuck_after;
-        options.priority = given.priority;
-        options.avoid = given.avoid;
-        options.smooth = given.smooth;
-        options.motion = if given.external { Motion::External } else { Motion::Simulated };
-        options.wait_at_links = given.wait_at_links;
-        Ok(options)
+        let given = unsafe { Self::read(given) }?.unwrap_or_else(|| Self::defaults(game));
+        let unless_zero = |rate: f64| (rate != 0.0).then_some(rate);
+        let mut agent = Agent::new(given.speed);
+        (agent.profile, agent.filter) = game.walker(given.profile)?;
+        agent.squad = (given.squad != 0).then_some(given.squad);
+        agent.acceleration = unless_zero(given.acceleration);
+        agent.radius = Some(given.radius);
+        agent.arrival_radius = given.arrival_radius;
+        agent.slowing_radius = given.slowing_radius;
+        agent.rounding = (!given.brakes_for_bends).then_some(given.rounding);
+        agent.stuck_after = given.stuck_after;
+        agent.priority = given.priority;
+        agent.avoid = given.avoid;
+        agent.smooth = given.smooth;
+        agent.external = given.external;
+        agent.wait_at_links = given.wait_at_links;
+        agent.turn_rate = unless_zero(given.turn_rate);
+        Ok(agent)
     }
 }
 
@@ -105,5 +117,52 @@ pub unsafe extern "C" fn worldnav_agent_options_init(
     size: usize,
 ) -> Status {
     // SAFETY: the crate's contract.
-    with_world(world, |game| unsafe { AgentOptions::defaults(game.units.cell).write(out, size) })
+    with_world(world, |game| unsafe { AgentOptions::defaults(game).write(out, size) })
+}
+
+/// Reads an agent's options. `size` is `sizeof *out`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn worldnav_get_agent_options(
+    world: WorldId,
+    agent: AgentId,
+    out: *mut AgentOptions,
+    size: usize,
+) -> Status {
+    with_world(world, |game| {
+        let agent = game.nav.agent(agent.into())?;
+        let profile = game.profile_of(agent.profile.clone(), agent.filter.clone())?;
+        // SAFETY: the crate's contract.
+        unsafe { AgentOptions::of(&agent, profile).write(out, size) }
+    })
+}
+
+/// Replaces an agent's options. It keeps its order, and its speeds on terrains.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn worldnav_agent_configure(
+    world: WorldId,
+    agent: AgentId,
+    options: *const AgentOptions,
+) -> Status {
+    with_world(world, |game| {
+        // SAFETY: the crate's contract.
+        let mut body = unsafe { AgentOptions::mapped(options, game) }?;
+        body.terrain_speeds = game.nav.agent(agent.into())?.terrain_speeds;
+        Ok(game.nav.set_agent(agent.into(), body)?)
+    })
+}
+
+/// Multiplies an agent's speed on a terrain by a factor from 0.01 to 100. Its route stays the same.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn worldnav_agent_set_terrain_speed(
+    world: WorldId,
+    agent: AgentId,
+    terrain: *const c_char,
+    factor: f64,
+) -> Status {
+    with_world(world, |game| {
+        let mut body = game.nav.agent(agent.into())?;
+        // SAFETY: the crate's contract.
+        body.terrain_speeds.insert(unsafe { text(terrain, "terrain") }?.into(), factor);
+        Ok(game.nav.set_agent(agent.into(), body)?)
+    })
 }

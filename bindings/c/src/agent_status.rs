@@ -1,11 +1,12 @@
 //! Reading where agents are, and where they are going.
 
-use crate::game::with_world;
-use crate::ground::Ground;
+use crate::game::{Game, with_world};
 use crate::memory::{Buffer, required};
-use crate::space::Units;
+use crate::status::Outcome;
 use crate::{AgentId, LinkId, Status, Vec3, WorldId};
+use nav_stream::PageState;
 use std::mem::MaybeUninit;
+use worldnav::{AgentError, Error};
 
 /// What an agent is doing.
 #[repr(u8)]
@@ -21,7 +22,18 @@ pub enum AgentState {
     Unreachable,
 }
 
-/// An agent as of the last update.
+impl From<worldnav::AgentState> for AgentState {
+    fn from(state: worldnav::AgentState) -> Self {
+        match state {
+            worldnav::AgentState::Arrived => Self::Arrived,
+            worldnav::AgentState::Moving => Self::Moving,
+            worldnav::AgentState::Unreachable => Self::Unreachable,
+            _ => Self::Waiting,
+        }
+    }
+}
+
+/// An agent on its cells, as of the last update.
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
 pub struct AgentStatus {
@@ -45,31 +57,40 @@ pub struct AgentStatus {
     pub has_height: bool,
 }
 
-impl AgentStatus {
-    #[inline]
-    fn new(
-        id: nav_agent::AgentId,
-        status: nav_agent::AgentStatus,
-        units: &Units,
-        ground: &mut Ground,
-    ) -> Self {
-        let height = ground.under(id, status.position, status.layer);
-        Self {
-            agent: id.into(),
-            position: units.position(status.position, height.unwrap_or(0.0)),
-            velocity: units.vector(status.velocity),
-            desired_velocity: units.vector(status.desired_velocity),
-            remaining: status.remaining.unwrap_or(0.0),
-            layer: status.layer.into(),
-            state: match status.state {
-                nav_agent::AgentState::Arrived => AgentState::Arrived,
-                nav_agent::AgentState::Moving => AgentState::Moving,
-                nav_agent::AgentState::Unreachable => AgentState::Unreachable,
-                _ => AgentState::Waiting,
-            },
-            coarse: status.coarse,
-            has_height: height.is_some(),
+impl Game {
+    pub(crate) fn status(&self, agent: AgentId) -> Outcome<nav_agent::AgentStatus> {
+        let status = self.nav.navigator().agents().status(agent.into());
+        Ok(status.ok_or(Error::Agent(AgentError::Stale(agent.into())))?)
+    }
+
+    /// Hands `take` every agent, or `only` one.
+    fn describe(&mut self, only: Option<AgentId>, mut take: impl FnMut(AgentStatus)) -> Outcome {
+        let one = only.map(|id| self.status(id).map(|status| (id.into(), status))).transpose()?;
+        let Self { nav, units, grounded, .. } = self;
+        let (navigator, world) = (nav.navigator(), nav.navigator().world());
+        let all = one.is_none().then(|| navigator.agents().iter());
+        for (id, status) in all.into_iter().flatten().chain(one) {
+            let is_absent = |chunk| world.page_state(chunk) == PageState::OnDisk;
+            let has_height = navigator.config().lockstep
+                || grounded.contains_key(id)
+                || !world.chunk_at(status.position.cell()).is_some_and(is_absent);
+            if has_height {
+                grounded.insert(id, ());
+            }
+            let pose = nav.pose(id)?;
+            take(AgentStatus {
+                agent: id.into(),
+                position: pose.link.map_or(pose.at, |link| link.from).into(),
+                velocity: units.vector(status.velocity),
+                desired_velocity: pose.desired_velocity.into(),
+                remaining: status.remaining.unwrap_or(0.0),
+                layer: status.layer.into(),
+                state: status.state.into(),
+                coarse: status.coarse,
+                has_height,
+            });
         }
+        Ok(())
     }
 }
 
@@ -93,10 +114,9 @@ pub unsafe extern "C" fn worldnav_get_agents(
 ) -> Status {
     with_world(world, |game| {
         // SAFETY: the crate's contract.
-        let buffer = unsafe { Buffer::new(buffer, capacity, count) }?;
-        let (agents, units, ground) = (game.navigator.agents(), game.units, &mut game.ground);
-        buffer
-            .finish(agents.iter().map(|(id, status)| AgentStatus::new(id, status, &units, ground)))
+        let mut buffer = unsafe { Buffer::new(buffer, capacity, count) }?;
+        game.describe(None, |status| buffer.push(status))?;
+        buffer.finish([])
     })
 }
 
@@ -108,9 +128,8 @@ pub extern "C" fn worldnav_get_agent(
     out: Option<&mut MaybeUninit<AgentStatus>>,
 ) -> Status {
     with_world(world, |game| {
-        let (out, status) = (required(out, "out")?, game.agent(agent)?);
-        out.write(AgentStatus::new(agent.into(), status, &game.units, &mut game.ground));
-        Ok(())
+        let out = required(out, "out")?;
+        game.describe(Some(agent), |status| _ = out.write(status))
     })
 }
 
@@ -126,12 +145,9 @@ pub unsafe extern "C" fn worldnav_get_agent_corners(
     with_world(world, |game| {
         // SAFETY: the crate's contract.
         let buffer = unsafe { Buffer::new(buffer, capacity, count) }?;
-        let (status, ground) = (game.agent(agent)?, &mut game.ground);
-        let mut height = ground.under(agent.into(), status.position, status.layer).unwrap_or(0.0);
-        buffer.finish(game.navigator.agents().corners(agent.into()).map(|corner| {
-            height = ground.at(corner.at, corner.layer).unwrap_or(height);
-            let link = corner.link.map(LinkId::from).unwrap_or_default();
-            Corner { position: game.units.position(corner.at, height), link }
+        buffer.finish(game.nav.corners(agent.into())?.into_iter().map(|corner| Corner {
+            position: corner.at.into(),
+            link: corner.link.map(LinkId::from).unwrap_or_default(),
         }))
     })
 }

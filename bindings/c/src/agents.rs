@@ -1,39 +1,11 @@
-//! Orders to agents. None of them reads a file, except in lockstep.
+//! Orders that name cells, or no place at all. None of them reads a file, except in lockstep.
 
-use crate::game::{Game, with_world};
-use crate::memory::{array, required};
-use crate::status::Outcome;
+use crate::game::with_world;
+use crate::memory::{array, for_each_agent, required};
 use crate::{AgentId, AgentOptions, Cell, Status, Vec3, WorldId};
-use nav_agent::{AgentCommand, AgentError, AgentStatus};
+use nav_agent::AgentCommand;
+use nav_stream::ProfileId;
 use std::mem::MaybeUninit;
-
-impl Game {
-    pub(crate) fn agent(&self, agent: AgentId) -> Outcome<AgentStatus> {
-        let status = self.navigator.agents().status(agent.into());
-        Ok(status.ok_or(nav_agent::Error::Agent(AgentError::Stale(agent.into())))?)
-    }
-}
-
-/// Gives each agent an order with its value. One that is refused doesn't keep the others from
-/// theirs, and the first refusal is the outcome.
-unsafe fn order_each<T: Copy>(
-    agents: *const AgentId,
-    (values, name): (*const T, &str),
-    count: usize,
-    mut order: impl FnMut(AgentId, T) -> Outcome,
-) -> Outcome {
-    // SAFETY: the crate's contract.
-    let (agents, values) =
-        unsafe { (array(agents, count, "agents")?, array(values, count, name)?) };
-    let mut outcome = Ok(());
-    for (index, (&agent, &value)) in agents.iter().zip(values).enumerate() {
-        if let (Err(failure), Ok(())) = (order(agent, value), &outcome) {
-            outcome =
-                Err(failure.status.because(format_args!("item {index}: {}", failure.message)));
-        }
-    }
-    outcome
-}
 
 /// Adds an agent on a cell's centre. If the cell is blocked, it steps out. `options` may be null.
 #[unsafe(no_mangle)]
@@ -45,30 +17,16 @@ pub unsafe extern "C" fn worldnav_agent_spawn(
 ) -> Status {
     with_world(world, |game| {
         // SAFETY: the crate's contract.
-        let options = unsafe { AgentOptions::in_cells(options, game) }?;
-        required(out, "out")?.write(game.navigator.spawn(at.checked()?, options)?.into());
+        let options = game.nav.agent_in_cells(unsafe { AgentOptions::mapped(options, game) }?)?;
+        required(out, "out")?.write(game.cells().spawn(at.checked()?, options)?.into());
         Ok(())
-    })
-}
-
-/// Replaces an agent's options.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn worldnav_agent_configure(
-    world: WorldId,
-    agent: AgentId,
-    options: *const AgentOptions,
-) -> Status {
-    with_world(world, |game| {
-        // SAFETY: the crate's contract.
-        let options = unsafe { AgentOptions::in_cells(options, game) }?;
-        game.order(AgentCommand::Configure { agent: agent.into(), options })
     })
 }
 
 /// Removes an agent.
 #[unsafe(no_mangle)]
 pub extern "C" fn worldnav_agent_remove(world: WorldId, agent: AgentId) -> Status {
-    with_world(world, |game| game.order(AgentCommand::Remove(agent.into())))
+    with_world(world, |game| Ok(game.nav.remove_agent(agent.into())?))
 }
 
 /// Sends each agent to its goal. Repeating an order changes nothing. If one is refused the others
@@ -82,9 +40,9 @@ pub unsafe extern "C" fn worldnav_agents_send(
 ) -> Status {
     with_world(world, |game| {
         let send =
-            |agent: AgentId, goal: Cell| Ok(game.navigator.send(agent.into(), goal.checked()?)?);
+            |agent: AgentId, goal: Cell| Ok(game.cells().send(agent.into(), goal.checked()?)?);
         // SAFETY: the crate's contract.
-        unsafe { order_each(agents, (goals, "goals"), count, send) }
+        unsafe { for_each_agent(agents, (goals, "goals"), count, send) }
     })
 }
 
@@ -104,8 +62,8 @@ pub unsafe extern "C" fn worldnav_agents_send_group(
     })
 }
 
-/// Tells where physics has moved the feet of external agents. Refusals count as for
-/// `worldnav_agents_send`.
+/// Tells where physics has moved the feet of external agents. Unlike `worldnav_agents_place` it
+/// reads no file, and takes any position. Refusals count as for `worldnav_agents_send`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn worldnav_agents_report(
     world: WorldId,
@@ -114,17 +72,19 @@ pub unsafe extern "C" fn worldnav_agents_report(
     count: usize,
 ) -> Status {
     with_world(world, |game| {
+        let mut floors = game.world().snapshot().reader(ProfileId::DEFAULT);
+        floors.set_blocking(game.cells().config().lockstep);
         let report = |agent: AgentId, position: Vec3| {
             let at = game.units.point(position)?;
             let height = game.units.positions.to_height(position.checked()?);
-            let layer = match game.ground.layer_at(at, height) {
-                Some(layer) => layer,
-                None => game.agent(agent)?.layer,
+            let layer = match floors.floor_under(at, height) {
+                Ok(Some(floor)) => floor.layer,
+                _ => game.status(agent)?.layer,
             };
             game.order(AgentCommand::Report { agent: agent.into(), at, layer })
         };
         // SAFETY: the crate's contract.
-        unsafe { order_each(agents, (positions, "positions"), count, report) }
+        unsafe { for_each_agent(agents, (positions, "positions"), count, report) }
     })
 }
 
@@ -144,7 +104,7 @@ pub extern "C" fn worldnav_agent_chase(
 /// Has an agent stand where it is.
 #[unsafe(no_mangle)]
 pub extern "C" fn worldnav_agent_stop(world: WorldId, agent: AgentId) -> Status {
-    with_world(world, |game| game.order(AgentCommand::Stop(agent.into())))
+    with_world(world, |game| Ok(game.nav.stop(agent.into())?))
 }
 
 /// Puts an agent on a cell's centre. It keeps its destination.
@@ -158,13 +118,11 @@ pub extern "C" fn worldnav_agent_teleport(world: WorldId, agent: AgentId, to: Ce
 /// Shoves an agent at the next update, as far as the walls allow.
 #[unsafe(no_mangle)]
 pub extern "C" fn worldnav_agent_push(world: WorldId, agent: AgentId, by: Vec3) -> Status {
-    with_world(world, |game| {
-        game.order(AgentCommand::Push { agent: agent.into(), by: game.units.offset(by)? })
-    })
+    with_world(world, |game| Ok(game.nav.push(agent.into(), by.into())?))
 }
 
 /// Puts an agent that waits at a link on the far end.
 #[unsafe(no_mangle)]
 pub extern "C" fn worldnav_agent_finish_link(world: WorldId, agent: AgentId) -> Status {
-    with_world(world, |game| game.order(AgentCommand::FinishLink(agent.into())))
+    with_world(world, |game| Ok(game.nav.finish_link(agent.into())?))
 }

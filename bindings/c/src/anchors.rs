@@ -2,15 +2,8 @@
 
 use crate::game::with_world;
 use crate::memory::required;
-use crate::space::Units;
-use crate::status::Outcome;
 use crate::{AnchorId, Status, Vec3, WorldId};
-use nav_agent::{Anchor, Command};
 use std::mem::MaybeUninit;
-
-fn anchor_at(position: Vec3, radius: f64, units: &Units) -> Outcome<Anchor> {
-    Ok(Anchor::new(units.point(position)?, radius / units.cell))
-}
 
 /// Adds an anchor: a player or camera. The chunks round it stay in memory, and once there is one,
 /// only the agents near an anchor are fully simulated.
@@ -22,8 +15,7 @@ pub extern "C" fn worldnav_anchor_add(
     out: Option<&mut MaybeUninit<AnchorId>>,
 ) -> Status {
     with_world(world, |game| {
-        let (out, anchor) = (required(out, "out")?, anchor_at(position, radius, &game.units)?);
-        out.write(game.navigator.add_anchor(anchor)?.into());
+        required(out, "out")?.write(game.nav.add_anchor(position.into(), radius)?.into());
         Ok(())
     })
 }
@@ -36,13 +28,27 @@ pub extern "C" fn worldnav_anchor_move(
     position: Vec3,
     radius: f64,
 ) -> Status {
-    with_world(world, |game| {
-        game.order(Command::MoveAnchor(anchor.into(), anchor_at(position, radius, &game.units)?))
-    })
+    with_world(world, |game| Ok(game.nav.move_anchor(anchor.into(), position.into(), radius)?))
 }
 
 /// Removes an anchor.
 #[unsafe(no_mangle)]
 pub extern "C" fn worldnav_anchor_remove(world: WorldId, anchor: AnchorId) -> Status {
-    with_world(world, |game| game.order(Command::RemoveAnchor(anchor.into())))
+    with_world(world, |game| Ok(game.nav.remove_anchor(anchor.into())?))
+}
+
+/// Tells whether the land within `radius` of a position is in memory, so that adding or placing
+/// something there reads no file. If not, the loaders read it: ask again after an update. In
+/// lockstep it waits for them.
+#[unsafe(no_mangle)]
+pub extern "C" fn worldnav_preload(
+    world: WorldId,
+    position: Vec3,
+    radius: f64,
+    is_loaded: Option<&mut MaybeUninit<bool>>,
+) -> Status {
+    with_world(world, |game| {
+        required(is_loaded, "is_loaded")?.write(game.nav.preload(position.into(), radius)?);
+        Ok(())
+    })
 }

@@ -49,9 +49,5 @@ pub extern "C" fn worldnav_reset(world: WorldId) -> Status {
 /// Commits every change now, however long that takes. An update does the same within its budget.
 #[unsafe(no_mangle)]
 pub extern "C" fn worldnav_commit(world: WorldId) -> Status {
-    with_world(world, |game| {
-        game.navigator.commit()?;
-        game.ground.refresh(game.navigator.world());
-        Ok(())
-    })
+    with_world(world, |game| Ok(game.nav.commit()?))
 }

@@ -41,7 +41,7 @@ pub struct DrawOptions {
     pub size: u32,
     /// A sum of the flags for drawing. Default: obstacles, links, routes and agents.
     pub parts: u32,
-    /// The region. Default: none, so set it.
+    /// The region in cells. Default: none, so set it or `radius`.
     pub area: Area,
     /// A searcher whose route and search are drawn too. Default: none.
     pub searcher: SearcherId,
@@ -55,22 +55,22 @@ pub struct DrawOptions {
     pub level: u8,
     /// Whether to read the files that are not in memory, or else leave their part out.
     pub load: bool,
+    /// The middle of a square region, in place of `area`.
+    pub around: Vec3,
+    /// How far that reaches. Default 0: `area` counts.
+    pub radius: f64,
 }
 
-growing!(DrawOptions, load <= true);
+growing!(DrawOptions + around, load <= true);
 
 impl Default for DrawOptions {
     fn default() -> Self {
         Self {
             size: Self::SIZE,
             parts: DRAW_OBSTACLES | DRAW_LINKS | DRAW_ROUTES | DRAW_AGENTS,
-            area: Area::default(),
-            searcher: SearcherId::default(),
             layer: -1,
             limit: 1 << 16,
-            profile: 0,
-            level: 0,
-            load: false,
+            ..Self::ZERO
         }
     }
 }
@@ -114,15 +114,18 @@ pub unsafe extern "C" fn worldnav_draw(world: WorldId, options: *const DrawOptio
     with_world(world, |game| {
         // SAFETY: the crate's contract.
         let given = required(unsafe { DrawOptions::read(options) }?, "options")?;
-        let mut options = debug::DrawOptions::new(given.area.into(), []);
+        let area = match given.radius {
+            0.0 => given.area.into(),
+            radius => game.nav.cells_around(given.around.into(), radius)?,
+        };
+        let mut options = debug::DrawOptions::new(area, []);
         options.layers = Layers::from_bits(given.parts);
         options.floor = (given.layer != -1).then(|| checked_layer(given.layer)).transpose()?;
         options.profile = ProfileId(given.profile);
         (options.level, options.load, options.limit) =
             (given.level, given.load, given.limit as usize);
 
-        let (navigator, drawing) = (&game.navigator, &mut game.drawing);
-        drawing.clear();
+        let (navigator, drawing) = (game.nav.navigator(), &mut debug::Drawing::default());
         drawing.add_world(navigator.world(), &options)?;
         drawing.add_agents(navigator.agents(), &options);
         if given.searcher.bits != 0 {
@@ -133,7 +136,7 @@ pub unsafe extern "C" fn worldnav_draw(world: WorldId, options: *const DrawOptio
                 Ok(())
             })?;
         }
-        drawing.drape(navigator.world());
+        game.drawing = worldnav::Drawing::of(drawing, navigator.world());
         Ok(())
     })
 }
@@ -149,12 +152,11 @@ pub unsafe extern "C" fn worldnav_get_debug_lines(
     with_world(world, |game| {
         // SAFETY: the crate's contract.
         let buffer = unsafe { Buffer::new(buffer, capacity, count) }?;
-        let place = |end: debug::Vertex| game.units.position(end.at, end.height.into());
-        buffer.finish(game.drawing.lines().iter().map(|line| DebugLine {
-            from: place(line.from),
-            to: place(line.to),
-            rgba: u32::from_be_bytes(line.style.color()),
-            pixels: line.style.pixels(),
+        buffer.finish(game.drawing.lines.iter().map(|line| DebugLine {
+            from: line.from.into(),
+            to: line.to.into(),
+            rgba: u32::from_be_bytes(line.color),
+            pixels: line.pixels,
         }))
     })
 }
@@ -170,9 +172,8 @@ pub unsafe extern "C" fn worldnav_get_debug_quads(
     with_world(world, |game| {
         // SAFETY: the crate's contract.
         let buffer = unsafe { Buffer::new(buffer, capacity, count) }?;
-        buffer.finish(game.drawing.quads().iter().map(|quad| {
-            let [from, _, to, _] =
-                quad.corners().map(|at| game.units.position(at, quad.height.into()));
+        buffer.finish(game.drawing.quads.iter().map(|quad| {
+            let [from, _, to, _] = quad.corners.map(Vec3::from);
             DebugQuad { from, to, rgba: u32::from_be_bytes(quad.color) }
         }))
     })

@@ -2,7 +2,7 @@
 
 use crate::game::with_world;
 use crate::memory::Buffer;
-use crate::{AgentId, Cell, LinkId, RequestId, Status, WorldId};
+use crate::{AgentId, Cell, LinkId, QueryId, RequestId, Status, WorldId};
 use nav_agent::{AgentEvent, AgentEventKind, Event};
 use std::mem::MaybeUninit;
 
@@ -33,6 +33,8 @@ pub enum EventKind {
     Committed,
     /// A file can't be read, and will be tried again. The log has the cause.
     LoadFailed,
+    /// A query has its answer, or has failed. The bits of its handle are in `request`.
+    QueryDone,
 }
 
 /// Something that happened in an update. The fields that its kind doesn't name are zero.
@@ -62,6 +64,10 @@ impl WorldEvent {
             Event::Agent(event) => Self::of_agent(event)?,
             Event::Answered(id) => Self { request: id.into(), ..plain(EventKind::Answered) },
             Event::Failed(id) => Self { request: id.into(), ..plain(EventKind::RequestFailed) },
+            Event::QueryDone(id) => {
+                let request = RequestId { bits: QueryId::from(id).bits };
+                Self { request, ..plain(EventKind::QueryDone) }
+            }
             Event::Committed { .. } => plain(EventKind::Committed),
             Event::LoadFailed { .. } => plain(EventKind::LoadFailed),
             _ => return None,
@@ -98,6 +104,6 @@ pub unsafe extern "C" fn worldnav_get_events(
     with_world(world, |game| {
         // SAFETY: the crate's contract.
         let buffer = unsafe { Buffer::new(buffer, capacity, count) }?;
-        buffer.finish(game.navigator.events().iter().filter_map(WorldEvent::of))
+        buffer.finish(game.nav.navigator().events().iter().filter_map(WorldEvent::of))
     })
 }

@@ -3,24 +3,27 @@
 use crate::game::{with_shared, with_world};
 use crate::memory::required;
 use crate::{LogLevel, Status, WorldId};
-use nav_agent::{Event, FrameBudget, Helper};
+use nav_agent::Helper;
 use std::mem::MaybeUninit;
 use std::time::Duration;
+use worldnav::{Event, FrameBudget};
 
 /// Runs one frame of `dt` seconds: commits changes, answers requests and moves the agents. What
 /// doesn't fit the budget goes on in the next. In lockstep the budget is counted as work.
 #[unsafe(no_mangle)]
 pub extern "C" fn worldnav_update(world: WorldId, dt: f64, budget_microseconds: u32) -> Status {
     with_world(world, |game| {
-        let budget = FrameBudget::Time(Duration::from_micros(budget_microseconds.into()));
-        for event in game.navigator.update(dt, budget)? {
-            if let Event::LoadFailed { message } = event {
+        game.nav.set_budget(FrameBudget::Time(Duration::from_micros(budget_microseconds.into())));
+        for event in game.nav.update(dt)? {
+            if let Event::LoadFailed(message) = event {
                 game.log.write(LogLevel::Warning, message);
             }
         }
-        game.ground.refresh(game.navigator.world());
-        if let Some(error) = game.recording.as_mut().and_then(|recording| recording.new_failure()) {
-            game.log.write(LogLevel::Warning, error);
+        if let Some(tape) = game.recording.as_mut().filter(|tape| !tape.is_reported)
+            && let Some(failure) = tape.failure()
+        {
+            tape.is_reported = true;
+            game.log.write(LogLevel::Warning, failure);
         }
         Ok(())
     })

@@ -12,7 +12,7 @@ pub struct WorldId {
     pub bits: u64,
 }
 
-/// Answers queries at once, and holds one route.
+/// Answers queries at once, and holds one route and one answer.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default)]
 pub struct SearcherId {
@@ -44,7 +44,15 @@ pub struct RequestId {
     pub bits: u64,
 }
 
-/// An obstacle of one world. It survives a save.
+/// A query that the updates of one world answer.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default)]
+pub struct QueryId {
+    /// Zero for none.
+    pub bits: u64,
+}
+
+/// An obstacle or volume of one world. It survives a save.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default)]
 pub struct ObstacleId {
@@ -82,6 +90,7 @@ convert_keys!(
     AgentId = nav_agent::AgentId,
     AnchorId = nav_agent::AnchorId,
     RequestId = nav_agent::RequestId,
+    QueryId = nav_agent::QueryId,
     ObstacleId = nav_stream::ObstacleId
 );
 

@@ -1,6 +1,9 @@
 //! The C ABI of worldnav. `docs/c.md` is its manual, and `include/worldnav.h` is generated from
 //! this source, comments included.
 //!
+//! The functions that take points map [`worldnav::Navigation`]. Those that take cells map the
+//! navigator inside it.
+//!
 //! # Safety
 //! Every function has the same contract. A pointer is null, or aligned and valid during the call
 //! for what its type, its count or its `size` field says. A string ends in a zero byte. No output
@@ -10,34 +13,40 @@ mod agent_options;
 mod agent_status;
 mod agents;
 mod anchors;
+mod answers;
 mod changes;
 mod draw;
 mod events;
+mod filters;
 mod frame;
 mod game;
-mod ground;
 mod handles;
 mod links;
 mod log;
 mod log_sink;
 mod memory;
 mod obstacles;
+mod orders;
+mod point_links;
+mod poses;
 mod queries;
 mod reader;
-mod recorder;
 mod recording;
 mod requests;
 mod routes;
+mod saved_games;
 mod saves;
 mod space;
 mod stats;
 mod status;
 mod survey;
+mod volumes;
 mod world;
 
 pub use {
-    agent_options::*, agent_status::*, agents::*, anchors::*, changes::*, draw::*, events::*,
-    frame::*, handles::*, links::*, log::*, log_sink::*, obstacles::*, queries::*, reader::*,
-    recording::*, requests::*, routes::*, saves::*, space::*, stats::*, status::*, survey::*,
+    agent_options::*, agent_status::*, agents::*, anchors::*, answers::*, changes::*, draw::*,
+    events::*, filters::*, frame::*, handles::*, links::*, log::*, log_sink::*, obstacles::*,
+    orders::*, point_links::*, poses::*, queries::*, reader::*, recording::*, requests::*,
+    routes::*, saved_games::*, saves::*, space::*, stats::*, status::*, survey::*, volumes::*,
     world::*,
 };

@@ -1,7 +1,7 @@
 //! Doors, ladders, ferries and teleporters.
 
 use crate::game::with_world;
-use crate::memory::{Buffer, Growing, growing, required, text};
+use crate::memory::{Buffer, Growing, growing, optional_text, required};
 use crate::status::{Outcome, call};
 use crate::{Cell, LinkId, Status, WorldId};
 use nav_stream::{Change, Link};
@@ -50,10 +50,8 @@ impl LinkOptions {
         let options = required(unsafe { Self::read(options) }?, "options")?;
         let mut link = Link::new(options.from.checked()?, options.to.checked()?, options.cost);
         (link.two_way, link.enabled) = (options.two_way, options.enabled);
-        if !options.kind.is_null() {
-            // SAFETY: the crate's contract.
-            link.kind = Some(unsafe { text(options.kind, "kind") }?.into());
-        }
+        // SAFETY: the crate's contract.
+        link.kind = unsafe { optional_text(options.kind, "kind") }?;
         Ok(link)
     }
 }
@@ -75,7 +73,7 @@ pub unsafe extern "C" fn worldnav_link_add(
     with_world(world, |game| {
         // SAFETY: the crate's contract.
         let link = unsafe { LinkOptions::link(options) }?;
-        required(out, "out")?.write(game.navigator.add_link(link)?.into());
+        required(out, "out")?.write(game.cells().add_link(link)?.into());
         Ok(())
     })
 }
@@ -97,13 +95,13 @@ pub unsafe extern "C" fn worldnav_link_set(
 /// Switches a baked or added link on or off.
 #[unsafe(no_mangle)]
 pub extern "C" fn worldnav_link_switch(world: WorldId, link: LinkId, enabled: bool) -> Status {
-    with_world(world, |game| game.order(Change::SwitchLink { id: link.into(), enabled }))
+    with_world(world, |game| Ok(game.nav.switch_link(link.into(), enabled)?))
 }
 
 /// Removes an added link.
 #[unsafe(no_mangle)]
 pub extern "C" fn worldnav_link_remove(world: WorldId, link: LinkId) -> Status {
-    with_world(world, |game| game.order(Change::RemoveLink(link.into())))
+    with_world(world, |game| Ok(game.nav.remove_link(link.into())?))
 }
 
 /// A link that a world has.
@@ -139,6 +137,6 @@ pub unsafe extern "C" fn worldnav_get_links(
     with_world(world, |game| {
         // SAFETY: the crate's contract.
         let buffer = unsafe { Buffer::new(buffer, capacity, count) }?;
-        buffer.finish(game.navigator.world().links().into_iter().map(describe))
+        buffer.finish(game.world().links().into_iter().map(describe))
     })
 }

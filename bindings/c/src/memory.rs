@@ -1,6 +1,7 @@
 //! Reading and writing the caller's memory. The unsafe functions need the crate's contract to hold
 //! for their pointers.
 
+use crate::AgentId;
 use crate::status::{Failure, Outcome, Status};
 use std::ffi::{CStr, c_char};
 use std::mem::MaybeUninit;
@@ -24,6 +25,11 @@ pub(crate) unsafe fn text<'a>(pointer: *const c_char, name: &str) -> Outcome<&'a
         .map_err(|_| Status::NotUtf8.because(format_args!("`{name}` is not UTF-8: {text:?}")))
 }
 
+pub(crate) unsafe fn optional_text(pointer: *const c_char, name: &str) -> Outcome<Option<String>> {
+    // SAFETY: the crate's contract.
+    (!pointer.is_null()).then(|| unsafe { text(pointer, name) }.map(String::from)).transpose()
+}
+
 fn check_array<T>(pointer: *const T, count: usize, name: &str) -> Outcome {
     if pointer.is_null() {
         return Err(null(name));
@@ -44,6 +50,27 @@ pub(crate) unsafe fn array<'a, T>(pointer: *const T, count: usize, name: &str) -
     check_array(pointer, count, name)?;
     // SAFETY: it is not null, so it points at `count` items.
     Ok(unsafe { slice::from_raw_parts(pointer, count) })
+}
+
+/// Gives each agent an order with its value. One that is refused doesn't keep the others from
+/// theirs, and the first refusal is the outcome.
+pub(crate) unsafe fn for_each_agent<T: Copy>(
+    agents: *const AgentId,
+    (values, name): (*const T, &str),
+    count: usize,
+    mut order: impl FnMut(AgentId, T) -> Outcome,
+) -> Outcome {
+    // SAFETY: the crate's contract.
+    let (agents, values) =
+        unsafe { (array(agents, count, "agents")?, array(values, count, name)?) };
+    let mut outcome = Ok(());
+    for (index, (&agent, &value)) in agents.iter().zip(values).enumerate() {
+        if let (Err(failure), Ok(())) = (order(agent, value), &outcome) {
+            outcome =
+                Err(failure.status.because(format_args!("item {index}: {}", failure.message)));
+        }
+    }
+    outcome
 }
 
 /// An array of the caller's to fill, and the place for the number of items.
@@ -88,18 +115,23 @@ impl<'a, T> Buffer<'a, T> {
     }
 }
 
-/// A struct that may gain fields at its end, beyond its padding. It is still in its first version;
-/// one that has grown must accept its earlier sizes too, with defaults for the rest.
+/// A struct that may gain fields at its end. It is accepted in every size that has been released,
+/// and the fields that an older caller lacks are zero, so zero must be their default.
 ///
 /// # Safety
-/// It begins with `size: u32`, and `CHOICES` lists each field that some bit pattern doesn't fit.
+/// It begins with `size: u32`, all zero bytes are a value of it, and `CHOICES` lists each field that
+/// some bit pattern doesn't fit.
 pub(crate) unsafe trait Growing: Copy {
     /// The name, offset and highest value of each bool and one-byte enum.
     const CHOICES: &[(&str, usize, u8)];
+    /// Its sizes in earlier versions.
+    const EARLIER: &[usize];
     const SIZE: u32 = size_of::<Self>() as u32;
+    // SAFETY: the trait's contract.
+    const ZERO: Self = unsafe { std::mem::zeroed() };
 
     fn check_size(size: usize) -> Outcome {
-        match size == size_of::<Self>() {
+        match size == size_of::<Self>() || Self::EARLIER.contains(&size) {
             true => Ok(()),
             false => Err(Status::Version.because(format_args!(
                 "the struct's size is {size}, and this library knows it with {}; \
@@ -115,8 +147,9 @@ pub(crate) unsafe trait Growing: Copy {
             return Ok(None);
         }
         // SAFETY: every version begins with its size.
-        Self::check_size(unsafe { pointer.cast::<u32>().read() } as usize)?;
-        for &(name, offset, highest) in Self::CHOICES {
+        let size = unsafe { pointer.cast::<u32>().read() } as usize;
+        Self::check_size(size)?;
+        for &(name, offset, highest) in Self::CHOICES.iter().filter(|choice| choice.1 < size) {
             // SAFETY: the field lies within the size.
             let value = unsafe { pointer.cast::<u8>().add(offset).read() };
             if value > highest {
@@ -124,29 +157,39 @@ pub(crate) unsafe trait Growing: Copy {
                 return Err(Status::InvalidArgument.because(message));
             }
         }
-        // SAFETY: the size fits, and each field holds a value of its type.
-        Ok(Some(unsafe { pointer.read() }))
+        let mut copy = Self::ZERO;
+        // SAFETY: both have `size` bytes, and each field in them holds a value of its type.
+        unsafe { pointer.cast::<u8>().copy_to_nonoverlapping((&raw mut copy).cast(), size) };
+        Ok(Some(copy))
     }
 
     /// Fills the caller's struct of `size` bytes.
     unsafe fn write(self, pointer: *mut Self, size: usize) -> Outcome {
-        let pointer = required(ptr::NonNull::new(pointer), "out")?;
+        let pointer = required(ptr::NonNull::new(pointer), "out")?.as_ptr();
         Self::check_size(size)?;
-        // SAFETY: it is not null, so it has room for `size` bytes.
-        unsafe { pointer.write(self) };
+        // SAFETY: it is not null, so it has room for `size` bytes, which begin with the size.
+        unsafe {
+            pointer.cast::<u8>().copy_from_nonoverlapping((&raw const self).cast(), size);
+            pointer.cast::<u32>().write(size as u32);
+        }
         Ok(())
     }
 }
 
-/// Implements [`Growing`], given each bool and enum field with its highest value.
+/// Implements [`Growing`], given the first field that each later version has added, and each bool
+/// and enum field with its highest value.
 macro_rules! growing {
-    ($type:ty $(, $field:ident <= $highest:expr)*) => {
-        // SAFETY: the size comes first, as asserted below, and the caller lists the choices.
+    ($type:ident $(+ $added:ident)* $(, $field:ident <= $highest:expr)*) => {
+        // SAFETY: the size comes first, as asserted below, and the caller lists the choices. The
+        // other fields are numbers and raw pointers, and each enum begins at zero.
         unsafe impl $crate::memory::Growing for $type {
             const CHOICES: &[(&str, usize, u8)] =
                 &[$((stringify!($field), std::mem::offset_of!($type, $field), $highest as u8)),*];
+            const EARLIER: &[usize] = &[$(std::mem::offset_of!($type, $added)),*];
         }
         const _: () = assert!(std::mem::offset_of!($type, size) == 0);
+        // Or it would lie in the padding of the version before, which may hold anything.
+        $(const _: () = assert!(std::mem::offset_of!($type, $added) % align_of::<$type>() == 0);)*
     };
 }
 pub(crate) use growing;

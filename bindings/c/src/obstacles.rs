@@ -33,7 +33,7 @@ pub enum ObstacleEffect {
     Ground,
 }
 
-/// An obstacle.
+/// An obstacle that is told its floors. A volume finds them by itself.
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
 pub struct ObstacleOptions {
@@ -163,7 +163,7 @@ pub unsafe extern "C" fn worldnav_obstacle_add(
     with_world(world, |game| {
         // SAFETY: the crate's contract.
         let obstacle = unsafe { ObstacleOptions::obstacle(options, &game.units) }?;
-        required(out, "out")?.write(game.navigator.add_obstacle(obstacle)?.into());
+        required(out, "out")?.write(game.cells().add_obstacle(obstacle)?.into());
         Ok(())
     })
 }
@@ -182,10 +182,10 @@ pub unsafe extern "C" fn worldnav_obstacle_set(
     })
 }
 
-/// Removes an obstacle.
+/// Removes an obstacle or a volume.
 #[unsafe(no_mangle)]
 pub extern "C" fn worldnav_obstacle_remove(world: WorldId, obstacle: ObstacleId) -> Status {
-    with_world(world, |game| game.order(Change::RemoveObstacle(obstacle.into())))
+    with_world(world, |game| Ok(game.nav.remove_volume(obstacle.into())?))
 }
 
 /// An obstacle that a world has.
@@ -213,6 +213,6 @@ pub unsafe extern "C" fn worldnav_get_obstacles(
     with_world(world, |game| {
         // SAFETY: the crate's contract.
         let buffer = unsafe { Buffer::new(buffer, capacity, count) }?;
-        buffer.finish(game.navigator.world().obstacles().into_iter().map(describe))
+        buffer.finish(game.world().obstacles().into_iter().map(describe))
     })
 }

@@ -5,7 +5,7 @@ use crate::handles::Table;
 use crate::memory::required;
 use crate::space::Units;
 use crate::status::{Outcome, call};
-use crate::{Cell, SearcherId, Status, Vec3, WorldId};
+use crate::{AnswerPoint, Cell, SearcherId, Status, Vec3, WorldId};
 use nav_core::{Corner, Grid, Ray};
 use nav_hpa::Route;
 use nav_stream::{ProfileId, Reader, Searcher};
@@ -23,6 +23,7 @@ pub(crate) struct Scout {
     pub(crate) goals: Vec<nav_core::Cell>,
     pub(crate) corners: Vec<Corner>,
     pub(crate) points: Vec<[f64; 3]>,
+    pub(crate) answer: Vec<AnswerPoint>,
 }
 
 impl Scout {
@@ -75,8 +76,8 @@ pub struct CellInfo {
     pub cost: f64,
 }
 
-/// Makes a searcher. Keep one for each thread that asks: once warm, it allocates nothing. Its
-/// queries see the last commit, and read the files that they need at once. Needs no turn.
+/// Makes a searcher. Keep one for each thread that asks: once warm, its routes allocate nothing.
+/// Its queries see the last commit, and read the files that they need at once. Needs no turn.
 #[unsafe(no_mangle)]
 pub extern "C" fn worldnav_searcher_create(
     world: WorldId,
@@ -93,6 +94,7 @@ pub extern "C" fn worldnav_searcher_create(
             goals: Vec::new(),
             corners: Vec::new(),
             points: Vec::new(),
+            answer: Vec::new(),
         };
         out.write(SEARCHERS.insert(scout, ()).into());
         Ok(())

@@ -31,7 +31,7 @@ pub unsafe extern "C" fn worldnav_request_add(
             Priority::Normal => nav_agent::Priority::Normal,
             Priority::High => nav_agent::Priority::High,
         };
-        let id = game.navigator.request(request)?;
+        let id = game.cells().request(request)?;
         game.request_profiles.insert(id, request.profile);
         out.write(id.into());
         Ok(())
@@ -50,7 +50,7 @@ pub extern "C" fn worldnav_request_poll(
 ) -> Status {
     with_world(world, |game| {
         let out = required(out, "out")?.write(Route::default());
-        let route = match game.navigator.poll(request.into())? {
+        let route = match game.nav.navigator().poll(request.into())? {
             RequestState::Ready(route) => route,
             RequestState::Failed(error) => return Err(error.clone().into()),
             _ => return Ok(()),

@@ -125,21 +125,26 @@ pub struct Route {
     pub cost: f64,
 }
 
+impl From<nav_hpa::Status> for RouteStatus {
+    fn from(status: nav_hpa::Status) -> Self {
+        use nav_hpa::Status::*;
+        match status {
+            Found => Self::Found,
+            Partial => Self::Partial,
+            Unreachable => Self::Unreachable,
+            StartBlocked => Self::StartBlocked,
+            GoalBlocked => Self::GoalBlocked,
+            OutOfBounds => Self::OutOfBounds,
+            OverLimit => Self::OverLimit,
+            _ => Self::Stale,
+        }
+    }
+}
+
 impl From<&nav_hpa::Route> for Route {
     fn from(route: &nav_hpa::Route) -> Self {
-        use nav_hpa::Status::*;
-        let status = match route.status() {
-            Found => RouteStatus::Found,
-            Partial => RouteStatus::Partial,
-            Unreachable => RouteStatus::Unreachable,
-            StartBlocked => RouteStatus::StartBlocked,
-            GoalBlocked => RouteStatus::GoalBlocked,
-            OutOfBounds => RouteStatus::OutOfBounds,
-            OverLimit => RouteStatus::OverLimit,
-            _ => RouteStatus::Stale,
-        };
         Self {
-            status,
+            status: route.status().into(),
             complete: route.is_complete(),
             goal: route.goal().into(),
             cost: route.cost(),

@@ -21,7 +21,7 @@ pub unsafe extern "C" fn worldnav_save(
     with_world(world, |game| {
         // SAFETY: the crate's contract.
         let (path, extra) = unsafe { (text(path, "path")?, array(extra, extra_length, "extra")?) };
-        game.navigator.world().save_changes(path, extra)?;
+        game.world().save_changes(path, extra)?;
         game.log.write(LogLevel::Info, format_args!("saved the changes to {path}"));
         Ok(())
     })
@@ -42,12 +42,12 @@ pub unsafe extern "C" fn worldnav_save_bytes(
         let (buffer, extra) = unsafe {
             (Buffer::new(buffer, capacity, count)?, array(extra, extra_length, "extra")?)
         };
-        buffer.finish(game.navigator.world().changes_to_bytes(extra)?)
+        buffer.finish(game.world().changes_to_bytes(extra)?)
     })
 }
 
 fn load(game: &mut Game, command: Command, misfits: Option<&mut MaybeUninit<usize>>) -> Outcome {
-    let Applied::Loaded(loaded) = game.navigator.apply(command)? else {
+    let Applied::Loaded(loaded) = game.cells().apply(command)? else {
         unreachable!("a load gives what it has loaded")
     };
     loaded.misfits.iter().for_each(|misfit| game.log.write(LogLevel::Warning, misfit));

@@ -1,5 +1,6 @@
 //! Positions and cells, and between the engine's units and the runtime's.
 
+use crate::memory::array;
 use crate::status::{Outcome, Status};
 use nav_core::{MAX_LAYERS, Point, Rect, Space, Transform};
 use nav_stream::WorldSpec;
@@ -48,9 +49,30 @@ impl From<[f64; 3]> for Vec3 {
     }
 }
 
+impl From<Vec3> for [f64; 3] {
+    fn from(Vec3 { x, y, z }: Vec3) -> Self {
+        [x, y, z]
+    }
+}
+
+/// A copy of the caller's array.
+pub(crate) unsafe fn points(
+    first: *const Vec3,
+    count: usize,
+    name: &str,
+) -> Outcome<Vec<[f64; 3]>> {
+    // SAFETY: the crate's contract.
+    Ok(unsafe { array(first, count, name) }?.iter().map(|&point| point.into()).collect())
+}
+
 impl Vec3 {
+    /// None if it is zero.
+    pub(crate) fn direction(self) -> Option<[f64; 3]> {
+        Some(self.into()).filter(|&axes| axes != [0.0; 3])
+    }
+
     pub(crate) fn checked(self) -> Outcome<[f64; 3]> {
-        let axes = [self.x, self.y, self.z];
+        let axes: [f64; 3] = self.into();
         match axes.iter().all(|axis| axis.is_finite()) {
             true => Ok(axes),
             false => Err(Status::InvalidArgument.because(format_args!("{axes:?} is not finite"))),
@@ -89,7 +111,7 @@ impl From<Area> for Rect {
     }
 }
 
-/// How one world's cells lie in the engine.
+/// How one world's cells lie in the engine, for the functions that mix the two.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Units {
     pub(crate) positions: Transform,

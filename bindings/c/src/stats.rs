@@ -62,11 +62,11 @@ pub unsafe extern "C" fn worldnav_get_stats(
     size: usize,
 ) -> Status {
     with_world(world, |game| {
-        let (counters, memory) = (game.navigator.counters(), game.navigator.world().stats());
+        let (counters, memory) = (game.nav.navigator().counters(), game.world().stats());
         let (routes, times) = (counters.routes, counters.last_frame);
         let stats = Stats {
             size: Stats::SIZE,
-            agents: game.navigator.agents().len() as u32,
+            agents: game.nav.navigator().agents().len() as u32,
             frames: counters.frames,
             commits: counters.commits,
             memory_bytes: memory.total_bytes() as u64,

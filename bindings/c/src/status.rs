@@ -9,7 +9,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 /// Changes when a program that was built against the header no longer fits the library.
 pub const VERSION_MAJOR: u32 = 1;
 /// Rises when functions, values or the last fields of growing structs are added.
-pub const VERSION_MINOR: u32 = 0;
+pub const VERSION_MINOR: u32 = 1;
 
 /// How a call has ended. For all but success, `worldnav_last_error` has a message.
 #[repr(i32)]
@@ -27,7 +27,7 @@ pub enum Status {
     NotUtf8 = 4,
     /// A value breaks a rule.
     InvalidArgument = 5,
-    /// The world has nothing of that name, or no such cell is in reach.
+    /// The world has nothing of that name, or no such cell or floor is in reach.
     NotFound = 6,
     /// A file can't be read or written. Trying again may work.
     Io = 7,
@@ -77,9 +77,12 @@ impl From<nav_agent::Error> for Failure {
         use nav_agent::Error::*;
         let status = match error {
             World(error) => return error.into(),
-            Agent(AgentError::Stale(_)) | StaleRequest(_) | StaleAnchor(_) => Status::StaleHandle,
+            Agent(AgentError::Stale(_)) | StaleRequest(_) | StaleAnchor(_) | StaleQuery(_) => {
+                Status::StaleHandle
+            }
+            Agent(AgentError::NoFloor(_)) => Status::NotFound,
             QueueFull(_) => Status::QueueFull,
-            Stalled { .. } | Thread(_) => Status::Io,
+            Stalled { .. } | Thread(_) | Unreadable(_) => Status::Io,
             Panicked(_) => Status::Panic,
             _ => Status::InvalidArgument,
         };

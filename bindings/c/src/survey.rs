@@ -1,8 +1,9 @@
 //! What a world was baked with: its extent, and the things that have names.
 
-use crate::game::with_shared;
+use crate::game::{with_shared, with_world};
 use crate::memory::{Growing, growing, required, text};
 use crate::space::Units;
+use crate::status::Failure;
 use crate::{Area, Cell, LinkId, Status, Vec3, WorldId};
 use nav_stream::World;
 use std::ffi::c_char;
@@ -68,6 +69,10 @@ pub extern "C" fn worldnav_cell_at(
     })
 }
 
+fn unknown(kind: &str, name: &str) -> Failure {
+    Status::NotFound.because(format_args!("the world has no {kind} named {name:?}"))
+}
+
 unsafe fn find<T>(
     world: WorldId,
     kind: &str,
@@ -78,9 +83,7 @@ unsafe fn find<T>(
     with_shared(world, |shared| {
         // SAFETY: the crate's contract.
         let (name, out) = (unsafe { text(name, "name") }?, required(out, "out")?);
-        out.write(look_up(&shared.world, name).ok_or_else(|| {
-            Status::NotFound.because(format_args!("the world has no {kind} named {name:?}"))
-        })?);
+        out.write(look_up(&shared.world, name).ok_or_else(|| unknown(kind, name))?);
         Ok(())
     })
 }
@@ -117,6 +120,21 @@ pub unsafe extern "C" fn worldnav_find_marker(
     let look_up = |world: &World, name: &str| Some(world.spec().marker(name)?.at.into());
     // SAFETY: the crate's contract.
     unsafe { find(world, "marker", name, out, look_up) }
+}
+
+/// Where a marker is, on its floor. It reads the chunk there.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn worldnav_marker_position(
+    world: WorldId,
+    name: *const c_char,
+    out: Option<&mut MaybeUninit<Vec3>>,
+) -> Status {
+    with_world(world, |game| {
+        // SAFETY: the crate's contract.
+        let (name, out) = (unsafe { text(name, "name") }?, required(out, "out")?);
+        out.write(game.nav.marker(name)?.ok_or_else(|| unknown("marker", name))?.into());
+        Ok(())
+    })
 }
 
 /// The handle of a link that has a name.

@@ -1,20 +1,16 @@
 //! Opening and closing a world.
 
 use crate::game::{Game, Shared, WORLDS};
-use crate::ground::Ground;
-use crate::log_sink::Log;
 use crate::memory::{Growing, growing, required, text};
 use crate::reader::HostStorage;
-use crate::space::Units;
 use crate::status::{Outcome, call};
 use crate::{Reader, Status, WorldId};
-use nav_agent::debug::Drawing;
-use nav_agent::{Navigator, NavigatorConfig, Threads};
-use nav_stream::{Folder, Storage, StreamConfig, World};
-use slotmap::SecondaryMap;
+use nav_agent::{NavigatorConfig, Threads};
+use nav_stream::{Folder, Pack, Storage, StreamConfig, World};
 use std::ffi::c_char;
 use std::mem::MaybeUninit;
 use std::time::Duration;
+use worldnav::Navigation;
 
 /// How a world is opened.
 #[repr(C)]
@@ -84,19 +80,9 @@ impl WorldOptions {
     fn open(&self, storage: impl Storage) -> Outcome<WorldId> {
         let memory_bytes = self.memory_bytes.try_into().unwrap_or(usize::MAX);
         let world = World::open_with(storage, StreamConfig::with_memory(memory_bytes))?;
-        let navigator = Navigator::new(world.clone(), self.config())?;
-        let helper = navigator.helper();
-        let game = Game {
-            navigator,
-            units: Units::of(world.spec()),
-            ground: Ground::new(&world, self.lockstep),
-            drawing: Drawing::default(),
-            log: Log::default(),
-            recording: None,
-            loaded_extra: Vec::new(),
-            request_profiles: SecondaryMap::new(),
-        };
-        Ok(WORLDS.insert(game, Shared { world, helper }).into())
+        let nav = Navigation::new(world.clone(), self.config())?;
+        let helper = nav.navigator().helper();
+        Ok(WORLDS.insert(Game::new(nav), Shared { world, helper }).into())
     }
 }
 
@@ -110,7 +96,8 @@ pub unsafe extern "C" fn worldnav_world_options_init(
     call(|| unsafe { WorldOptions::default().write(out, size) })
 }
 
-/// Opens the baked world in a folder, and reads only its manifest. `options` may be null.
+/// Opens the baked world in a folder or a pack, and reads only its manifest. Either may lie
+/// uncompressed in a zip archive: `base.apk!/assets/world.zip`. `options` may be null.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn worldnav_open(
     folder: *const c_char,
@@ -123,7 +110,10 @@ pub unsafe extern "C" fn worldnav_open(
         let (folder, options) = unsafe { (text(folder, "folder")?, WorldOptions::read(options)?) };
         let options = options.unwrap_or_default();
         let storage = if options.plain_reads { Folder::plain } else { Folder::mapped };
-        *out = options.open(storage(folder))?;
+        *out = match Pack::is_at(folder) {
+            true => options.open(Pack::open(folder)?)?,
+            false => options.open(storage(folder))?,
+        };
         Ok(())
     })
 }

@@ -85,7 +85,7 @@ static void bad_values(void) {
     worldnav_route route;
     worldnav_cell cell;
     GIVES(VERSION, worldnav_check_version(WORLDNAV_VERSION_MAJOR + 1, 0));
-    GIVES(VERSION, worldnav_check_version(WORLDNAV_VERSION_MAJOR, WORLDNAV_VERSION_MINOR + 1));
+    GIVES(VERSION, worldnav_check_version(WORLDNAV_VERSION_MAJOR, WORLDNAV_VERSION_MINOR + 1000));
     GIVES(VERSION, worldnav_route_options_init(&options, sizeof options - 1));
     options.size = 0;
     GIVES(VERSION, worldnav_find_route(searcher, START, &GOAL, 1, &options, &route));

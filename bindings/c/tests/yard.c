@@ -1,5 +1,5 @@
 // A guard walks across the yard of bindings/sample, round a crate that drops into the near door.
-// It is both C99 and C++. Usage: walk WORLD
+// This was the sample of version 1.0. Usage: yard WORLD
 
 #include <stdio.h>
 #include <stdlib.h>

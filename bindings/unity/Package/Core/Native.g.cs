@@ -25,7 +25,7 @@ namespace WorldNav
         public double Rounding;
         /// <summary>It counts as stuck after this long without progress. Default 3.</summary>
         public double StuckAfter;
-        /// <summary>Decides where it can walk. Default 0.</summary>
+        /// <summary>Decides where it can walk, with a filter or without. Default 0.</summary>
         public byte Profile;
         /// <summary>Of two agents, the one with the lower priority gives way. Default 0.</summary>
         public byte Priority;
@@ -41,6 +41,11 @@ namespace WorldNav
         private byte waitAtLinks;
         /// <summary>Whether it waits at each link for <c>worldnav_agent_finish_link</c>. An external one always does.</summary>
         public bool WaitAtLinks { get => waitAtLinks != 0; set => waitAtLinks = value ? (byte)1 : (byte)0; }
+        /// <summary>How fast its facing turns, in degrees a second. Default 0: at once.</summary>
+        public double TurnRate;
+        private byte brakesForBends;
+        /// <summary>Whether it brakes for bends and rounds them as its acceleration needs, in place of <c>Rounding</c>.</summary>
+        public bool BrakesForBends { get => brakesForBends != 0; set => brakesForBends = value ? (byte)1 : (byte)0; }
     }
 
     /// <summary>What an agent is doing.</summary>
@@ -56,7 +61,7 @@ namespace WorldNav
         Unreachable,
     }
 
-    /// <summary>An agent as of the last update.</summary>
+    /// <summary>An agent on its cells, as of the last update.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct AgentStatus
     {
@@ -92,6 +97,88 @@ namespace WorldNav
         public LinkId Link;
     }
 
+    /// <summary>What a query asks, and where its answer is.</summary>
+    public enum QueryKind : byte
+    {
+        /// <summary>The path <c>From</c> here <c>To</c> there, at any angle: its points, <c>Length</c> and <c>Cost</c>.</summary>
+        Path,
+        /// <summary>The same to the cheapest of <c>Goals</c>, which <c>Goal</c> tells.</summary>
+        Nearest,
+        /// <summary>The <c>Point</c> to stand at that is nearest to <c>From</c>, within <c>Radius</c>.</summary>
+        Snap,
+        /// <summary>The <c>Point</c> that a straight walk <c>From</c> here <c>To</c> there ends at, and the <c>Normal</c> of what has stopped it. It is partial if something has.</summary>
+        Raycast,
+        /// <summary>The <c>Height</c> of the floor under <c>From</c>, passable or not.</summary>
+        GroundHeight,
+        /// <summary>The <c>Point</c> and <c>Normal</c> of the wall or ledge nearest to <c>From</c>, and the <c>Length</c> to it.</summary>
+        WallDistance,
+        /// <summary><c>Count</c> points, spread evenly over what a walk of at most <c>Radius</c> reaches.</summary>
+        RandomPoints,
+        /// <summary>As points, the middle of every cell that a walk of at most <c>Radius</c> reaches.</summary>
+        Within,
+    }
+
+    /// <summary>A question about points. The fields that its kind doesn't name are not read.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct Query
+    {
+        internal uint Size;
+        /// <summary>Default: a path.</summary>
+        public QueryKind Kind;
+        /// <summary>Who walks, with a filter or without. Default 0.</summary>
+        public byte Profile;
+        private byte partial;
+        /// <summary>Whether a path goes as near as it can to a goal that it can't reach.</summary>
+        public bool Partial { get => partial != 0; set => partial = value ? (byte)1 : (byte)0; }
+        private byte followGround;
+        /// <summary>Whether a path gets points until no segment strays over 0.25 m from the floor.</summary>
+        public bool FollowGround { get => followGround != 0; set => followGround = value ? (byte)1 : (byte)0; }
+        /// <summary>The point that it is about.</summary>
+        public Vec3 From;
+        /// <summary>The goal of a path or ray.</summary>
+        public Vec3 To;
+        /// <summary>Default -1, which for a snap is the body's radius and a metre.</summary>
+        public double Radius;
+        /// <summary>The same seed gives the same random points.</summary>
+        public ulong Seed;
+        /// <summary>Their number, up to 100,000. Default 1.</summary>
+        public uint Count;
+        internal Vec3* Goals;
+        internal UIntPtr GoalCount;
+    }
+
+    /// <summary>The answer to a query. The fields that its kind doesn't name are zero.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct Answer
+    {
+        /// <summary>Found or partial if there is an answer. Otherwise a path tells why not, and the other kinds say unreachable.</summary>
+        public RouteStatus Status;
+        /// <summary>The place of a path's goal in their list.</summary>
+        public uint Goal;
+        /// <summary>A place, or the last of the points.</summary>
+        public Vec3 Point;
+        /// <summary>A level unit vector.</summary>
+        public Vec3 Normal;
+        /// <summary>A value of the vertical axis.</summary>
+        public double Height;
+        /// <summary>In engine units.</summary>
+        public double Length;
+        /// <summary>A path's length as seen from above, with each stretch times the cost of its ground.</summary>
+        public double Cost;
+    }
+
+    /// <summary>A point of a path, a random point, or a cell within reach.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct AnswerPoint
+    {
+        /// <summary>Where it is, on the floor.</summary>
+        public Vec3 Position;
+        /// <summary>The link that leads here; zero for a walk.</summary>
+        public LinkId Link;
+        /// <summary>The walk to a cell within reach; zero for the other kinds.</summary>
+        public double Distance;
+    }
+
     /// <summary>What to draw.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct DrawOptions
@@ -99,7 +186,7 @@ namespace WorldNav
         internal uint Size;
         /// <summary>A sum of the flags for drawing. Default: obstacles, links, routes and agents.</summary>
         public DrawParts Parts;
-        /// <summary>The region. Default: none, so set it.</summary>
+        /// <summary>The region in cells. Default: none, so set it or <c>Radius</c>.</summary>
         public Area Area;
         /// <summary>A searcher whose route and search are drawn too. Default: none.</summary>
         public SearcherId Searcher;
@@ -114,6 +201,10 @@ namespace WorldNav
         private byte load;
         /// <summary>Whether to read the files that are not in memory, or else leave their part out.</summary>
         public bool Load { get => load != 0; set => load = value ? (byte)1 : (byte)0; }
+        /// <summary>The middle of a square region, in place of <c>Area</c>.</summary>
+        public Vec3 Around;
+        /// <summary>How far that reaches. Default 0: <c>Area</c> counts.</summary>
+        public double Radius;
     }
 
     /// <summary>A straight line on the ground.</summary>
@@ -167,6 +258,8 @@ namespace WorldNav
         Committed,
         /// <summary>A file can't be read, and will be tried again. The log has the cause.</summary>
         LoadFailed,
+        /// <summary>A query has its answer, or has failed. The bits of its handle are in <c>Request</c>.</summary>
+        QueryDone,
     }
 
     /// <summary>Something that happened in an update. The fields that its kind doesn't name are zero.</summary>
@@ -189,6 +282,15 @@ namespace WorldNav
         public double Remaining;
     }
 
+    /// <summary>What the areas and links of one tag mean to a filter.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct TagRule
+    {
+        internal byte* Tag;
+        /// <summary>Multiplies their cost: from 0.01 to 650, or infinity to close them.</summary>
+        public double Factor;
+    }
+
     /// <summary>An open world, with its agents, requests and changes.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct WorldId
@@ -197,7 +299,7 @@ namespace WorldNav
         public ulong Bits;
     }
 
-    /// <summary>Answers queries at once, and holds one route.</summary>
+    /// <summary>Answers queries at once, and holds one route and one answer.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct SearcherId
     {
@@ -229,7 +331,15 @@ namespace WorldNav
         public ulong Bits;
     }
 
-    /// <summary>An obstacle of one world. It survives a save.</summary>
+    /// <summary>A query that the updates of one world answer.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct QueryId
+    {
+        /// <summary>Zero for none.</summary>
+        public ulong Bits;
+    }
+
+    /// <summary>An obstacle or volume of one world. It survives a save.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct ObstacleId
     {
@@ -318,7 +428,7 @@ namespace WorldNav
         Ground,
     }
 
-    /// <summary>An obstacle.</summary>
+    /// <summary>An obstacle that is told its floors. A volume finds them by itself.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct ObstacleOptions
     {
@@ -359,6 +469,88 @@ namespace WorldNav
         public ObstacleId Id;
         /// <summary>The rectangle round its cells.</summary>
         public Area Bounds;
+    }
+
+    /// <summary>Where an order leads.</summary>
+    public enum OrderKind : byte
+    {
+        /// <summary>Exactly to <c>Point</c> if the body fits there, and else to the nearest place on that floor.</summary>
+        Point,
+        /// <summary>After <c>Target</c>, wherever that goes.</summary>
+        Chase,
+        /// <summary>To whichever of <c>Points</c> is the cheapest to walk to.</summary>
+        Nearest,
+        /// <summary>To a place at <c>Distance</c> from <c>Point</c>.</summary>
+        Flee,
+        /// <summary>Round <c>Points</c> for ever, with a stop of <c>Pause</c> seconds at each.</summary>
+        Patrol,
+    }
+
+    /// <summary>An order to an agent. The fields that its kind doesn't name are not read.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct Order
+    {
+        internal uint Size;
+        /// <summary>Default: to a point.</summary>
+        public OrderKind Kind;
+        private byte partial;
+        /// <summary>Whether it walks as near as it can to a goal that it can't reach. Default true.</summary>
+        public bool Partial { get => partial != 0; set => partial = value ? (byte)1 : (byte)0; }
+        /// <summary>The goal, or the threat.</summary>
+        public Vec3 Point;
+        /// <summary>The direction to turn to on arrival, unless it chases. Default zero: none.</summary>
+        public Vec3 Facing;
+        /// <summary>Whom it chases.</summary>
+        public AgentId Target;
+        /// <summary>How far is far enough.</summary>
+        public double Distance;
+        /// <summary>Default 0.</summary>
+        public double Pause;
+        internal Vec3* Points;
+        internal UIntPtr PointCount;
+    }
+
+    /// <summary>A way between two points that is no walk: a ladder, a ferry, a teleporter.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct PointLink
+    {
+        internal uint Size;
+        private byte twoWay;
+        /// <summary>Whether it also leads back.</summary>
+        public bool TwoWay { get => twoWay != 0; set => twoWay = value ? (byte)1 : (byte)0; }
+        /// <summary>Where it begins.</summary>
+        public Vec3 From;
+        /// <summary>Where it ends.</summary>
+        public Vec3 To;
+        /// <summary>The length of a walk that takes as long. Default -1: the distance between its ends.</summary>
+        public double Cost;
+        internal byte* Tag;
+    }
+
+    /// <summary>Where an agent is and which way it faces, as of the last update.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct AgentPose
+    {
+        /// <summary>Which.</summary>
+        public AgentId Agent;
+        /// <summary>Its feet. They follow slopes and steps without a jump, and a link in a straight line.</summary>
+        public Vec3 Position;
+        /// <summary>The level direction that it looks in, of length 1. It is +X until it has moved or turned.</summary>
+        public Vec3 Facing;
+        /// <summary>How it has moved, its climb included.</summary>
+        public Vec3 Velocity;
+        /// <summary>How it wants to move, avoidance included: what external physics should apply.</summary>
+        public Vec3 DesiredVelocity;
+        /// <summary>The link that it is on or waits at, or zero.</summary>
+        public LinkId Link;
+        /// <summary>Where it stepped on that link.</summary>
+        public Vec3 LinkFrom;
+        /// <summary>Where it will step off.</summary>
+        public Vec3 LinkTo;
+        /// <summary>From 0 to 1. It stays 0 while the agent waits for <c>worldnav_agent_finish_link</c>.</summary>
+        public double LinkProgress;
+        /// <summary>What it is doing.</summary>
+        public AgentState State;
     }
 
     /// <summary>How far a ray got.</summary>
@@ -492,6 +684,19 @@ namespace WorldNav
         public LinkId Link;
     }
 
+    /// <summary>What loading a game has found. The log names each thing that it counts.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct LoadedGame
+    {
+        /// <summary>The changes that don't fit this bake.</summary>
+        public uint Misfits;
+        /// <summary>The saved agents that this bake has no place for.</summary>
+        public uint LostAgents;
+        private byte hasAgents;
+        /// <summary>Whether the save has replaced the agents. One of the changes alone leaves them.</summary>
+        public bool HasAgents { get => hasAgents != 0; set => hasAgents = value ? (byte)1 : (byte)0; }
+    }
+
     /// <summary>A position, direction or velocity in the engine's coordinates.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct Vec3
@@ -592,7 +797,7 @@ namespace WorldNav
         NotUtf8 = 4,
         /// <summary>A value breaks a rule.</summary>
         InvalidArgument = 5,
-        /// <summary>The world has nothing of that name, or no such cell is in reach.</summary>
+        /// <summary>The world has nothing of that name, or no such cell or floor is in reach.</summary>
         NotFound = 6,
         /// <summary>A file can't be read or written. Trying again may work.</summary>
         Io = 7,
@@ -627,6 +832,56 @@ namespace WorldNav
         private byte flipRows;
         /// <summary>Whether rows run against their axis.</summary>
         public bool FlipRows { get => flipRows != 0; set => flipRows = value ? (byte)1 : (byte)0; }
+    }
+
+    /// <summary>A volume's form.</summary>
+    public enum VolumeShape : byte
+    {
+        /// <summary>By <c>Centre</c>, <c>Extent</c> and <c>Degrees</c>.</summary>
+        Box,
+        /// <summary>By <c>Centre</c>, <c>Radius</c> and <c>Height</c>.</summary>
+        Cylinder,
+        /// <summary>By the <c>Points</c> of its base, and its <c>Height</c> above the highest of them.</summary>
+        Prism,
+    }
+
+    /// <summary>What a volume does.</summary>
+    public enum VolumeRole : byte
+    {
+        /// <summary>It blocks the floors on which a body would meet it: a crate, a cart.</summary>
+        Obstacle,
+        /// <summary>It makes the floors in it dearer by <c>CostFactor</c>: a fire.</summary>
+        Cost,
+        /// <summary>It gives the floors in it the tag <c>Name</c>, which affects only the filters that have it.</summary>
+        Area,
+        /// <summary>Its top is a floor of the terrain <c>Name</c>: a drawbridge. This reads the chunks under it.</summary>
+        Ground,
+    }
+
+    /// <summary>An upright solid. The fields that its shape and role don't name are not read.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct VolumeOptions
+    {
+        internal uint Size;
+        /// <summary>Default: a box.</summary>
+        public VolumeShape Shape;
+        /// <summary>Default: an obstacle.</summary>
+        public VolumeRole Role;
+        /// <summary>Its middle.</summary>
+        public Vec3 Centre;
+        /// <summary>A box's whole length along each axis, before it is turned.</summary>
+        public Vec3 Extent;
+        /// <summary>A box's turn: from +Z towards +X if Y is up, and from +X towards +Y if Z is.</summary>
+        public double Degrees;
+        /// <summary>A cylinder's radius.</summary>
+        public double Radius;
+        /// <summary>The whole height of a cylinder or prism.</summary>
+        public double Height;
+        /// <summary>From 1 to 650. Default 1.</summary>
+        public double CostFactor;
+        internal byte* Name;
+        internal Vec3* Points;
+        internal UIntPtr PointCount;
     }
 
     /// <summary>How a world is opened.</summary>
@@ -691,6 +946,15 @@ namespace WorldNav
         public static extern Status worldnav_agent_options_init(WorldId @world, AgentOptions* @out, UIntPtr @size);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status worldnav_get_agent_options(WorldId @world, AgentId @agent, AgentOptions* @out, UIntPtr @size);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status worldnav_agent_configure(WorldId @world, AgentId @agent, AgentOptions* @options);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status worldnav_agent_set_terrain_speed(WorldId @world, AgentId @agent, byte* @terrain, double @factor);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern Status worldnav_get_agents(WorldId @world, AgentStatus* @buffer, UIntPtr @capacity, UIntPtr* @count);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -701,9 +965,6 @@ namespace WorldNav
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern Status worldnav_agent_spawn(WorldId @world, Cell @at, AgentOptions* @options, AgentId* @out);
-
-        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern Status worldnav_agent_configure(WorldId @world, AgentId @agent, AgentOptions* @options);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern Status worldnav_agent_remove(WorldId @world, AgentId @agent);
@@ -742,6 +1003,27 @@ namespace WorldNav
         public static extern Status worldnav_anchor_remove(WorldId @world, AnchorId @anchor);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status worldnav_preload(WorldId @world, Vec3 @position, double @radius, byte* @isLoaded);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status worldnav_query_init(Query* @out, UIntPtr @size);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status worldnav_ask(SearcherId @searcher, Query* @query, Answer* @out);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status worldnav_query_add(WorldId @world, Query* @query, QueryId* @out);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status worldnav_query_poll(WorldId @world, QueryId @query, SearcherId @into, Answer* @out);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status worldnav_query_release(WorldId @world, QueryId @query);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status worldnav_get_answer_points(SearcherId @searcher, AnswerPoint* @buffer, UIntPtr @capacity, UIntPtr* @count);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern Status worldnav_fill(WorldId @world, Area @area, int @layer, byte @terrain);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -770,6 +1052,9 @@ namespace WorldNav
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern Status worldnav_get_events(WorldId @world, WorldEvent* @buffer, UIntPtr @capacity, UIntPtr* @count);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status worldnav_filter_profile(WorldId @world, byte @profile, TagRule* @rules, UIntPtr @ruleCount, byte* @out);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern Status worldnav_update(WorldId @world, double @dt, uint @budgetMicroseconds);
@@ -815,6 +1100,39 @@ namespace WorldNav
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern Status worldnav_get_obstacles(WorldId @world, ObstacleInfo* @buffer, UIntPtr @capacity, UIntPtr* @count);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status worldnav_order_init(Order* @out, UIntPtr @size);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status worldnav_agent_add(WorldId @world, Vec3 @at, AgentOptions* @options, AgentId* @out);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status worldnav_agent_order(WorldId @world, AgentId @agent, Order* @order);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status worldnav_agents_go(WorldId @world, AgentId* @agents, Vec3* @goals, UIntPtr @count);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status worldnav_agents_place(WorldId @world, AgentId* @agents, Vec3* @positions, UIntPtr @count);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status worldnav_agent_face(WorldId @world, AgentId @agent, Vec3 @direction);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status worldnav_point_link_init(PointLink* @out, UIntPtr @size);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status worldnav_point_link_add(WorldId @world, PointLink* @link, LinkId* @out);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status worldnav_point_link_set(WorldId @world, LinkId @id, PointLink* @link);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status worldnav_get_poses(WorldId @world, AgentPose* @buffer, UIntPtr @capacity, UIntPtr* @count);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status worldnav_get_pose(WorldId @world, AgentId @agent, AgentPose* @out);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern Status worldnav_searcher_create(WorldId @world, SearcherId* @out);
@@ -871,6 +1189,18 @@ namespace WorldNav
         public static extern Status worldnav_get_route_waypoints(SearcherId @searcher, Waypoint* @buffer, UIntPtr @capacity, UIntPtr* @count);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status worldnav_save_game(WorldId @world, byte* @path, byte* @extra, UIntPtr @extraLength);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status worldnav_save_game_bytes(WorldId @world, byte* @extra, UIntPtr @extraLength, byte* @buffer, UIntPtr @capacity, UIntPtr* @count);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status worldnav_load_game(WorldId @world, byte* @path, LoadedGame* @out);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status worldnav_load_game_bytes(WorldId @world, byte* @bytes, UIntPtr @length, LoadedGame* @out);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern Status worldnav_save(WorldId @world, byte* @path, byte* @extra, UIntPtr @extraLength);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -890,7 +1220,7 @@ namespace WorldNav
 
         public const uint VersionMajor = 1;
 
-        public const uint VersionMinor = 0;
+        public const uint VersionMinor = 1;
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern Status worldnav_check_version(uint @major, uint @minor);
@@ -914,7 +1244,19 @@ namespace WorldNav
         public static extern Status worldnav_find_marker(WorldId @world, byte* @name, Cell* @out);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status worldnav_marker_position(WorldId @world, byte* @name, Vec3* @out);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern Status worldnav_find_link(WorldId @world, byte* @name, LinkId* @out);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status worldnav_volume_options_init(VolumeOptions* @out, UIntPtr @size);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status worldnav_volume_add(WorldId @world, VolumeOptions* @options, ObstacleId* @out);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status worldnav_volume_set(WorldId @world, ObstacleId @id, VolumeOptions* @options);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern Status worldnav_world_options_init(WorldOptions* @out, UIntPtr @size);
