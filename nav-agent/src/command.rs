@@ -4,7 +4,7 @@ use crate::{
     AgentCommand, AgentId, Anchor, AnchorId, FrameBudget, QueryId, Request, RequestId, SavedAgents,
 };
 use nav_core::LinkId;
-use nav_stream::{Change, Filter, Loaded, ObstacleId, ProfileId, Query};
+use nav_stream::{Change, Filter, Loaded, ObstacleId, ProfileId, Query, SourceId};
 use serde::{Deserialize, Serialize};
 use std::path::PathBuf;
 
@@ -90,6 +90,8 @@ pub enum Applied {
     Query(QueryId),
     /// The saved agents that this world has no place for, each with the cause.
     Restored(Vec<(AgentId, String)>),
+    /// The handle of the new source.
+    Source(SourceId),
 }
 
 impl From<nav_stream::Applied> for Applied {
@@ -97,6 +99,7 @@ impl From<nav_stream::Applied> for Applied {
         match applied {
             nav_stream::Applied::Obstacle(id) => Self::Obstacle(id),
             nav_stream::Applied::Link(id) => Self::Link(id),
+            nav_stream::Applied::Source(id) => Self::Source(id),
             _ => Self::Done,
         }
     }

@@ -20,7 +20,7 @@ pub enum Event {
         revision: u64,
     },
     /// A file that an agent, an anchor or a commit needs can't be read. They wait, and the read is
-    /// tried again 60 updates later.
+    /// tried again 60 updates later. Or a generator has failed, or a source can't be built.
     LoadFailed {
         /// The file and the cause.
         message: String,

@@ -269,6 +269,16 @@ impl Patch {
         }
     }
 
+    /// Gives `cell` a terrain, as a map does. It keeps its height unless it is given one.
+    #[inline]
+    pub fn paint(&mut self, cell: Cell, terrain: Terrain, height: Option<f32>) {
+        let old = self.get(cell);
+        if height.is_some() {
+            self.unmeasure(cell);
+        }
+        self.set(cell, Surface { terrain, surcharge: 0, height: height.or(old.height), ..old });
+    }
+
     /// Forgets what was measured of `cell`.
     pub fn unmeasure(&mut self, cell: Cell) {
         (0..self.profiles()).for_each(|profile| self.refit(profile, cell, |_| Fit::UNKNOWN));

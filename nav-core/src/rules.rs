@@ -21,11 +21,25 @@ pub struct Body {
     /// A cell's cost is multiplied by 1 + this × its steepest gradient (rise over run), rounded
     /// to a sixteenth. Default 0.
     pub slope_cost: f64,
+    /// The highest ledge that it jumps down. Default 0: none.
+    #[serde(default)]
+    pub max_drop: f64,
+    /// The widest gap that it jumps across. Default 0: none.
+    #[serde(default)]
+    pub max_jump: f64,
 }
 
 impl Default for Body {
     fn default() -> Self {
-        Self { radius: 0.0, height: 1.8, max_slope: 45.0, max_step: 0.4, slope_cost: 0.0 }
+        Self {
+            radius: 0.0,
+            height: 1.8,
+            max_slope: 45.0,
+            max_step: 0.4,
+            slope_cost: 0.0,
+            max_drop: 0.0,
+            max_jump: 0.0,
+        }
     }
 }
 

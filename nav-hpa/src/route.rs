@@ -26,12 +26,14 @@ pub enum Status {
     Stale,
     /// The search needed more than [`RouteOptions::max_bytes`](crate::RouteOptions).
     OverLimit,
+    /// Land on the way to the goal hasn't been generated. The path leads as far as is known.
+    NotGenerated,
 }
 
 impl Status {
     /// Whether there is a route to follow.
     pub fn has_route(self) -> bool {
-        matches!(self, Self::Found | Self::Partial)
+        matches!(self, Self::Found | Self::Partial | Self::NotGenerated)
     }
 }
 

@@ -2,12 +2,14 @@
 
 use crate::cache::Cache;
 use crate::format::codec::{self, DECODE_LIMIT, Fault, Kind};
-use crate::format::{Entry, FileRef, LeafRecord, Manifest, Page, Place};
+use crate::format::{Entry, FileId, FileRef, Gathered, LeafRecord, Manifest, Page, Place};
 use crate::paging::Paging;
 use crate::recipe::Recipe;
-use crate::{Error, PageKey, Storage, StreamConfig, WorldSpec};
+use crate::sources::Generator;
+use crate::{Blob, Error, PageKey, Storage, StreamConfig, WorldSpec};
+use nav_core::Rect;
 use nav_hpa::Cluster;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::{fmt, io};
 
 pub(crate) struct Base {
@@ -18,6 +20,8 @@ pub(crate) struct Base {
     pub(crate) storage: Box<dyn Storage>,
     /// The manifest's checksum, which covers every file.
     pub(crate) checksum: u128,
+    /// With one, every chunk is made by it and none has a file.
+    pub(crate) generator: OnceLock<Generator>,
     /// What stands in for a chunk without a file, and for such a graph page.
     blanks: [Arc<Page>; 2],
 }
@@ -31,6 +35,8 @@ pub struct Pin {
     _index: Option<Arc<Page>>,
     /// The [`Base::checksum`] of the world that it came from.
     pub(crate) world: u128,
+    /// Whether a generator has made it.
+    pub(crate) is_generated: bool,
 }
 
 impl Pin {
@@ -80,7 +86,16 @@ impl Base {
         let no_clusters = Page::filled(paging.slots(1), Cluster::EMPTY.words());
         let blanks = [Page::of_one_leaf(&recipe.blocked), no_clusters].map(Arc::new);
         let cache = Cache::new(config);
-        Ok(Self { manifest, paging, recipe, cache, storage, checksum: 0, blanks })
+        Ok(Self {
+            manifest,
+            paging,
+            recipe,
+            cache,
+            storage,
+            checksum: 0,
+            generator: OnceLock::new(),
+            blanks,
+        })
     }
 
     pub(crate) fn spec(&self) -> &WorldSpec {
@@ -94,10 +109,17 @@ impl Base {
 
     /// The page, if that takes no call to the storage.
     pub(crate) fn try_pin(&self, key: PageKey) -> Option<Pin> {
+        if self.generator_of(key).is_some() {
+            return Some(self.without_file(key, Some(self.cache.get(FileId::generated(key))?)));
+        }
         self.pin(key, |kind, file| self.cache.get(file.id(kind)).ok_or(None)).ok()
     }
 
     pub(crate) fn state(&self, key: PageKey) -> PageState {
+        if self.generator_of(key).is_some() {
+            let page = self.cache.peek(FileId::generated(key));
+            return page.map_or(PageState::OnDisk, |_| PageState::Resident);
+        }
         let peek = |kind, file: FileRef| self.cache.peek(file.id(kind)).ok_or(None);
         match self.look_up(key, peek).map(|(entry, _)| entry.file) {
             Ok(None) => PageState::Blank,
@@ -108,6 +130,11 @@ impl Base {
 
     /// The page, and whether a chunk's file had to be loaded for it.
     pub(crate) fn load(&self, key: PageKey) -> Result<(Pin, bool), Error> {
+        if let Some(generator) = self.generator_of(key) {
+            let (page, is_new) =
+                self.cached(FileId::generated(key), || generator.page(key, self))?;
+            return Ok((self.without_file(key, Some(page)), is_new));
+        }
         let mut loaded_chunk = false;
         let pin = self.pin(key, |kind, file| -> Result<_, Error> {
             let (page, loaded) = self.fetch(kind, file)?;
@@ -115,6 +142,41 @@ impl Base {
             Ok(page)
         })?;
         Ok((pin, loaded_chunk))
+    }
+
+    /// What makes the page, if it has no file.
+    #[inline]
+    pub(crate) fn generator_of(&self, key: PageKey) -> Option<&Generator> {
+        self.generator.get().filter(|_| key.is_chunk() && self.paging.holds(key))
+    }
+
+    /// A chunk that was generated, or else a blank one.
+    pub(crate) fn without_file(&self, key: PageKey, page: Option<Arc<Page>>) -> Pin {
+        let (is_generated, page) = (page.is_some(), page.unwrap_or_else(|| self.blanks[0].clone()));
+        Pin { key, page, _index: None, world: self.checksum, is_generated }
+    }
+
+    /// Reads the baked triangles that reach into `area`.
+    pub(crate) fn gather_geometry(&self, area: Rect, into: &mut Gathered) -> Result<(), Error> {
+        let file = |key: PageKey| self.manifest.geometry.get(&(key.y, key.x));
+        let mut files = self.paging.pages_in(0, area).filter_map(file);
+        files.try_for_each(|&file| self.read_geometry(file, area, into))
+    }
+
+    pub(crate) fn read_geometry(
+        &self,
+        file: FileRef,
+        area: Rect,
+        into: &mut Gathered,
+    ) -> Result<(), Error> {
+        let blob = self.read_blob(Kind::Geometry, file)?;
+        let added = codec::decode(Kind::Geometry, blob.bytes()).and_then(|content| {
+            match codec::claimed_checksum(blob.bytes()) == Some(file.checksum) {
+                true => into.add(content, area, self.spec()),
+                false => Err(Fault::misnamed()),
+            }
+        });
+        added.map_err(|fault| self.blame(Kind::Geometry, file, fault))
     }
 
     /// What the index says of `key`.
@@ -144,7 +206,7 @@ impl Base {
             Some(file) => self.placed(key, Kind::of_level(key.level), file, fetch)?,
             None => self.blanks[usize::from(!key.is_chunk())].clone(),
         };
-        Ok(Pin { key, page, _index: index, world: self.checksum })
+        Ok(Pin { key, page, _index: index, world: self.checksum, is_generated: false })
     }
 
     fn look_up<E: From<Error>>(
@@ -180,22 +242,35 @@ impl Base {
 
     /// A file from the cache or else the storage, and whether it was the latter.
     fn fetch(&self, kind: Kind, file: FileRef) -> Result<(Arc<Page>, bool), Error> {
-        if let Some(page) = self.cache.get(file.id(kind)) {
+        self.cached(file.id(kind), || self.read(kind, file))
+    }
+
+    fn cached(
+        &self,
+        id: FileId,
+        make: impl FnOnce() -> Result<Page, Error>,
+    ) -> Result<(Arc<Page>, bool), Error> {
+        if let Some(page) = self.cache.get(id) {
             return Ok((page, false));
         }
-        let page = self.read(kind, file).inspect_err(|_| self.cache.count_failure())?;
-        Ok((self.cache.insert(file.id(kind), page), true))
+        let page = make().inspect_err(|_| self.cache.count_failure())?;
+        Ok((self.cache.insert(id, page), true))
     }
 
     /// Reads and checks a file. The checksum touches every byte, so the page faults happen here.
     pub(crate) fn read(&self, kind: Kind, file: FileRef) -> Result<Page, Error> {
-        let name = file.id(kind).name();
-        let _span = tracing::debug_span!("load", file = name, bytes = file.length).entered();
-        // One byte more than is due shows a file that has grown.
-        let blob = self.storage.read(&name, u64::from(file.length) + 1);
-        let blob = blob.map_err(|cause| Error::io(self.storage.path(&name), explained(cause)))?;
+        let _span = tracing::debug_span!("load", file = file.id(kind).name(), bytes = file.length)
+            .entered();
+        let blob = self.read_blob(kind, file)?;
         let page = Page::check(blob, kind, file, &self.paging, self.recipe.rules.len());
         page.map_err(|fault| self.blame(kind, file, fault))
+    }
+
+    fn read_blob(&self, kind: Kind, file: FileRef) -> Result<Blob, Error> {
+        let name = file.id(kind).name();
+        // One byte more than is due shows a file that has grown.
+        let blob = self.storage.read(&name, u64::from(file.length) + 1);
+        blob.map_err(|cause| Error::io(self.storage.path(&name), explained(cause)))
     }
 }
 

@@ -22,6 +22,7 @@
 mod bake;
 mod base;
 mod cache;
+mod cell_source;
 mod change;
 mod error;
 mod filter;
@@ -37,7 +38,7 @@ mod recipe;
 mod save;
 mod searcher;
 mod snapshot;
-mod source;
+mod sources;
 mod spec;
 mod storage;
 mod survey;
@@ -47,6 +48,7 @@ mod world;
 pub use bake::{BakeOptions, BakeReport, MAX_CHUNKS, Progress, bake};
 pub use base::{PageState, Pin};
 pub use cache::{Share, StreamConfig, StreamStats};
+pub use cell_source::CellSource;
 pub use change::{
     Applied, Change, Commit, Effect, Floors, Impact, MAX_CHANGE_AREA, MAX_CHANGE_SIDE,
     MAX_COST_FACTOR, MAX_POLYGON_POINTS, Obstacle, ObstacleId, Shape,
@@ -60,7 +62,7 @@ pub use reader::{Reader, Stand};
 pub use save::{Loaded, MAX_SAVE_BYTES, Misfit};
 pub use searcher::Searcher;
 pub use snapshot::Snapshot;
-pub use source::CellSource;
+pub use sources::{Geometry, Level, MAX_SOURCE_SIDE, MAX_SOURCE_SIZE, Plot, Source, SourceId};
 pub use spec::{
     Link, MAX_CLUSTER_LINKS, MAX_LEAF_LINK_ENDS, MAX_LINK_COST, MAX_LINKS, MAX_PROFILES, Marker,
     Profile, ProfileId, WorldSpec,

@@ -5,13 +5,15 @@
 
 use crate::PageKey;
 use hashbrown::DefaultHashBuilder;
-use rpds::HashTrieMapSync;
+use rpds::{HashTrieMapSync, RedBlackTreeSetSync};
 use std::sync::Arc;
 
 /// Replaced leaf records and upper clusters, by page and by slot in the page.
 #[derive(Clone, Debug)]
 pub(crate) struct Overlay {
     pages: HashTrieMapSync<PageKey, PagePatch, DefaultHashBuilder>,
+    /// The chunks that have been generated. All others of a generator's world are blank.
+    pub(crate) land: RedBlackTreeSetSync<PageKey>,
     bytes: usize,
 }
 
@@ -19,7 +21,7 @@ impl Default for Overlay {
     fn default() -> Self {
         let hasher = DefaultHashBuilder::default();
         let pages = HashTrieMapSync::new_with_hasher_and_degree_and_ptr_kind(hasher, DEGREE);
-        Self { pages, bytes: 0 }
+        Self { pages, land: RedBlackTreeSetSync::new_sync(), bytes: 0 }
     }
 }
 

@@ -1,8 +1,8 @@
 //! A world's description, in the form that leaves are built from.
 
-use crate::format::{Parts, blocked_parts};
-use crate::{Link, Tag, WorldSpec};
-use nav_core::{CellCost, Leaf, LinkEnd, LinkId, Rules, ShortcutTree};
+use crate::format::{LeafRecord, Parts, blocked_parts};
+use crate::{Link, Profile, ProfileId, Tag, WorldSpec};
+use nav_core::{CellCost, LEAF_SIDE, Leaf, LinkEnd, LinkId, Rules, ShortcutTree};
 use std::sync::Arc;
 
 /// For each profile, the links that are cheaper than walking.
@@ -27,6 +27,11 @@ impl ProfileEnd {
         link.ends(id).map(|end| Self { end, profiles, tag })
     }
 
+    /// An end that is one profile's alone.
+    pub(crate) fn of(end: LinkEnd, profile: usize) -> Self {
+        Self { end, profiles: 1 << profile, tag: None }
+    }
+
     pub(crate) fn for_profile(&self, profile: usize) -> Option<LinkEnd> {
         (self.profiles >> profile & 1 == 1).then_some(self.end)
     }
@@ -41,6 +46,10 @@ pub(crate) struct Recipe {
     pub(crate) min_costs: Vec<CellCost>,
     /// How many cells round a leaf bear on its record.
     pub(crate) halo: i32,
+    /// The same in a world that has measured surfaces, or gets some in play.
+    pub(crate) measured_halo: i32,
+    /// How much farther the cells lie that bear on its jumps and drops; 0 if no profile has any.
+    pub(crate) leap_halo: i32,
     /// Whether any surface was measured against a heightmap or a mesh.
     pub(crate) is_measured: bool,
     /// Whether any profile pays for slopes, so that the cells must keep them.
@@ -59,10 +68,13 @@ impl Recipe {
         let mut baked: Vec<_> =
             links.flat_map(|(id, link)| ProfileEnd::pair(id, link, spec)).collect();
         baked.sort_by_key(|baked| baked.end.here.leaf());
+        let halo = |is_measured| rules.iter().map(|it| it.halo_for(is_measured)).max().unwrap_or(0);
         Self {
             version,
             min_costs: rules.iter().map(Rules::min_cost).collect(),
-            halo: rules.iter().map(|rules| rules.halo_for(is_measured)).max().unwrap_or(0),
+            halo: halo(is_measured),
+            measured_halo: halo(true),
+            leap_halo: if spec.profiles.iter().any(Profile::leaps) { 2 * LEAF_SIDE } else { 0 },
             is_measured,
             charges_slopes: spec.profiles.iter().any(|profile| profile.body.slope_cost > 0.0),
             blocked: blocked_parts(rules.len()),
@@ -75,6 +87,15 @@ impl Recipe {
     pub(crate) fn baked_ends(&self, leaf: Leaf) -> &[ProfileEnd] {
         let rest = &self.baked[self.baked.partition_point(|baked| baked.end.here.leaf() < leaf)..];
         &rest[..rest.partition_point(|baked| baked.end.here.leaf() == leaf)]
+    }
+
+    /// The ends of the jumps and drops that a leaf was built with.
+    pub(crate) fn leaps_in(&self, record: LeafRecord) -> impl Iterator<Item = ProfileEnd> {
+        let profiles = if self.leap_halo > 0 { self.rules.len() } else { 0 };
+        (0..profiles).flat_map(move |profile| {
+            let ends = record.tile(ProfileId(profile as u8)).links();
+            ends.filter(|end| end.id.leap().is_some()).map(move |end| ProfileEnd::of(end, profile))
+        })
     }
 
     /// The shortcuts of a world whose links have these `ends`.

@@ -5,6 +5,7 @@ use crate::filter::Fork;
 use crate::overlay::Overlay;
 use crate::recipe::Shortcuts;
 use crate::{PageKey, Profile, ProfileId, Reader, WorldSpec};
+use nav_core::Point;
 use std::sync::Arc;
 
 /// The baked world with all that was committed up to some moment. It never changes, so a search
@@ -89,6 +90,24 @@ impl Snapshot {
     /// Whether commits have left a page different from its file.
     pub fn is_changed(&self, key: PageKey) -> bool {
         self.overlay().page(key).is_some()
+    }
+
+    /// Whether the world has a generator, and this chunk's land isn't there yet.
+    #[inline]
+    pub fn lacks_land(&self, key: PageKey) -> bool {
+        self.base().generator_of(key).is_some() && !self.overlay().land.contains(&key)
+    }
+
+    /// Whether land is [lacking](Self::lacks_land) anywhere along a straight line.
+    pub(crate) fn lacks_land_between(&self, from: Point, to: Point) -> bool {
+        let paging = &self.base().paging;
+        let is_inside = |at: Point| paging.bounds.contains(at.cell());
+        self.base().generator.get().is_some() && is_inside(from) && is_inside(to) && {
+            let pieces = (4.0 * from.distance(to) / f64::from(paging.chunk_size())).ceil().max(1.0);
+            let cells =
+                (0..=pieces as u32).rev().map(|it| from.towards(to, f64::from(it) / pieces).cell());
+            cells.flat_map(|cell| paging.pages_in(0, cell.into())).any(|key| self.lacks_land(key))
+        }
     }
 
     /// Reads the cells and the graph as `profile` sees them.

@@ -20,12 +20,14 @@ pub struct Inventory {
     pub graph_bytes: u64,
     /// Bytes of index pages and the manifest.
     pub index_bytes: u64,
+    /// Bytes of the triangles that are kept for changes in play.
+    pub geometry_bytes: u64,
 }
 
 impl Inventory {
     /// The size of all files.
     pub fn bytes(&self) -> u64 {
-        self.chunk_bytes + self.graph_bytes + self.index_bytes
+        self.chunk_bytes + self.graph_bytes + self.index_bytes + self.geometry_bytes
     }
 }
 
@@ -56,6 +58,7 @@ impl World {
                 chunks.extend(key.is_chunk().then_some(key));
             }
         }
+        files.extend(base.manifest.geometry.values().map(|it| (it.id(Kind::Geometry), it.length)));
         chunks.sort_unstable();
         let bytes = |kind| -> u64 {
             files
@@ -69,7 +72,8 @@ impl World {
             files: files.len() as u64 + 1,
             chunk_bytes: bytes(Kind::Chunk),
             graph_bytes: bytes(Kind::Graph),
-            index_bytes: bytes(Kind::Index) + base.manifest.bytes(),
+            index_bytes: bytes(Kind::Index) + base.manifest.bytes,
+            geometry_bytes: bytes(Kind::Geometry),
         })
     }
 

@@ -5,7 +5,7 @@ use crate::base::Base;
 use crate::format::codec::{Fault, Kind};
 use crate::format::{FileRef, Manifest, Page, RecordBuilder};
 use crate::{Error, PageKey, ProfileId, Snapshot, World};
-use nav_core::{Budget, Cell, Grid, Patch};
+use nav_core::{Budget, Cell, Grid, Patch, Rect};
 use nav_hpa::{Cluster, Planner, Route, Status};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -47,6 +47,11 @@ fn check_files(base: &Base, threads: usize) -> Result<Files, Vec<Error>> {
         || (),
         |(), &(id, file)| base.read(id.kind, file).map(drop),
     ));
+    let meshes: Vec<_> = base.manifest.geometry.values().copied().collect();
+    let read = |(): &mut (), &file: &FileRef| {
+        base.read_geometry(file, Rect::default(), &mut Default::default())
+    };
+    faults.extend(faults_of(&meshes, threads, || (), read));
     none_of(faults).map(|()| files)
 }
 
@@ -73,13 +78,14 @@ fn check_derived(snapshot: &Snapshot, files: &Files, threads: usize) -> Result<(
                 reader.record(leaf)?.cells().copy_into(leaf, patch);
             }
             base.paging.rect(key).leaves().try_fold(true, |agrees, leaf| {
-                let (record, ends) = (reader.record(leaf)?, recipe.baked_ends(leaf));
+                let (record, mut ends) = (reader.record(leaf)?, recipe.baked_ends(leaf).to_vec());
+                ends.extend(recipe.leaps_in(record));
                 Ok(agrees
                     && record.equals(builder.build(
                         patch,
                         leaf,
                         recipe,
-                        ends,
+                        &ends,
                         Some(record.cells()),
                     )))
             })

@@ -2,8 +2,10 @@
 
 use crate::base::Base;
 use crate::change::Editor;
+use crate::format::Manifest;
+use crate::format::codec::{self, Kind};
 use crate::{
-    Error, Folder, Pack, PageKey, PageState, Pin, ProfileId, Share, Snapshot, Storage,
+    BakeOptions, Error, Folder, Pack, PageKey, PageState, Pin, ProfileId, Share, Snapshot, Storage,
     StreamConfig, StreamStats, WorldSpec,
 };
 use nav_core::{Cell, Rect};
@@ -65,6 +67,23 @@ impl World {
         let base = Arc::new(Base::open(Box::new(storage), config)?);
         let current = Mutex::new(Snapshot::baked(base.clone()));
         Ok(Self(Arc::new(Shared { base, current, editor: Mutex::default() })))
+    }
+
+    /// A world with no land and no files, for sources and a generator to fill. `extent` is two
+    /// corners on the engine's level axes.
+    ///
+    /// # Errors
+    /// If `spec` or the extent breaks a rule.
+    pub fn empty(
+        spec: WorldSpec,
+        extent: [[f64; 2]; 2],
+        config: StreamConfig,
+    ) -> Result<Self, Error> {
+        spec.validate()?;
+        let (bounds, chunk_size) = (spec.cells_between(extent)?, BakeOptions::default().chunk_size);
+        let manifest = Manifest::new(spec, bounds, chunk_size);
+        let file = manifest.validate().map(|_| codec::encode(Kind::Manifest, &manifest))?;
+        Self::open_with(move |_: &str| Ok(file.clone()), config)
     }
 
     /// What the world was baked with.
@@ -168,9 +187,9 @@ impl World {
         &self.0.base
     }
 
-    /// Makes `snapshot` what new queries read.
-    pub(crate) fn publish(&self, snapshot: Snapshot) {
-        self.charge(Share::Edits, snapshot.overlay().bytes());
+    /// Makes `snapshot` what new queries read. `built` is the size of the ledger's built leaves.
+    pub(crate) fn publish(&self, snapshot: Snapshot, built: usize) {
+        self.charge(Share::Edits, snapshot.overlay().bytes() + built);
         let replaced = std::mem::replace(&mut *self.current(), snapshot);
         // Freeing an old overlay can take a while, so it happens after the lock is let go.
         drop(replaced);

@@ -31,10 +31,11 @@ pub use nav_agent::{
     AgentError, AgentId, AgentPose, AgentState, AnchorId, Corner, Error, FrameBudget,
     NavigatorConfig as Config, OnLink, Order, QueryId, Target, Threads,
 };
-pub use nav_core::LinkId;
+pub use nav_core::{Leap, LinkId};
 pub use nav_hpa::Status;
 pub use nav_stream::{
-    Answer, Filter, Misfit, ObstacleId, PathOptions, Query, RayHit, Reached, Wall, WorldPath,
+    Answer, Filter, Geometry, Level, Misfit, ObstacleId, PathOptions, Plot, Query, RayHit, Reached,
+    Source, SourceError, SourceId, Wall, WorldPath, WorldSpec,
 };
 pub use navigation::{
     Agent, DebugLine, DebugQuad, Drawing, Event, Link, Loaded, Navigation, Queries, Recording,

@@ -102,7 +102,7 @@ pub struct AgentPose {
     pub desired_velocity: [f64; 3],
     /// What it is doing.
     pub state: AgentState,
-    /// The link that it is on. `at` then moves along the straight line between its ends.
+    /// The link that it is on. `at` then moves straight between its ends, or in a leap's arc.
     pub link: Option<OnLink>,
 }
 
@@ -122,6 +122,9 @@ pub struct Corner {
 pub struct OnLink {
     /// The link.
     pub link: LinkId,
+    /// Its kind, if it is a jump or a drop.
+    #[serde(rename = "kind", skip_serializing_if = "Option::is_none")]
+    pub leap: Option<nav_core::Leap>,
     /// Where the agent stepped on it.
     pub from: [f64; 3],
     /// Where it will step off.

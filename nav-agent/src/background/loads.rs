@@ -52,6 +52,9 @@ pub(super) struct Loads {
     pub(super) arrivals: Vec<Arrival>,
     /// Whether pages should be evicted, though none was loaded.
     pub(super) wants_trim: bool,
+    /// Whether geometry waits to be built. One loader at a time does that.
+    pub(super) wants_building: bool,
+    pub(super) is_building: bool,
 }
 
 impl Loads {
@@ -60,7 +63,10 @@ impl Loads {
     }
 
     pub(super) fn has_work(&self) -> bool {
-        self.wants_trim || !self.awaited.is_empty() || !self.prefetches.is_empty()
+        self.wants_trim
+            || self.wants_building && !self.is_building
+            || !self.awaited.is_empty()
+            || !self.prefetches.is_empty()
     }
 
     /// Queues a read, and returns when the wait for that page began.

@@ -124,6 +124,13 @@ impl JobQueue {
         self.wake(state);
     }
 
+    /// Has a loader build the geometry that waits.
+    pub(crate) fn ask_building(&self) {
+        let mut state = self.lock();
+        state.loads.wants_building = true;
+        self.wake(state);
+    }
+
     /// Fails what has waited too long, and moves the reads that have ended to `arrivals`.
     pub(crate) fn collect_pages(&self, arrivals: &mut Vec<Arrival>) {
         let (now, mut state) = (self.clock.elapsed(), self.lock());
@@ -214,13 +221,16 @@ impl JobQueue {
         true
     }
 
-    /// Reads the most urgent page, or else evicts. False if there was nothing to do.
+    /// Reads the most urgent page, or else evicts or builds. False if there was nothing to do.
     pub(crate) fn load(&self) -> bool {
         let mut state = self.lock();
         let Some(key) = (if state.is_closed { None } else { state.loads.begin() }) else {
-            let wants_trim = std::mem::take(&mut state.loads.wants_trim);
+            if !std::mem::take(&mut state.loads.wants_trim) {
+                return self.build(state);
+            }
             drop(state);
-            return wants_trim.then(|| self.world.trim()).is_some();
+            self.world.trim();
+            return true;
         };
         state.reading += 1;
         drop(state);
@@ -245,6 +255,24 @@ impl JobQueue {
     /// Sleeps until there is something to load. False once the job queue is closed.
     pub(super) fn await_load(&self) -> bool {
         !self.wait(&self.can_load, |state| state.is_closed || state.loads.has_work()).is_closed
+    }
+
+    /// Builds one piece of geometry. That reads files, so it counts as a read.
+    fn build(&self, mut state: Locked) -> bool {
+        let loads = &mut state.loads;
+        if loads.is_building || !std::mem::take(&mut loads.wants_building) || state.is_closed {
+            return false;
+        }
+        (state.loads.is_building, state.reading) = (true, state.reading + 1);
+        drop(state);
+        let has_built = self.world.build();
+        let mut state = self.lock();
+        (state.loads.is_building, state.reading) = (false, state.reading - 1);
+        state.loads.wants_building |= has_built;
+        if state.is_closed {
+            self.is_settled.notify_all();
+        }
+        has_built
     }
 
     fn end_turn(&self, turn: Turn, stop: Stop) {

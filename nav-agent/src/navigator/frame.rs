@@ -37,6 +37,7 @@ impl Navigator {
                 is_committing = self.step_commit(budget);
                 is_committing
             });
+            self.build_geometry();
         }
         let revision = self.grids.snapshot().revision();
         if std::mem::replace(&mut self.announced, revision) != revision {
@@ -83,6 +84,7 @@ impl Navigator {
         let _span = debug_span!("stream").entered();
         self.grids.pages.receive(&self.pool.queue);
         self.anchors.warm(&self.grids.world, &mut self.grids.pages);
+        self.generate_land();
         // Early in the frame, so that the other phases make up for the time that it takes.
         self.measure_memory();
     }

@@ -2,6 +2,7 @@
 
 mod calls;
 mod frame;
+mod land;
 mod points;
 
 use crate::background::{JobQueue, Pool};
@@ -267,7 +268,10 @@ impl Navigator {
             || !self.requests.is_empty()
             || self.scheduler.counters().pending > 0;
         let connects = match &commit {
-            Some(commit) if is_awaited => self.connectivity.connects(commit, &earlier, &snapshot),
+            // New land lets whoever is short of a goal get nearer, if it connects nothing.
+            Some(commit) if is_awaited && !commit.has_new_land() => {
+                self.connectivity.connects(commit, &earlier, &snapshot)
+            }
             _ => u64::MAX,
         };
         let change = Change { commit, connects };

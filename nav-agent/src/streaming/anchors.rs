@@ -126,6 +126,11 @@ impl Anchors {
         (self.pins.len(), self.missing.len())
     }
 
+    /// The pages that are pinned, in no particular order.
+    pub(crate) fn pinned(&self) -> impl Iterator<Item = PageKey> {
+        self.pins.keys().copied()
+    }
+
     /// Pins missing pages, nearest first, while they fit.
     pub(crate) fn warm(&mut self, world: &World, pages: &mut Pages) {
         if std::mem::take(&mut self.has_moved) {

@@ -3,8 +3,9 @@
 use super::{Level, Run};
 use crate::base::Base;
 use crate::format::{Entry, PageWriter, RecordBuilder, codec, is_measured, values_of};
+use crate::geometry::{TriangleMesh, find_leaps};
 use crate::{CellSource, Error, PageKey};
-use nav_core::{Cell, Patch, Rect};
+use nav_core::{Cell, LEAF_SIDE, Patch, Rect};
 use twox_hash::XxHash3_128;
 
 /// The width that sources are read in, unless one chunk is wider.
@@ -12,29 +13,31 @@ const STRIP_CELLS: u32 = 1024;
 
 /// Scratch for computing the words of chunks.
 #[derive(Debug, Default)]
-struct ChunkBuilder {
-    patch: Patch,
+pub(crate) struct ChunkBuilder {
+    pub(crate) patch: Patch,
     records: RecordBuilder,
-    page: PageWriter,
+    pub(crate) page: PageWriter,
 }
 
 /// The cells that bear on a chunk.
 pub(crate) fn chunk_reach(base: &Base, key: PageKey) -> Rect {
-    let reach = base.paging.rect(key).grown(base.recipe.halo);
+    let reach = base.paging.rect(key).grown(base.recipe.halo + base.recipe.leap_halo);
     reach.intersection(base.paging.bounds).unwrap_or(reach)
 }
 
 impl ChunkBuilder {
     /// Computes a chunk whose [`chunk_reach`] the patch holds, and tells whether it has measured
-    /// surfaces.
-    fn build(&mut self, base: &Base, key: PageKey) -> bool {
+    /// surfaces. `meshes` are those that stand in the patch.
+    pub(crate) fn build(&mut self, base: &Base, key: PageKey, meshes: &[&TriangleMesh]) -> bool {
         let (recipe, mut any_measured) = (&base.recipe, false);
+        let origins = Vec::from_iter(base.paging.rect(key).grown(LEAF_SIDE).leaves());
+        let leaps = find_leaps(&self.patch, meshes, &origins, base.spec(), recipe);
         self.page.start(base.paging.slots(0));
         // Searches read no cells, so those go behind all else.
         let (mut cells, mut ends) = (Vec::new(), vec![0]);
         for (number, leaf) in base.paging.rect(key).leaves().enumerate() {
-            let parts =
-                self.records.build(&self.patch, leaf, recipe, recipe.baked_ends(leaf), None);
+            let links = [recipe.baked_ends(leaf), &leaps].concat();
+            let parts = self.records.build(&self.patch, leaf, recipe, &links, None);
             any_measured |= is_measured(parts);
             for (part, words) in parts.iter().enumerate().skip(1) {
                 self.page.put(part * base.paging.leaves() as usize + number, words);
@@ -92,7 +95,8 @@ impl Run<'_> {
                 return Ok((key, entry));
             }
             read_once(&mut builder.patch)?;
-            let measured = if builder.build(self.base, key) { Entry::MEASURED } else { 0 };
+            let measured =
+                if builder.build(self.base, key, &source.meshes()) { Entry::MEASURED } else { 0 };
             let place = builder.page.place(key, &self.base.paging, &self.base.recipe.blocked);
             let inputs = inputs & !Entry::MEASURED | measured;
             Ok((key, self.store(key, place, builder.page.words(), inputs)?))

@@ -7,9 +7,10 @@ mod chunks;
 mod folder;
 mod graph;
 mod jobs;
+mod triangles;
 mod walkable;
 
-pub(crate) use chunks::chunk_reach;
+pub(crate) use chunks::{ChunkBuilder, chunk_reach};
 pub(crate) use graph::{GraphBuilder, pages_above};
 pub(crate) use jobs::run_jobs;
 
@@ -120,7 +121,7 @@ pub fn bake(
 ) -> Result<BakeReport, Error> {
     let _span = tracing::info_span!("bake", world = spec.name, threads = options.threads).entered();
     let areas: Vec<_> = source.areas().into_iter().filter(|area| area.area() > 0).collect();
-    let bounds = areas.iter().copied().reduce(Rect::union);
+    let bounds = areas.iter().copied().chain(source.extent()).reduce(Rect::union);
     let bounds = bounds.ok_or_else(|| Error::Invalid("the world has no cells".into()))?;
     let mut manifest = Manifest::new(spec.clone(), bounds, options.chunk_size);
     let so_far = |manifest: &Manifest| {
@@ -134,10 +135,15 @@ pub fn bake(
     let run = Run::new(&empty, &output, folder, options);
     let mut level = run.bake_chunks(source, &chunks)?;
     let chunks_computed = run.computed.load(Ordering::Relaxed);
-    manifest.is_measured = level.values().any(|entry| entry.inputs & Entry::MEASURED != 0);
+    manifest.is_measured = source.extent().is_some()
+        || level.values().any(|entry| entry.inputs & Entry::MEASURED != 0);
+    (manifest.geometry, manifest.parts) = (run.keep_triangles(source, &level)?, source.parts());
     run.write_index(&level, &mut manifest)?;
     let stored = level.iter().filter(|(_, entry)| entry.file.is_some()).map(|(&key, _)| key);
-    let unwalkable = walkable::diagnose(&Snapshot::baked(so_far(&manifest)?), stored)?;
+    let unwalkable = match chunks.is_empty() {
+        true => Vec::new(),
+        false => walkable::diagnose(&Snapshot::baked(so_far(&manifest)?), stored)?,
+    };
     for _ in 0..empty.paging.layout.top() {
         level = run.bake_level_above(&level, &Snapshot::baked(so_far(&manifest)?))?;
         run.write_index(&level, &mut manifest)?;
@@ -227,12 +233,16 @@ impl<'a> Run<'a> {
 
     /// The old world's entry for `key`, if it came from the same `inputs` and its file is whole.
     fn reuse(&self, key: PageKey, inputs: u128) -> Option<Entry> {
-        let old = self.old.as_ref()?;
-        let old_key = old.paging.pages_in(key.level, self.base.paging.rect(key)).next()?;
-        let entry =
-            old.entry(old_key).ok().filter(|entry| entry.inputs ^ inputs <= Entry::MEASURED)?;
-        let kind = Kind::of_level(key.level);
+        let ((.., entry), kind) = (self.unchanged(key, inputs)?, Kind::of_level(key.level));
         entry.file.is_none_or(|file| self.output.keep(kind, file)).then_some(entry)
+    }
+
+    /// The old world with its key and entry for a page, if that came from the same `inputs`.
+    fn unchanged(&self, key: PageKey, inputs: u128) -> Option<(&Base, PageKey, Entry)> {
+        let old = self.old.as_ref()?;
+        let key = old.paging.pages_in(key.level, self.base.paging.rect(key)).next()?;
+        let entry = old.entry(key).ok().filter(|entry| entry.inputs ^ inputs <= Entry::MEASURED)?;
+        Some((old, key, entry))
     }
 
     /// Stores a computed page, unless it has no `place` because nothing is in it.
@@ -264,10 +274,15 @@ impl<'a> Run<'a> {
 
     fn write(&self, kind: Kind, place: Place, words: &[u32]) -> Result<FileRef, Error> {
         let mut bytes = Vec::new();
-        let checksum = place.encode(kind, words, &mut bytes);
+        place.encode(kind, words, &mut bytes);
+        self.put(kind, &bytes)
+    }
+
+    fn put(&self, kind: Kind, bytes: &[u8]) -> Result<FileRef, Error> {
+        let checksum = codec::claimed_checksum(bytes).unwrap_or_default();
         let too_large = |_| Error::Invalid("a chunk takes over 4 GiB; use smaller chunks".into());
         let file = FileRef { checksum, length: bytes.len().try_into().map_err(too_large)? };
-        self.output.put(file.id(kind), &bytes)?;
+        self.output.put(file.id(kind), bytes)?;
         Ok(file)
     }
 }

@@ -1,7 +1,7 @@
 //! The one type that every change is a value of.
 
 use super::{Obstacle, ObstacleId, Shape};
-use crate::{Error, Link};
+use crate::{Error, Link, Source, SourceId};
 use nav_core::{Cell, LinkId, Rect, Terrain};
 use serde::{Deserialize, Serialize};
 
@@ -67,8 +67,31 @@ pub enum Change {
     },
     /// Removes an added link.
     RemoveLink(LinkId),
-    /// Takes back every change, as for a new game.
+    /// Takes back every change, as for a new game. Generated land stays.
     Reset,
+    /// Adds geometry, and gives [`Applied::Source`].
+    AddSource(Source),
+    /// Moves or replaces a source, which keeps its handle and its place in the order.
+    SetSource {
+        /// The source.
+        id: SourceId,
+        /// What it becomes.
+        source: Source,
+    },
+    /// Removes a source.
+    RemoveSource(SourceId),
+    /// Takes away a baked part that was marked removable, or brings it back.
+    SwitchPart {
+        /// Its name.
+        name: String,
+        /// Whether it stands.
+        present: bool,
+    },
+    /// Has the [generator](crate::World::set_generator) make the chunks that a rectangle touches.
+    Generate {
+        /// The cells. They may reach outside the world.
+        rect: Rect,
+    },
 }
 
 impl Change {
@@ -103,4 +126,6 @@ pub enum Applied {
     Obstacle(ObstacleId),
     /// The handle of the new link.
     Link(LinkId),
+    /// The handle of the new source.
+    Source(SourceId),
 }

@@ -28,11 +28,12 @@ pub struct Commit {
     revision: u64,
     /// By profile; empty if the commit changed nothing.
     profiles: Vec<Difference>,
+    pub(super) has_new_land: bool,
 }
 
 impl Commit {
     pub(super) fn new(after: &Snapshot, profiles: Vec<Difference>) -> Self {
-        Self { revision: after.revision(), profiles }
+        Self { revision: after.revision(), profiles, has_new_land: false }
     }
 
     pub(super) fn empty(snapshot: &Snapshot) -> Self {
@@ -47,6 +48,11 @@ impl Commit {
     /// Whether the world is as it was: nothing was waiting, or the changes cancelled out.
     pub fn is_empty(&self) -> bool {
         self.profiles.is_empty()
+    }
+
+    /// Whether a generator has added land.
+    pub fn has_new_land(&self) -> bool {
+        self.has_new_land
     }
 
     /// Rectangles round the cells whose cost, passability or links changed, and round those whose

@@ -1,17 +1,20 @@
 //! The calls that change a world.
 
+use super::building::Intake;
 use super::job::{Job, Scratch};
 use super::{Applied, Change, Commit, Ledger, Obstacle, ObstacleId, fork};
 use crate::error::require;
 use crate::filter::Fork;
-use crate::{Error, Filter, Link, ProfileId, Reader, Tag, World};
+use crate::{Error, Filter, Link, PageKey, ProfileId, Reader, Tag, World};
 use nav_core::{Budget, LinkId, Pause};
+use std::collections::BTreeSet;
 use std::sync::{MutexGuard, PoisonError};
 
 /// All that a world keeps to be changed. Queries never lock it.
 #[derive(Debug, Default)]
 pub(crate) struct Editor {
     pub(crate) ledger: Ledger,
+    pub(super) intake: Intake,
     job: Option<Job>,
     scratch: Scratch,
 }
@@ -23,9 +26,14 @@ impl Editor {
         reader: &mut Reader,
         budget: &mut Budget,
     ) -> Result<Commit, Pause> {
-        let leaves = &mut self.ledger.leaves;
-        if self.job.is_none() && leaves.has_waiting() {
-            self.job = Some(Job::new(leaves.take_batch(), world.snapshot()));
+        if self.job.is_none() {
+            self.intake.step(&mut self.ledger, world.base(), budget)?;
+        }
+        let Ledger { leaves, new_land, .. } = &mut self.ledger;
+        if self.job.is_none() && (leaves.has_waiting() || !new_land.is_empty()) {
+            let job = Job::new(leaves.take_batch(), world.snapshot());
+            let job = self.job.insert(job.generating(std::mem::take(new_land)));
+            job.ready = std::mem::take(&mut self.intake.parts);
         }
         if let Some(job) = &mut self.job {
             let _span = tracing::debug_span!("commit", leaves = job.batch.len()).entered();
@@ -34,7 +42,7 @@ impl Editor {
         let Some(job) = self.job.take() else { return Ok(Commit::empty(&world.snapshot())) };
         let (commit, snapshot) = job.finish();
         if let Some(snapshot) = snapshot {
-            world.publish(snapshot);
+            world.publish(snapshot, leaves.built_bytes());
         }
         Ok(commit)
     }
@@ -42,7 +50,20 @@ impl Editor {
     fn abort(&mut self) {
         if let Some(job) = self.job.take() {
             self.ledger.leaves.return_batch(job.batch);
+            self.ledger.new_land.extend(job.land.0);
         }
+    }
+
+    /// Land that can't be generated would hold up every later commit.
+    fn give_up(&mut self) {
+        self.abort();
+        self.ledger.new_land.clear();
+    }
+
+    /// The chunks that are generated or are to be.
+    pub(crate) fn land(&self, world: &World) -> BTreeSet<PageKey> {
+        let (now, begun) = (world.snapshot(), self.job.iter().flat_map(|job| &job.land.0));
+        now.overlay().land.iter().chain(begun).chain(&self.ledger.new_land).copied().collect()
     }
 }
 
@@ -78,24 +99,26 @@ impl World {
     }
 
     /// Repairs the graph round all changes that are waiting, and shows them to new queries at once.
-    /// It loads the chunks that it needs, and takes over a suspended commit.
+    /// It builds the geometry and loads the chunks that it needs, and takes over a suspended commit.
     ///
     /// # Errors
     /// If a page can't be loaded. Nothing is shown and every change goes on waiting, so try again,
-    /// or take back the change that needs the page.
+    /// or take back the change that needs the page. Only land that was to be generated is given up.
+    /// Or if [building](Self::take_build_error) fails.
     pub fn commit(&self) -> Result<Commit, Error> {
         let mut editor = self.editor();
         editor.abort();
+        editor.build_all(self.base())?;
         let mut reader = self.snapshot().reader(ProfileId::DEFAULT);
         let commit = reader.wait_for(|reader| editor.step(self, reader, &mut Budget::unlimited()));
         reader.release();
-        commit.inspect_err(|_| editor.abort())
+        commit.inspect_err(|_| editor.give_up())
     }
 
     /// Begins a commit or goes on with the suspended one. Changes that are applied meanwhile wait
     /// for the next. The work that it counts doesn't depend on what is resident.
     ///
-    /// It reads through `reader`, which it rebinds.
+    /// It reads through `reader`, which it rebinds. Sources wait until they are [built](Self::build).
     ///
     /// # Errors
     /// A [`Pause`], as in a search. Call it again, or [`abort_commit`](Self::abort_commit).
@@ -103,15 +126,21 @@ impl World {
         self.editor().step(self, reader, budget)
     }
 
-    /// Gives up a suspended commit. Its changes wait again, together with any later ones.
+    /// Gives up a suspended commit. Its changes wait again, together with any later ones, but no
+    /// land that was to be generated.
     pub fn abort_commit(&self) {
-        self.editor().abort();
+        self.editor().give_up();
     }
 
     /// Whether changes are waiting, or a commit is suspended.
     pub fn has_uncommitted(&self) -> bool {
         let editor = self.editor();
-        editor.job.is_some() || editor.ledger.leaves.has_waiting()
+        let Ledger { leaves, sources, new_land, .. } = &editor.ledger;
+        editor.job.is_some()
+            || editor.intake.is_busy()
+            || leaves.has_waiting()
+            || sources.has_waiting()
+            || !new_land.is_empty()
     }
 
     /// An obstacle as it was last set, committed or not; none if the handle is stale.
@@ -192,7 +221,7 @@ impl World {
         let built = reader
             .wait_for(|reader| job.step(&ledger.leaves, scratch, reader, &mut Budget::unlimited()));
         reader.release();
-        built.map(|()| self.publish(job.into_fork())).map(|()| id)
+        built.map(|()| self.publish(job.into_fork(), ledger.leaves.built_bytes())).map(|()| id)
     }
 
     pub(crate) fn editor(&self) -> MutexGuard<'_, Editor> {

@@ -33,8 +33,8 @@ pub(super) fn leaves_of(fork: &Fork, leaves: &Leaves, base: &Base) -> BTreeSet<L
             changes.stamps().filter(|(_, stamp)| fork.factor_of(stamp.effect).is_some())
         {
             let area = stamp.outline.as_ref().map(|it| it.1).or(stamp.mask.bounds(leaf));
-            let reach =
-                area.and_then(|area| area.grown(base.recipe.halo).intersection(base.paging.bounds));
+            let reach = area
+                .and_then(|area| area.grown(leaves.halo(base)).intersection(base.paging.bounds));
             found.extend(reach.into_iter().flat_map(|reach| reach.leaves()));
         }
         found.extend(
@@ -62,11 +62,10 @@ impl ForkBuilder {
         &mut self,
         fork: &Fork,
         patch: &Patch,
-        leaf: Leaf,
+        (leaf, ends): (Leaf, &[ProfileEnd]),
         leaves: &Leaves,
         base: &Base,
     ) -> Option<&[u32]> {
-        let ends = leaves.batched(leaf).ends(leaf, base);
         let areas = || {
             split(patch.rect()).flat_map(|(leaf, part)| {
                 let stamps = leaves.batched(leaf).stamps();

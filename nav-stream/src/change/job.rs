@@ -11,23 +11,29 @@ use super::fork::{ForkBuilder, store_leaf};
 use super::fork_repair::ForkRepair;
 use super::leaves::{Batch, Leaves};
 use super::raster::Mask;
-use crate::format::{RecordBuilder, View, graph_of};
+use crate::base::Base;
+use crate::format::{Parts, RecordBuilder, View, graph_of};
 use crate::overlay::Overlay;
 use crate::recipe::{ProfileEnd, Shortcuts};
-use crate::{ProfileId, Reader, Snapshot};
+use crate::{PageKey, ProfileId, Reader, Snapshot};
+use hashbrown::HashMap;
 use nav_core::{Budget, Leaf, Patch, Pause, Rect};
 use nav_hpa::{Repair, connections};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Bound;
 
 /// The units of a budget that it takes to list the leaves round one that changed.
 const LISTING_WORK: u64 = 10;
+/// The same to take over a leaf that another thread has built, for each profile and layer.
+const ADOPTING_WORK: u64 = 250;
 
 /// Memory that one commit leaves to the next.
 #[derive(Debug, Default)]
 pub(super) struct Scratch {
     patch: Patch,
     builder: RecordBuilder,
+    generated: Parts,
+    ends: Vec<ProfileEnd>,
     repair: Repair,
     /// How the leaf changed for each profile. Most forks take their baked profile's.
     masks: Vec<Vec<[Mask; 2]>>,
@@ -40,6 +46,10 @@ pub(super) struct Scratch {
 #[derive(Debug)]
 pub(super) struct Job {
     pub(super) batch: Batch,
+    /// The chunks that it generates, and how many of them have been listed.
+    pub(super) land: (Vec<PageKey>, usize),
+    /// What other threads have built. It holds where nothing else is changed.
+    pub(super) ready: HashMap<Leaf, Parts>,
     before: Snapshot,
     overlay: Overlay,
     /// The last leaf of the batch that has been listed.
@@ -62,6 +72,8 @@ impl Job {
         let min_costs = before.profile_ids().map(|id| before.min_cost(id));
         Self {
             batch,
+            land: Default::default(),
+            ready: HashMap::new(),
             overlay: before.overlay().clone(),
             listed: Bound::Unbounded,
             to_build: BTreeMap::new(),
@@ -73,6 +85,12 @@ impl Job {
             repairing: false,
             before,
         }
+    }
+
+    /// The same, and it generates those of the chunks in `land` that are lacking.
+    pub(super) fn generating(mut self, land: BTreeSet<PageKey>) -> Self {
+        self.land.0.extend(land.into_iter().filter(|&key| self.before.lacks_land(key)));
+        self
     }
 
     /// A job that builds the last profile of `before`, a new fork, where it differs in `leaves`.
@@ -94,13 +112,13 @@ impl Job {
         reader: &mut Reader,
         budget: &mut Budget,
     ) -> Result<(), Pause> {
+        self.list_land(leaves, budget)?;
         reader.rebind(&self.before, ProfileId::DEFAULT);
         self.list(leaves, budget)?;
         while let Some((&leaf, &area)) = self.to_build.first_key_value() {
             budget.check()?;
-            let built = self.build(leaf, area, leaves, scratch, reader)?;
+            budget.spend(self.build(leaf, area, leaves, scratch, reader)?);
             self.to_build.pop_first();
-            budget.spend(building_work(&scratch.patch) * built);
         }
         self.repair(scratch, reader, budget)
     }
@@ -116,18 +134,40 @@ impl Job {
             difference.allow_for(&shortcuts[self.before.baked_id(id).index()]);
         }
         let after = self.before.next(self.overlay, shortcuts);
-        (Commit::new(&after, self.differences), Some(after))
+        let mut commit = Commit::new(&after, self.differences);
+        commit.has_new_land = !self.land.0.is_empty();
+        (commit, Some(after))
+    }
+
+    /// Makes the new chunks readable, but covers them with blocked leaves. So the world before the
+    /// job looks as it did, and building the leaves uncovers them.
+    fn list_land(&mut self, leaves: &Leaves, budget: &mut Budget) -> Result<(), Pause> {
+        while let Some(&key) = self.land.0.get(self.land.1) {
+            budget.check()?;
+            let (base, count) = (self.before.base(), self.before.base().paging.leaves());
+            for (part, words) in (0..).zip(&base.recipe.blocked) {
+                for slot in part * count..(part + 1) * count {
+                    if self.overlay.get((key, slot)).is_none() {
+                        self.overlay.set(key, slot, Some(words));
+                    }
+                }
+            }
+            self.overlay.land.insert_mut(key);
+            include(&mut self.to_build, base.paging.rect(key), leaves, base);
+            budget.spend(LISTING_WORK * u64::from(count));
+            (self.land.1, self.records_changed) = (self.land.1 + 1, true);
+            if self.land.1 == self.land.0.len() {
+                self.before = self.before.amended(self.overlay.clone(), None);
+            }
+        }
+        Ok(())
     }
 
     fn list(&mut self, leaves: &Leaves, budget: &mut Budget) -> Result<(), Pause> {
         let base = self.before.base();
         for (&changed, touch) in self.batch.range((self.listed, Bound::Unbounded)) {
             budget.check()?;
-            let reach = touch.area.grown(base.recipe.halo).intersection(base.paging.bounds);
-            for (leaf, area) in reach.into_iter().flat_map(super::split) {
-                let known = self.to_build.entry(leaf).or_insert(area);
-                *known = known.union(area);
-            }
+            include(&mut self.to_build, touch.area, leaves, base);
             let ends = [&touch.before, leaves.batched(changed)].map(|it| it.ends(changed, base));
             if ends[0] != ends[1] {
                 self.ends.iter_mut().zip(ends).for_each(|(all, ends)| all.extend(ends));
@@ -138,7 +178,7 @@ impl Job {
         Ok(())
     }
 
-    /// Tells for how many profiles it had to build the leaf.
+    /// Tells what work that was.
     fn build(
         &mut self,
         leaf: Leaf,
@@ -147,12 +187,35 @@ impl Job {
         scratch: &mut Scratch,
         reader: &mut Reader,
     ) -> Result<u64, Pause> {
-        let (base, Scratch { patch, builder, masks, forks, .. }) = (self.before.base(), scratch);
-        leaves.compose(leaf.rect().grown(base.recipe.halo), reader, patch)?;
-        let (ends, baked) = (leaves.batched(leaf).ends(leaf, base), reader.baked_record(leaf)?);
-        let parts = builder.build(patch, leaf, &base.recipe, ends, Some(baked.cells()));
-        let (is_changed, mut built) =
-            (!reader.record(leaf)?.equals(parts), base.recipe.rules.len() as u64);
+        let Scratch { patch, builder, generated, ends, masks, forks, .. } = scratch;
+        let (base, changes) = (self.before.base(), leaves.batched(leaf));
+        let (around, profiles) = (leaf.rect().grown(leaves.halo(base)), base.recipe.rules.len());
+        let is_generated = base.generator.get().is_some();
+        let is_plain = (is_generated || self.ready.contains_key(&leaf))
+            && around.leaves().all(|it| leaves.batched(it).is_bare())
+            && base.paging.pages_in(0, around).all(|key| !self.before.lacks_land(key));
+        let ready = self.ready.get(&leaf).filter(|_| is_plain);
+        let is_as_generated =
+            is_plain && is_generated && around.leaves().all(|it| !leaves.batched(it).is_built());
+        if ready.is_none() && !is_as_generated || self.differences.len() > profiles {
+            leaves.compose(around, reader, patch)?;
+        }
+        let baked = reader.baked_record(leaf)?;
+        changes.all_ends(leaf, baked, base, ends);
+        let adopting = ADOPTING_WORK * u64::from(changes.cells(baked).layers().max(1));
+        let (parts, work) = match ready {
+            Some(parts) => (parts, adopting),
+            None if is_as_generated => {
+                baked.copy_parts(profiles, generated);
+                (&*generated, adopting)
+            }
+            None => {
+                let parts =
+                    builder.build(patch, leaf, &base.recipe, ends, Some(changes.cells(baked)));
+                (parts, building_work(patch))
+            }
+        };
+        let (is_changed, mut work) = (!reader.record(leaf)?.equals(parts), work * profiles as u64);
         if is_changed {
             Draft { reader, overlay: &mut self.overlay }.replace_record(leaf, parts)?;
             self.records_changed = true;
@@ -166,8 +229,8 @@ impl Job {
             let mut part = &parts[view.baked.index() + 1][..];
             let (mut differs, mut like) = (is_changed, own);
             if let Some(fork) = self.before.fork(own) {
-                let filtered = forks.build(fork, patch, leaf, leaves, base);
-                built += u64::from(filtered.is_some());
+                let filtered = forks.build(fork, patch, (leaf, ends), leaves, base);
+                work += filtered.map_or(0, |_| building_work(patch));
                 let filtered = filtered.filter(|&filtered| filtered != part);
                 let slot = old.slot_of(own.index() + 1);
                 let is_stored = store_leaf(&mut self.overlay, base, leaf, slot, filtered);
@@ -187,7 +250,7 @@ impl Job {
                 }
             }
         }
-        Ok(built)
+        Ok(work)
     }
 
     fn repair(
@@ -237,6 +300,15 @@ impl Job {
         let profiles = self.before.shortcuts().iter().zip(lost.iter().zip(gained.iter()));
         (lost != gained)
             .then(|| profiles.map(|(all, (lost, gained))| all.exchange(lost, gained)).collect())
+    }
+}
+
+/// Lists the leaves that a change of the cells in `area` bears on.
+fn include(to_build: &mut BTreeMap<Leaf, Rect>, area: Rect, leaves: &Leaves, base: &Base) {
+    let reach = area.grown(leaves.halo(base)).intersection(base.paging.bounds);
+    for (leaf, area) in reach.into_iter().flat_map(super::split) {
+        let known = to_build.entry(leaf).or_insert(area);
+        *known = known.union(area);
     }
 }
 

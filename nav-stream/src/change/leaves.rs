@@ -4,7 +4,9 @@ use super::runs::{Run, Runs};
 use super::stamp::{Stamp, StampKey};
 use crate::Reader;
 use crate::base::Base;
+use crate::format::{Cells, LeafRecord};
 use crate::recipe::ProfileEnd;
+use crate::sources::Built;
 use hashbrown::HashMap;
 use nav_core::{Leaf, Patch, Pause, Rect};
 use std::collections::BTreeMap;
@@ -20,15 +22,47 @@ pub(crate) struct LeafChanges {
     stamps: BTreeMap<StampKey, Arc<Stamp>>,
     /// All link ends in the leaf, sorted; none while they are the baked ones.
     pub(super) ends: Option<Vec<ProfileEnd>>,
+    /// What all the rest is painted over, where sources or missing parts have changed that.
+    built: Option<Arc<Built>>,
 }
 
 static UNCHANGED: LeafChanges =
-    LeafChanges { digest: 0, runs: Runs::NONE, stamps: BTreeMap::new(), ends: None };
+    LeafChanges { digest: 0, runs: Runs::NONE, stamps: BTreeMap::new(), ends: None, built: None };
 
 impl LeafChanges {
     /// The ends of the links in `leaf`, also of those that are off.
     pub(super) fn ends<'a>(&'a self, leaf: Leaf, base: &'a Base) -> &'a [ProfileEnd] {
         self.ends.as_deref().unwrap_or_else(|| base.recipe.baked_ends(leaf))
+    }
+
+    /// Those ends, and the ends of its jumps and drops.
+    pub(super) fn all_ends(
+        &self,
+        leaf: Leaf,
+        baked: LeafRecord,
+        base: &Base,
+        ends: &mut Vec<ProfileEnd>,
+    ) {
+        ends.clear();
+        ends.extend_from_slice(self.ends(leaf, base));
+        match &self.built {
+            Some(built) => ends.extend_from_slice(&built.leaps),
+            None => ends.extend(base.recipe.leaps_in(baked)),
+        }
+    }
+
+    /// The cells that the changes are painted over.
+    pub(super) fn cells<'a>(&'a self, baked: LeafRecord<'a>) -> Cells<'a> {
+        self.built.as_ref().map_or_else(|| baked.cells(), |built| Cells::new(&built.cells))
+    }
+
+    pub(super) fn is_built(&self) -> bool {
+        self.built.is_some()
+    }
+
+    /// Whether it has no edit, obstacle or changed link.
+    pub(super) fn is_bare(&self) -> bool {
+        self.stamps.is_empty() && self.runs == Runs::NONE && self.ends.is_none()
     }
 
     /// Puts a stamp in its place, or takes it away.
@@ -78,6 +112,8 @@ pub(crate) struct Leaves {
     /// Holds no leaf without changes.
     now: HashMap<Leaf, LeafChanges>,
     waiting: Batch,
+    /// The size of the built leaves, if there has ever been one.
+    built_bytes: Option<usize>,
 }
 
 impl Leaves {
@@ -96,12 +132,32 @@ impl Leaves {
         }
     }
 
-    /// Takes over the changes of `other` in place of its own.
+    pub(super) fn set_built(&mut self, leaf: Leaf, area: Rect, built: Option<Arc<Built>>) {
+        let bytes =
+            |built: &Option<Arc<Built>>| built.as_ref().map_or(0, |it| size_of_val(&it.cells[..]));
+        self.built_bytes =
+            Some(self.built_bytes() + bytes(&built) - bytes(&self.latest(leaf).built));
+        self.alter(leaf, area, |changes| changes.built = built);
+    }
+
+    pub(super) fn built_bytes(&self) -> usize {
+        self.built_bytes.unwrap_or(0)
+    }
+
+    /// How many cells round a leaf bear on its record.
+    pub(super) fn halo(&self, base: &Base) -> i32 {
+        self.built_bytes.map_or(base.recipe.halo, |_| base.recipe.measured_halo)
+    }
+
+    /// Takes over the changes of `other` in place of its own. What is built stays until its sources
+    /// have been built again.
     pub(super) fn replace(&mut self, mut other: Self) {
         let gone = self.now.keys().filter(|&leaf| !other.now.contains_key(leaf));
         let gone: Vec<_> = gone.map(|&leaf| (leaf, LeafChanges::default())).collect();
         for (leaf, new) in other.now.drain().chain(gone) {
-            self.alter(leaf, leaf.rect(), |changes| *changes = new);
+            self.alter(leaf, leaf.rect(), |changes| {
+                *changes = LeafChanges { built: changes.built.take(), ..new }
+            });
         }
     }
 
@@ -142,8 +198,9 @@ impl Leaves {
     ) -> Result<(), Pause> {
         patch.reset(area);
         for leaf in area.leaves() {
-            reader.baked_record(leaf)?.cells().copy_into(leaf, patch);
-            self.batched(leaf).paint(leaf, patch, reader.snapshot().base());
+            let changes = self.batched(leaf);
+            changes.cells(reader.baked_record(leaf)?).copy_into(leaf, patch);
+            changes.paint(leaf, patch, reader.snapshot().base());
         }
         Ok(())
     }

@@ -5,24 +5,31 @@ use super::links::Links;
 use super::raster::{Mask, Raster};
 use super::runs::Runs;
 use super::shape::validate_rect;
+use super::sources::Sources;
 use super::stamp::{self, Stamp};
 use super::{
     Applied, Change, Effect, Obstacle, ObstacleId, split, validate_layer, validate_terrain,
 };
 use crate::base::Base;
 use crate::error::require;
-use crate::{Error, Tag};
+use crate::{Error, PageKey, Tag};
 use hashbrown::HashSet;
 use nav_core::{Cell, Leaf, Rect, Terrain};
 use slotmap::SlotMap;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
+
+/// The most chunks that one change may generate.
+const MAX_NEW_CHUNKS: u64 = 4096;
 
 #[derive(Debug, Default)]
 pub(crate) struct Ledger {
     pub(crate) obstacles: SlotMap<ObstacleId, Obstacle>,
     pub(crate) links: Links,
     pub(crate) leaves: Leaves,
+    pub(crate) sources: Sources,
+    /// The chunks that are to be generated, which no commit has begun on.
+    pub(crate) new_land: BTreeSet<PageKey>,
     /// Those of all areas that there are or have been.
     pub(super) tags: HashSet<Tag>,
     raster: Raster,
@@ -72,14 +79,34 @@ impl Ledger {
             Change::Reset => {
                 self.obstacles.clear();
                 self.links.clear();
+                self.sources.clear(base);
                 self.leaves.replace(Leaves::default());
+            }
+            Change::AddSource(source) => {
+                return self.sources.add(source, base).map(Applied::Source);
+            }
+            Change::SetSource { id, source } => self.sources.set(id, source, base)?,
+            Change::RemoveSource(id) => self.sources.remove(id, base)?,
+            Change::SwitchPart { name, present } => {
+                self.sources.switch_part(&name, present, base)?
+            }
+            Change::Generate { rect } => {
+                let count = base.paging.count_in(0, rect);
+                require!(base.generator.get().is_some(), "the world has no generator");
+                require!(
+                    count <= MAX_NEW_CHUNKS,
+                    "that would generate {count} chunks; the most at once is {MAX_NEW_CHUNKS}"
+                );
+                self.new_land.extend(base.paging.pages_in(0, rect));
             }
         }
         Ok(Applied::Done)
     }
 
     /// Takes over the changes of `other` in place of its own.
-    pub(crate) fn replace(&mut self, other: Self) {
+    pub(crate) fn replace(&mut self, other: Self, base: &Base) {
+        self.sources.replace(other.sources, base);
+        self.new_land.extend(other.new_land);
         (self.obstacles, self.links) = (other.obstacles, other.links);
         self.tags.extend(other.tags);
         self.leaves.replace(other.leaves);

@@ -2,8 +2,9 @@
 //!
 //! Applying a change writes it to the [`Ledger`], under each leaf that it touches. A commit is a
 //! job that builds those leaves again, repairs the clusters above them, and publishes the result
-//! as the overlay of a new snapshot.
+//! as the overlay of a new snapshot. A source's leaves are first built on other threads.
 
+mod building;
 mod command;
 mod commit;
 mod draft;
@@ -18,6 +19,7 @@ mod obstacle;
 mod raster;
 mod runs;
 mod shape;
+mod sources;
 mod stamp;
 mod uncover;
 
@@ -30,6 +32,7 @@ pub(crate) use editor::Editor;
 pub(crate) use ledger::Ledger;
 pub(crate) use links::LinkKey;
 pub(crate) use runs::Run;
+pub(crate) use sources::admit;
 
 use crate::error::require;
 use crate::{Error, WorldSpec};

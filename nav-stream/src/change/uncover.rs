@@ -36,8 +36,8 @@ impl World {
         }
         let mut patch = Patch::new(area);
         for leaf in area.leaves() {
-            reader.baked_record(leaf)?.cells().copy_into(leaf, &mut patch);
             let mut changes = leaves.batched(leaf).clone();
+            changes.cells(reader.baked_record(leaf)?).copy_into(leaf, &mut patch);
             lifted.iter().for_each(|&key| changes.set_stamp(key, None));
             changes.paint(leaf, &mut patch, self.base());
         }

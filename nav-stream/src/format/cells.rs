@@ -47,12 +47,12 @@ impl<'a> Cells<'a> {
     /// The words of a leaf in which all is blocked.
     pub(super) const BLOCKED: &'static [u32] = &[0];
 
-    pub(super) fn new(words: &'a [u32]) -> Self {
+    pub(crate) fn new(words: &'a [u32]) -> Self {
         let (&shape, planes) = words.split_first().unwrap_or((&0, &[]));
         Self { shape, planes }
     }
 
-    pub(super) fn check(self, profiles: usize) -> Result<(), Malformed> {
+    pub(crate) fn check(self, profiles: usize) -> Result<(), Malformed> {
         if self.is_measured() && self.profiles() != profiles {
             return Err(Malformed("a leaf was measured for other profiles"));
         }

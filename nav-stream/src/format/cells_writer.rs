@@ -31,7 +31,7 @@ pub(crate) fn values_of(surface: Surface) -> [u32; 4] {
 /// Scratch for storing a leaf's surfaces. Equal surfaces give equal words, whichever layers and
 /// arrays their patch happens to have.
 #[derive(Debug, Default)]
-pub(super) struct CellsWriter {
+pub(crate) struct CellsWriter {
     /// For each layer, its properties and then each profile's fits.
     planes: Vec<Values>,
     per_layer: usize,
@@ -79,6 +79,14 @@ impl CellsWriter {
         }
         self.shape = u32::from(layers) | details << 8 | (profiles as u32) << 16;
         layers > 0
+    }
+
+    /// The words of `leaf` in `patch`, with its heights rounded.
+    pub(crate) fn words(&mut self, patch: &Patch, leaf: Leaf, recipe: &Recipe) -> Vec<u32> {
+        let mut words = Vec::new();
+        self.gather(patch, leaf, recipe);
+        self.write(None, true, &mut words);
+        words
     }
 
     /// Whether what was gathered last has fits.

@@ -25,6 +25,7 @@ pub(crate) enum Kind {
     Chunk = 3,
     Graph = 4,
     Save = 5,
+    Geometry = 6,
 }
 
 impl Kind {
@@ -40,6 +41,7 @@ impl Kind {
             Self::Chunk => "chunk",
             Self::Graph => "graph page",
             Self::Save => "save",
+            Self::Geometry => "file of triangles",
         }
     }
 
@@ -60,6 +62,10 @@ pub(crate) enum Fault {
 impl Fault {
     pub(crate) fn damaged(reason: impl ToString) -> Self {
         Self::Damaged(reason.to_string())
+    }
+
+    pub(crate) fn misnamed() -> Self {
+        Self::damaged("it is not the file that was baked under this name")
     }
 
     pub(crate) fn in_file(self, path: impl AsRef<Path>) -> Error {
@@ -158,6 +164,19 @@ pub(crate) fn claimed_checksum(file: &[u8]) -> Option<u128> {
 /// The version that a file claims; 0 if it has no header.
 pub(crate) fn version(file: &[u8]) -> u16 {
     header(file).map_or(0, |(_, version, ..)| version)
+}
+
+/// `value` in few bytes: with integers of varying length, and deflated.
+pub(crate) fn compress(value: &impl Serialize) -> Vec<u8> {
+    let bytes = bincode::serde::encode_to_vec(value, config::standard());
+    miniz_oxide::deflate::compress_to_vec(&bytes.expect("our types always encode"), 3)
+}
+
+pub(crate) fn expand<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, Fault> {
+    let bytes = miniz_oxide::inflate::decompress_to_vec_with_limit(bytes, DECODE_LIMIT);
+    let config = config::standard().with_limit::<DECODE_LIMIT>();
+    let decoded = bincode::serde::decode_from_slice(&bytes.map_err(Fault::damaged)?, config);
+    decoded.map(|(value, _)| value).map_err(Fault::damaged)
 }
 
 /// A hash of `value` that is the same on every machine.

@@ -14,11 +14,16 @@ impl FileId {
     /// The folders in a world.
     pub(crate) const FOLDERS: [&str; 3] = ["chunks", "graph", "index"];
 
+    /// What the cache knows a generated chunk by.
+    pub(crate) fn generated(key: crate::PageKey) -> Self {
+        Self { kind: Kind::Chunk, checksum: key.packed().into() }
+    }
+
     /// The file's path within the world.
     pub(crate) fn name(self) -> String {
         let [chunks, graph, index] = Self::FOLDERS;
         let folder = match self.kind {
-            Kind::Chunk => chunks,
+            Kind::Chunk | Kind::Geometry => chunks,
             Kind::Graph => graph,
             _ => index,
         };

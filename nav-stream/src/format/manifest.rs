@@ -1,7 +1,7 @@
 //! The one file that opening a world reads, and the root that all others hang from.
 
-use super::FileRef;
 use super::codec::{self, FORMAT_VERSION, Fault, Kind};
+use super::{FileRef, version_1};
 use crate::paging::Paging;
 use crate::{Error, PageKey, WorldSpec};
 use nav_core::Rect;
@@ -17,35 +17,39 @@ pub(crate) struct Manifest {
     index: Index,
     /// Whether any surface was measured against a heightmap or a mesh.
     pub(crate) is_measured: bool,
+    /// The file of triangles of each chunk that has any, by its row and column.
+    pub(crate) geometry: BTreeMap<(u32, u32), FileRef>,
+    /// The name of each removable part, and the cells that it covers.
+    pub(crate) parts: Vec<(String, Rect)>,
     /// The format of the world's files.
     #[serde(skip)]
     pub(crate) version: u16,
+    /// The length of its own file, once that is read.
+    #[serde(skip)]
+    pub(crate) bytes: u64,
 }
 
-type Index = BTreeMap<(u8, u32, u32), FileRef>;
+pub(super) type Index = BTreeMap<(u8, u32, u32), FileRef>;
 
 impl Manifest {
     pub(crate) const NAME: &str = "manifest.bin";
 
     /// The manifest of a world in which all is blocked. It counts as measured until the bake knows.
     pub(crate) fn new(spec: WorldSpec, bounds: Rect, chunk_size: u32) -> Self {
-        let (index, version) = (Index::new(), FORMAT_VERSION);
-        Self { spec, bounds, chunk_size, index, is_measured: true, version }
+        let ((index, geometry, parts, bytes), version) = (Default::default(), FORMAT_VERSION);
+        Self { spec, bounds, chunk_size, index, is_measured: true, geometry, parts, version, bytes }
     }
 
     /// Reads a manifest of any version.
     pub(crate) fn decode(file: &[u8]) -> Result<Self, Fault> {
-        let version = codec::version(file);
+        let (version, bytes) = (codec::version(file), file.len() as u64);
         if version > 1 {
-            return Ok(Self { version, ..codec::decode(Kind::Manifest, file)? });
+            return Ok(Self { version, bytes, ..codec::decode(Kind::Manifest, file)? });
         }
-        let (spec, bounds, chunk_size, index) = codec::decode(Kind::Manifest, file)?;
-        Ok(Self { spec, bounds, chunk_size, index, is_measured: false, version })
-    }
-
-    /// The length of its file.
-    pub(crate) fn bytes(&self) -> u64 {
-        codec::encode(Kind::Manifest, self).len() as u64 - u64::from(self.version == 1)
+        let (spec, bounds, chunk_size, index): version_1::Manifest =
+            codec::decode(Kind::Manifest, file)?;
+        let empty = Self::new(version_1::spec(spec), bounds, chunk_size);
+        Ok(Self { index, is_measured: false, version, bytes, ..empty })
     }
 
     /// Checks every field, and works out how the world is cut into pages.
@@ -58,7 +62,16 @@ impl Manifest {
             let fits = paging.holds(corner) && corner == corner.index_corner();
             crate::error::require!(fits, "an index page begins at {corner}");
         }
+        for (name, area) in &self.parts {
+            let fits = area.area() > 0 && area.union(self.bounds) == self.bounds;
+            crate::error::require!(fits, "the part {name:?} lies outside the world");
+        }
         Ok(paging)
+    }
+
+    /// Whether it has no page at all.
+    pub(crate) fn is_empty(&self) -> bool {
+        self.index.is_empty()
     }
 
     pub(crate) fn index_page(&self, corner: PageKey) -> Option<FileRef> {

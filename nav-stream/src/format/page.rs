@@ -64,7 +64,7 @@ impl Page {
         profiles: usize,
     ) -> Result<Self, Fault> {
         if codec::check(kind, blob.bytes())? != expected.checksum {
-            return Err(Fault::damaged("it is not the file that was baked under this name"));
+            return Err(Fault::misnamed());
         }
         let ((place, length), bytes): (Front, _) = codec::decode_front(blob.bytes())?;
         if length != bytes.len() as u64 || length % 4 != 0 {
@@ -105,9 +105,13 @@ impl Page {
         let mut page = PageWriter::default();
         page.start(slots.len());
         slots.for_each(|content| page.push(|out| out.extend_from_slice(content)));
-        let words = [&[0; WORDS_AT], page.words()].concat();
-        let blob = Blob::copy_of(bytemuck::cast_slice(&words));
-        Self { blob, place: Place::ANY_CHUNK, leaves: Some(1) }
+        Self::of_words(page.words(), 1)
+    }
+
+    /// A page that has no file. As a chunk, it has slots for so many `leaves`.
+    pub(crate) fn of_words(words: &[u32], leaves: u32) -> Self {
+        let blob = Blob::copy_of(bytemuck::cast_slice(&[&[0; WORDS_AT], words].concat()));
+        Self { blob, place: Place::ANY_CHUNK, leaves: Some(leaves) }
     }
 
     /// How many slots a chunk has for each part of its leaves: a power of two. None in version 1,

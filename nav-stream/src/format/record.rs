@@ -85,6 +85,18 @@ impl<'a> LeafRecord<'a> {
         self.content(part) == split(part, words)
     }
 
+    /// The words of all its parts, in a chunk of the current version.
+    pub(crate) fn copy_parts(self, profiles: usize, parts: &mut Parts) {
+        parts.resize_with(1 + profiles, Vec::new);
+        for (part, words) in parts.iter_mut().enumerate() {
+            let [first, second] = self.content(part);
+            words.clear();
+            words.extend((part != CELLS).then_some(first.len() as u32));
+            words.extend_from_slice(first);
+            words.extend_from_slice(second);
+        }
+    }
+
     /// Whether all its parts are `parts`.
     pub(crate) fn equals(self, parts: &Parts) -> bool {
         parts.iter().enumerate().all(|(part, words)| self.has(part, words))
@@ -194,7 +206,7 @@ impl RecordBuilder {
         self.parts[CELLS].clear();
         let may_round = baked.is_none()
             && self.cells.is_measured()
-            && ignores_heights(patch, leaf, recipe.halo);
+            && ignores_heights(patch, leaf, recipe.measured_halo);
         self.cells.write(baked, may_round, &mut self.parts[CELLS]);
         let mut parts = std::mem::take(&mut self.parts);
         for (profile, part) in parts[1..].iter_mut().enumerate() {

@@ -34,6 +34,14 @@ impl<const SHIFT: u32> Bins<SHIFT> {
         })
     }
 
+    /// The items of the squares that `area` touches, in rising order.
+    pub fn items_in(&self, area: Rect) -> Vec<u32> {
+        let mut items: Vec<_> = self.touching(area).flat_map(|(_, list)| list).copied().collect();
+        items.sort_unstable();
+        items.dedup();
+        items
+    }
+
     fn squares(Rect { x0, y0, x1, y1 }: Rect) -> Rect {
         Rect::new(x0 >> SHIFT, y0 >> SHIFT, x1 >> SHIFT, y1 >> SHIFT)
     }

@@ -210,13 +210,16 @@ pub(super) fn cells_near(corners: &[Vertex; 3], rows: [i32; 2], margin: f64) -> 
     (strip.len > 0).then(|| [low[0] - margin, high[0] + margin].map(|x| x.floor() as i32))
 }
 
-pub(super) fn extent(points: &[Vertex]) -> [Vertex; 2] {
+/// The least and the greatest coordinates of some points.
+pub fn extent(points: &[Vertex]) -> [Vertex; 2] {
     points.iter().fold([[f64::INFINITY; 3], [f64::NEG_INFINITY; 3]], |[low, high], point| {
         [[0, 1, 2].map(|it| low[it].min(point[it])), [0, 1, 2].map(|it| high[it].max(point[it]))]
     })
 }
 
-pub(super) fn normal([a, b, c]: [Vertex; 3]) -> Vertex {
+/// Twice as long as the triangle's area.
+#[inline]
+pub fn normal([a, b, c]: [Vertex; 3]) -> Vertex {
     let [u, v] = [b, c].map(|corner| [0, 1, 2].map(|axis| corner[axis] - a[axis]));
     [u[1] * v[2] - u[2] * v[1], u[2] * v[0] - u[0] * v[2], u[0] * v[1] - u[1] * v[0]]
 }

@@ -16,15 +16,15 @@ const NUDGES: [[f64; 2]; 4] = [[2e-4, 1e-4], [-1e-4, 2e-4], [-2e-4, -1e-4], [1e-
 
 /// A rectangle of a heightmap's samples, and where they lie.
 #[derive(Debug)]
-pub struct Heightfield<'a> {
+pub(super) struct Heightfield<'a> {
     /// In metres, row by row, with NaN for a hole.
-    pub heights: &'a [f32],
+    pub(super) heights: &'a [f32],
     /// Which samples those are.
-    pub window: Rect,
+    pub(super) window: Rect,
     /// The position of sample `[0, 0]`.
-    pub origin: Point,
+    pub(super) origin: Point,
     /// Cells from one sample to the next, along a row and along a column.
-    pub stride: [f64; 2],
+    pub(super) stride: [f64; 2],
 }
 
 /// The steep wedges of a square, and the gradient of its steepest triangle.
@@ -32,11 +32,11 @@ type Steep = (u8, f64);
 
 impl Heightfield<'_> {
     /// The samples that [`close_slopes`](Self::close_slopes) reads round the squares that it judges.
-    pub const MARGIN: i32 = LONGEST_STEP + 1;
+    pub(super) const MARGIN: i32 = LONGEST_STEP + 1;
 
     /// The mean slope of the square whose top left sample is `square`, as a patch keeps it.
     #[inline]
-    pub fn gradient(&self, square: Cell, bodies: &Bodies) -> u8 {
+    pub(super) fn gradient(&self, square: Cell, bodies: &Bodies) -> u8 {
         let [top, bottom, left, right] = self.rises(square, bodies);
         stored_gradient(
             ((top + bottom) * (top + bottom) + (left + right) * (left + right)).sqrt() / 2.0,
@@ -45,7 +45,7 @@ impl Heightfield<'_> {
 
     /// Closes the bare ground of `patch` on and near the steep ones among `squares`, which are
     /// named by their top left samples.
-    pub fn close_slopes(&self, squares: Rect, bodies: &Bodies, patch: &mut Patch) {
+    pub(super) fn close_slopes(&self, squares: Rect, bodies: &Bodies, patch: &mut Patch) {
         let Some(around) = squares.grown(1).intersection(self.window) else { return };
         let index = |at: Cell| {
             (at.y - around.y0) as usize * around.width() as usize + (at.x - around.x0) as usize
@@ -199,7 +199,7 @@ impl Heightfield<'_> {
 
 /// Parts two neighbours on layer 0 for each profile that can't climb between them. They belong to
 /// different heightmaps, so neither has the face between them. `dir` is east or south.
-pub fn cut_seam(cell: Cell, dir: Dir, bodies: &Bodies, patch: &mut Patch) {
+pub(super) fn cut_seam(cell: Cell, dir: Dir, bodies: &Bodies, patch: &mut Patch) {
     let Some((a, b)) = patch.get(cell).height.zip(patch.get(cell.step(dir)).height) else { return };
     for (profile, body) in bodies.each.iter().enumerate() {
         if f64::from((a - b).abs()) > body.step.max(body.gradient * bodies.cell_size) {

@@ -3,11 +3,23 @@
 use super::face::{cells_near, extent, normal};
 use super::{Bins, Vertex};
 use nav_core::{Rect, Terrain};
+use serde::{Deserialize, Serialize};
 
 type TriangleBins = Bins<6>;
 
+/// A mesh must reach this far into a cell to cover it, so that one that ends on a line between
+/// cells doesn't spill over it by rounding.
+const SLACK: f64 = 1.0 / 256.0;
+
+/// The cells that a mesh covers, given its [`extent`]. There is at least one.
+pub fn cells_under([low, high]: [Vertex; 2]) -> Rect {
+    let [x0, y0] = [0, 1].map(|axis| (low[axis] + SLACK).floor() as i32);
+    let [x1, y1] = [0, 1].map(|axis| (high[axis] - SLACK).floor() as i32);
+    Rect::new(x0, y0, x1.max(x0), y1.max(y0))
+}
+
 /// One face of a [`TriangleMesh`], anticlockwise as seen from outside.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Triangle {
     /// Indices of the mesh's vertices.
     pub corners: [u32; 3],
@@ -17,6 +29,8 @@ pub struct Triangle {
     pub is_solid: bool,
     /// Whether it is too steep for every profile, whatever their own limits are.
     pub is_wall: bool,
+    /// The removable part that it belongs to, counted from 1.
+    pub part: u32,
 }
 
 /// Triangles, of which a later one counts where two lie in one plane.
@@ -45,6 +59,11 @@ impl TriangleMesh {
         self.triangles.push(triangle);
     }
 
+    /// All of them, in order.
+    pub fn triangles(&self) -> &[Triangle] {
+        &self.triangles
+    }
+
     /// Where a triangle's corners are.
     pub fn corners(&self, triangle: &Triangle) -> [Vertex; 3] {
         triangle.corners.map(|corner| self.vertices[corner as usize])
@@ -52,14 +71,16 @@ impl TriangleMesh {
 
     /// The triangles that may reach into `area`, in the order in which they were added.
     pub fn near(&self, area: Rect) -> impl Iterator<Item = &Triangle> {
-        let mut near: Vec<_> =
-            self.bins.touching(area).flat_map(|(_, list)| list).copied().collect();
-        near.sort_unstable();
-        near.dedup();
-        near.into_iter().map(|index| &self.triangles[index as usize]).filter(move |triangle| {
-            let [low, high] =
-                extent(&self.corners(triangle)).map(|at| at.map(|it| it.floor() as i32));
-            Rect::new(low[0], low[1], high[0], high[1]).intersection(area).is_some()
-        })
+        self.bins
+            .items_in(area)
+            .into_iter()
+            .map(|index| &self.triangles[index as usize])
+            .filter(move |triangle| self.bounds(triangle).intersection(area).is_some())
+    }
+
+    /// The cells that hold a triangle.
+    pub(crate) fn bounds(&self, triangle: &Triangle) -> Rect {
+        let [low, high] = extent(&self.corners(triangle)).map(|at| at.map(|it| it.floor() as i32));
+        Rect::new(low[0], low[1], high[0], high[1])
     }
 }

@@ -7,21 +7,30 @@
 //!
 //! Positions are columns and rows in cells, and heights in metres.
 
+mod arc;
 mod bins;
 mod clearance;
 mod column;
 mod face;
 mod heightfield;
+mod heightmap;
+mod leaps;
 mod mesh;
 mod scene;
+mod solid;
+mod strip;
 mod walk;
 
 pub use bins::Bins;
 pub use column::TooManyFloors;
-pub use heightfield::{Heightfield, cut_seam};
-pub use mesh::{Triangle, TriangleMesh};
+pub use face::{extent, normal};
+pub use heightmap::{Heightmap, Lattice};
+pub use mesh::{Triangle, TriangleMesh, cells_under};
+pub use solid::{Facet, mark_solids};
 
 pub(crate) use face::nearest_of;
+pub(crate) use leaps::{MAX_LEAP, find_leaps};
+pub(crate) use strip::{SAME_FLOOR, strip};
 
 use crate::WorldSpec;
 use nav_core::Patch;
@@ -92,6 +101,11 @@ impl Bodies {
     /// The farthest from a triangle that a cell is changed.
     pub fn influence(&self) -> i32 {
         2 * self.reach() + 2
+    }
+
+    /// How much larger a patch is painted than it is wanted.
+    pub fn border(&self) -> i32 {
+        self.margin().max(self.influence())
     }
 
     /// The widest radius, in whole cells.

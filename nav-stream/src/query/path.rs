@@ -126,6 +126,8 @@ pub(crate) struct PathSearch {
     /// The start, and then the goals whose floors have been found.
     ends: Vec<End>,
     stage: Stage,
+    /// Whether land between the start and the goal is still to be generated.
+    lacks_land: bool,
     cells: Vec<Cell>,
     chooser: Planner,
     route: Route,
@@ -165,7 +167,7 @@ impl PathSearch {
         }
         let goal = loop {
             self.stage = match self.stage {
-                Stage::Standing if self.ends.len() == 2 => self.plan(0, &transform),
+                Stage::Standing if self.ends.len() == 2 => self.plan(0, reader),
                 Stage::Standing => {
                     self.cells.clear();
                     self.cells.extend(self.ends.iter().map(|end| end.knot(&transform).cell));
@@ -190,12 +192,15 @@ impl PathSearch {
                         )
                     };
                     let goal = (0..self.ends.len() - 1).min_by_key(rank).unwrap_or(0);
-                    self.plan(goal, &transform)
+                    self.plan(goal, reader)
                 }
                 Stage::Planning(goal) => break goal,
             };
         };
         (path.status, path.goal) = (self.planner.step(reader, budget)?, goal);
+        if self.lacks_land && path.status == Status::Partial {
+            path.status = Status::NotGenerated;
+        }
         let knots = self.planner.knots();
         path.cost =
             knots.iter().fold(0.0, |sum, knot| sum + knot.cost) * super::cell_length(reader);
@@ -211,14 +216,12 @@ impl PathSearch {
         lists + self.chooser.heap_bytes() + self.route.heap_bytes() + self.planner.heap_bytes()
     }
 
-    fn plan(&mut self, goal: usize, transform: &Transform) -> Stage {
-        let mut options = RouteOptions::default();
-        options.partial = self.options.partial;
-        self.planner.start(
-            self.ends[0].knot(transform),
-            self.ends[goal + 1].knot(transform),
-            options,
-        );
+    fn plan(&mut self, goal: usize, reader: &Reader) -> Stage {
+        let (snapshot, mut options) = (reader.snapshot(), RouteOptions::default());
+        let [from, to] = [0, goal + 1].map(|end| self.ends[end].knot(&snapshot.spec().transform()));
+        self.lacks_land = snapshot.lacks_land_between(from.at, to.at);
+        options.partial = self.options.partial || self.lacks_land;
+        self.planner.start(from, to, options);
         Stage::Planning(goal)
     }
 }

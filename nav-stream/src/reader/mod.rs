@@ -142,7 +142,7 @@ impl Reader {
     /// Holds a loaded page as its most recent, so that a search gets on under any budget. A pin of
     /// another world is dropped.
     pub fn adopt(&mut self, pin: Pin) {
-        if pin.world != self.snapshot.base().checksum {
+        if pin.world != self.snapshot.base().checksum || self.snapshot.lacks_land(pin.key) {
             return;
         }
         self.missing.take_if(|key| *key == pin.key);
@@ -248,7 +248,10 @@ impl Reader {
         if let Some(place) = self.pins.find(key) {
             return Ok(place);
         }
-        let mut pin = self.snapshot.base().try_pin(key);
+        let mut pin = match self.snapshot.lacks_land(key) {
+            true => Some(self.snapshot.base().without_file(key, None)),
+            false => self.snapshot.base().try_pin(key),
+        };
         if pin.is_none() && self.blocking {
             pin = self.load(key).map_err(|error| self.error = Some(error)).ok();
         }

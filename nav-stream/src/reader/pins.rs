@@ -98,8 +98,9 @@ impl Pins {
         self.held.clear();
     }
 
-    /// Keeps the pages, under another overlay.
+    /// Keeps the pages, under another overlay. Land may have been generated since, or not yet.
     pub(super) fn repatch(&mut self, overlay: &Overlay) {
+        self.held.retain(|held| held.pin.is_generated == overlay.land.contains(&held.pin.key));
         for held in &mut self.held {
             held.patch = overlay.page(held.pin.key).cloned();
         }

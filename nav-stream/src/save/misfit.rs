@@ -1,6 +1,6 @@
 //! What a save holds that a later bake has no place for.
 
-use crate::{Link, ObstacleId};
+use crate::{Link, ObstacleId, SourceId};
 use nav_core::{Cell, LinkId, Rect, Space};
 use std::fmt;
 
@@ -62,6 +62,15 @@ pub enum Misfit {
     },
     /// A baked link that had been switched is no longer baked.
     BakedLinkGone(Link),
+    /// A source was removed.
+    SourceRemoved {
+        /// Its handle, which is stale now.
+        id: SourceId,
+        /// Why it can't be added.
+        reason: String,
+    },
+    /// The bake has no removable part of this name any more.
+    PartGone(String),
 }
 
 impl fmt::Display for Misfit {
@@ -91,6 +100,10 @@ impl fmt::Display for Misfit {
             Self::LinkWithoutGround { id, at } => {
                 write!(f, "link {} ends at {at}, where there is no ground", id.0)
             }
+            Self::SourceRemoved { id, reason } => {
+                write!(f, "removed source {}: {reason}", id.to_bits())
+            }
+            Self::PartGone(name) => write!(f, "the removed part {name:?} is no longer removable"),
             Self::BakedLinkGone(Link { name: Some(name), .. }) => {
                 write!(f, "the switched link {name:?} is no longer baked")
             }

@@ -2,6 +2,7 @@
 
 mod contents;
 mod file;
+mod geometry;
 mod misfit;
 mod regrid;
 
@@ -13,6 +14,7 @@ use crate::error::require;
 use crate::format::codec::{self, Fault, Kind};
 use crate::{Error, ProfileId, Reader, World};
 use contents::Contents;
+use geometry::SavedGeometry;
 use nav_core::{Patch, Pause, Terrain};
 use std::io::Write;
 use std::path::Path;
@@ -68,8 +70,11 @@ impl World {
     /// # Errors
     /// If it would be larger than [`MAX_SAVE_BYTES`].
     pub fn changes_to_bytes(&self, extra: &[u8]) -> Result<Vec<u8>, Error> {
-        let contents = Contents::of(&self.editor().ledger, self.base(), extra);
-        let bytes = codec::encode(Kind::Save, &contents);
+        let (editor, base) = (self.editor(), self.base());
+        let contents = Contents::of(&editor.ledger, base, extra);
+        let geometry = SavedGeometry::of(&editor.ledger, editor.land(self), base);
+        drop(editor);
+        let bytes = codec::encode(Kind::Save, &(contents, geometry));
         let size = bytes.len() as u64;
         require!(
             size <= MAX_SAVE_BYTES,
@@ -102,8 +107,8 @@ impl World {
     /// they were in the engine's coordinates. None if it needs no rewriting, or won't load anyway.
     #[doc(hidden)]
     pub fn regridded(&self, save: &[u8]) -> Option<Vec<u8>> {
-        let mut contents: Contents = codec::decode(Kind::Save, save).ok()?;
-        contents.regrid(self.base()).then(|| codec::encode(Kind::Save, &contents))
+        let mut saved = decode(save).ok()?;
+        saved.0.regrid(self.base()).then(|| codec::encode(Kind::Save, &saved))
     }
 
     /// [`regridded`](Self::regridded) from a file.
@@ -114,21 +119,36 @@ impl World {
     }
 
     fn restore(&self, bytes: &[u8], path: &Path) -> Result<Loaded, Error> {
-        let contents: Contents =
-            codec::decode(Kind::Save, bytes).map_err(|fault| fault.in_file(path))?;
+        let (contents, geometry) = decode(bytes).map_err(|fault| fault.in_file(path))?;
         if contents.world != self.spec().name {
             let (saved, open) = (contents.world, self.spec().name.clone());
             return Err(Error::OtherWorld { path: path.to_owned(), saved, open });
         }
-        let restored = contents.restore(self.base());
+        require!(
+            !geometry.has_land() || self.base().generator.get().is_some(),
+            "{}: the save has generated land; set the generator before loading it",
+            path.display()
+        );
+        let restored = contents.restore(self.base()).and_then(|(mut ledger, mut misfits)| {
+            geometry.restore(&mut ledger, &mut misfits, self.base()).map(|()| (ledger, misfits))
+        });
         let (mut ledger, mut misfits) =
             restored.map_err(|why| Fault::damaged(why).in_file(path))?;
-        if contents.bake != self.checksum() {
+        // A link may end on geometry that isn't built yet.
+        if contents.bake != self.checksum() && ledger.sources.all.is_empty() && !geometry.has_land()
+        {
             let mut reader = self.snapshot().reader(ProfileId::DEFAULT);
             misfits.extend(reader.wait_for(|reader| links_without_ground(&mut ledger, reader))?);
         }
-        self.editor().ledger.replace(ledger);
+        self.editor().ledger.replace(ledger, self.base());
         Ok(Loaded { extra: contents.extra, misfits })
+    }
+}
+
+fn decode(save: &[u8]) -> Result<(Contents, SavedGeometry), Fault> {
+    match codec::version(save) {
+        1 => Ok((codec::decode(Kind::Save, save)?, SavedGeometry::default())),
+        _ => codec::decode(Kind::Save, save),
     }
 }
 

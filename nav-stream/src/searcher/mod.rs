@@ -169,7 +169,9 @@ impl Searcher {
         cell: Cell,
         max_distance: u32,
     ) -> Result<Option<Cell>, Error> {
-        if self.world.base().recipe.is_measured {
+        if self.world.base().recipe.is_measured
+            || self.read(|it| it.surface(cell))?.headroom.is_some()
+        {
             return self
                 .read(|reader| reader.nearest_on_floor(cell, cell.centre(), max_distance.into()));
         }

@@ -7,7 +7,9 @@ pub(crate) use exits::LinkExits;
 
 use crate::Error;
 use crate::error::require;
-use nav_core::{Body, Cell, CellCost, Cost, LinkEnd, LinkId, Rules, Space, Terrain, Transform};
+use nav_core::{
+    Body, Cell, CellCost, Cost, LinkEnd, LinkId, Rect, Rules, Space, Terrain, Transform,
+};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
@@ -101,6 +103,23 @@ impl WorldSpec {
         Transform::new(self.space, self.cell_size)
     }
 
+    /// The cells between two corners on the engine's level axes.
+    ///
+    /// # Errors
+    /// [`Error::Invalid`] for a NaN, or corners that have no room between them.
+    pub fn cells_between(&self, corners: [[f64; 2]; 2]) -> Result<Rect, Error> {
+        let [a, b] = corners;
+        require!(
+            (0..2).all(|axis| (a[axis] - b[axis]).is_normal()),
+            "the extent {corners:?} has no area; give two opposite corners"
+        );
+        // Whichever of the last two axes is up is ignored.
+        let points = corners.map(|[x, other]| self.transform().to_point([x, other, other]));
+        Ok(crate::geometry::cells_under(crate::geometry::extent(
+            &points.map(|it| [it.x, it.y, 0.0]),
+        )))
+    }
+
     /// The terrain called `name`.
     pub fn terrain(&self, name: &str) -> Option<Terrain> {
         let index = self.terrains.iter().position(|terrain| terrain == name)?;
@@ -180,6 +199,11 @@ impl Profile {
     /// A profile with the default body and costs.
     pub fn new(name: impl Into<String>) -> Self {
         Self { name: name.into(), body: Body::default(), costs: BTreeMap::new(), link_kinds: None }
+    }
+
+    /// Whether it jumps or drops.
+    pub(crate) fn leaps(&self) -> bool {
+        self.body.max_jump > 0.0 || self.body.max_drop > self.body.max_step
     }
 
     /// Whether `link` is enabled and of a kind that the profile may take.

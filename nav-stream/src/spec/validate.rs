@@ -6,6 +6,7 @@ use super::{
 };
 use crate::Error;
 use crate::error::require;
+use crate::geometry::MAX_LEAP;
 use hashbrown::{HashMap, HashSet};
 use nav_core::{Cell, CellCost, MAX_LAYERS, MAX_RADIUS, Rect, Terrain};
 use nav_hpa::Layout;
@@ -72,12 +73,16 @@ impl WorldSpec {
 
     fn validate_profile(&self, profile: &Profile) -> Result<(), Error> {
         let (name, body) = (&profile.name, &profile.body);
+        // A leap begins and ends up to a radius and a cell and a half from the edges.
+        let widest = ((MAX_LEAP - 3.0) * self.cell_size - 2.0 * body.radius).max(0.0);
         for (field, value, most) in [
             ("radius", body.radius, MAX_RADIUS * self.cell_size),
             ("height", body.height, 1e6),
             ("max_slope", body.max_slope, 90.0),
             ("max_step", body.max_step, 1e6),
             ("slope_cost", body.slope_cost, 1e4),
+            ("max_drop", body.max_drop, 1e3),
+            ("max_jump", body.max_jump, (widest * 1e3).round() / 1e3),
         ] {
             require!(
                 (0.0..=most).contains(&value),

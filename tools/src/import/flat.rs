@@ -1,9 +1,11 @@
 //! Sources that give each cell a terrain and nothing else: maps, masks and tile maps.
 
-use super::error::Result;
+use super::error::{Result, ensure};
+use super::play::on_cells;
 use super::raster::{Raster, window};
 use super::stack::{Digest, Source, Underlay};
-use nav_core::{Cell, Patch, Rect, Terrain};
+use nav_core::{Cell, Patch, Point, Rect, Terrain};
+use nav_stream::{Geometry, MAX_SOURCE_SIZE, WorldSpec};
 
 /// Stands where a terrain's name could, for "leave the cell as it is".
 pub(super) const KEEP: &str = "keep";
@@ -59,15 +61,9 @@ impl Flat {
 
     fn paint_details(&self, patch: &mut Patch, first: Cell, row: &[u8]) {
         for (dx, &byte) in (0..).zip(row) {
-            let Some(terrain) = self.terrains[usize::from(byte)] else { continue };
-            let cell = first.offset(dx, 0);
-            let mut surface = patch.get(cell);
-            (surface.terrain, surface.surcharge) = (terrain, 0);
-            surface.height = self.height.or(surface.height);
-            if self.height.is_some() {
-                patch.unmeasure(cell);
+            if let Some(terrain) = self.terrains[usize::from(byte)] {
+                patch.paint(first.offset(dx, 0), terrain, self.height);
             }
-            patch.set(cell, surface);
         }
     }
 }
@@ -99,6 +95,29 @@ impl Source for Flat {
             digest.add(self.settings);
             self.data.raster.digest(samples, digest);
         }
+    }
+
+    fn in_memory(&self, spec: &WorldSpec) -> Result<nav_stream::Source> {
+        let (Rect { x0, y0, .. }, columns, rows) =
+            (self.area, self.area.width(), self.area.height());
+        ensure!(
+            self.area.area() <= MAX_SOURCE_SIZE as u64,
+            "the source has {columns} × {rows} cells; the most in play is {MAX_SOURCE_SIZE}"
+        );
+        let mut tiles = vec![0; self.area.area() as usize];
+        self.data.raster.read(Rect::sized(Cell::default(), columns, rows), |y, row| {
+            tiles[y as usize * row.len()..][..row.len()].copy_from_slice(row);
+        })?;
+        let name = |it: Option<Terrain>| it.map(|it| spec.terrains[usize::from(it.0)].clone());
+        let names = self.terrains.iter().map(|&it| name(it).unwrap_or_default()).collect();
+        let geometry =
+            Geometry::storey(tiles, columns, 1.0, names, (self.layer, self.height.is_some()))?;
+        Ok(on_cells(
+            geometry,
+            Point::new(x0.into(), y0.into()),
+            self.height.unwrap_or(0.0).into(),
+            spec,
+        ))
     }
 
     fn advice(&self) -> &'static str {

@@ -35,6 +35,7 @@ mod names;
 mod openings;
 mod outline;
 mod parallel;
+mod play;
 mod raster;
 mod ros;
 mod stack;
@@ -48,6 +49,7 @@ pub use error::ImportError;
 pub use level::Level;
 pub(crate) use map::parse_map_row;
 pub(crate) use openings::CutOff;
+pub use play::source;
 pub use stack::LevelSource;
 pub(crate) use text::read_text;
 

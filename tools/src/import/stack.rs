@@ -1,11 +1,13 @@
 //! The sources of a level, laid over one another in order.
 
-use super::error::Result;
+use super::error::{Result, fault};
+use super::mesh::Meshes;
 use nav_core::{Leaf, Patch, Rect};
-use nav_stream::geometry::Bins;
-use nav_stream::{CellSource, SourceError};
+use nav_stream::geometry::{Bins, TriangleMesh};
+use nav_stream::{CellSource, SourceError, WorldSpec};
 use std::collections::BTreeSet;
 use std::fmt::Debug;
+use std::sync::Arc;
 use twox_hash::XxHash3_128;
 
 /// Something that is placed in the world and writes cells.
@@ -29,6 +31,16 @@ pub(super) trait Source: Debug + Send + Sync {
 
     /// Adds all that bears on what it paints in `area`, and nothing if it paints nothing there.
     fn digest(&self, area: Rect, digest: &mut Digest);
+
+    /// Whether it stands meshes on the ground.
+    fn is_scene(&self) -> bool {
+        false
+    }
+
+    /// The same as geometry that can be added in play.
+    fn in_memory(&self, _spec: &WorldSpec) -> Result<nav_stream::Source> {
+        Err(fault!("a cost mask can't be added in play; add volumes with a `cost` instead"))
+    }
 
     /// What to check if it leaves nowhere to walk.
     fn advice(&self) -> &'static str;
@@ -73,6 +85,12 @@ pub struct LevelSource {
     index: Bins<11>,
     /// The longest reach of any source.
     reach: i32,
+    pub(super) extent: Option<Rect>,
+    /// The meshes that no later heightmap has replaced, and how many groups of them one has.
+    pub(super) standing: Vec<Arc<Meshes>>,
+    pub(super) buried: usize,
+    /// The name of each removable part, and the cells that it covers.
+    pub(super) parts: Vec<(String, Rect)>,
 }
 
 impl LevelSource {
@@ -95,26 +113,25 @@ impl LevelSource {
         self.near(area).flat_map(Source::areas).any(|other| other.intersection(area).is_some())
     }
 
+    pub(super) fn only(&self) -> Result<&dyn Source> {
+        match &self.sources[..] {
+            [only] => Ok(&**only),
+            _ => Err(fault!("a set of tiles can't be added in play at once; add each by itself")),
+        }
+    }
+
     fn near(&self, area: Rect) -> impl Iterator<Item = &dyn Source> {
-        let mut near: Vec<_> = self.index.touching(area).flat_map(|(_, list)| list).collect();
-        near.sort_unstable();
-        near.dedup();
-        near.into_iter().map(|&index| &*self.sources[index as usize])
-    }
-}
-
-impl CellSource for LevelSource {
-    fn areas(&self) -> Vec<Rect> {
-        let sources = self.sources.iter().filter(|source| source.extends_world());
-        sources.flat_map(|source| source.areas()).collect()
+        self.index.items_in(area).into_iter().map(|index| &*self.sources[index as usize])
     }
 
-    fn read(&self, patch: &mut Patch) -> Result<(), SourceError> {
+    fn paint(&self, patch: &mut Patch, with_meshes: bool) -> Result<()> {
         let (wanted, underlay) = (patch.rect(), &mut None);
         if self.reach > 0 {
             patch.reset(wanted.grown(self.reach));
         }
-        self.near(patch.rect()).try_for_each(|source| source.paint(patch, underlay))?;
+        let mut sources =
+            self.near(patch.rect()).filter(|source| with_meshes || !source.is_scene());
+        sources.try_for_each(|source| source.paint(patch, underlay))?;
         if self.reach > 0 {
             patch.crop(wanted);
             // Meshes mark the void round them, but a leaf that no source touches isn't baked.
@@ -125,9 +142,37 @@ impl CellSource for LevelSource {
         }
         Ok(())
     }
+}
+
+impl CellSource for LevelSource {
+    fn areas(&self) -> Vec<Rect> {
+        let sources = self.sources.iter().filter(|source| source.extends_world());
+        sources.flat_map(|source| source.areas()).collect()
+    }
+
+    fn read(&self, patch: &mut Patch) -> Result<(), SourceError> {
+        Ok(self.paint(patch, true)?)
+    }
+
+    fn extent(&self) -> Option<Rect> {
+        self.extent
+    }
+
+    fn meshes(&self) -> Vec<&TriangleMesh> {
+        self.standing.iter().map(|meshes| &meshes.triangles).collect()
+    }
+
+    fn parts(&self) -> Vec<(String, Rect)> {
+        self.parts.clone()
+    }
+
+    fn read_ground(&self, patch: &mut Patch) -> Result<(), SourceError> {
+        Ok(self.paint(patch, false)?)
+    }
 
     fn fingerprint(&self, area: Rect) -> Option<u128> {
         let (area, mut digest) = (area.grown(self.reach), Digest::new());
+        digest.add(self.buried as u128);
         self.near(area).for_each(|source| source.digest(area, &mut digest));
         Some(digest.finish())
     }

@@ -17,13 +17,15 @@ pub enum Event {
     Stuck(AgentId),
     /// The agent that it chased was removed.
     TargetLost(AgentId),
-    /// It stands at the start of a link. Its pose has both ends.
+    /// It stands at the start of a link. Its pose has both ends, and [`LinkId::leap`] tells a jump
+    /// or a drop.
     LinkReached(AgentId, LinkId),
     /// It has come out at the far end of a link.
     LinkCrossed(AgentId, LinkId),
     /// A request has its [`answer`](super::Navigation::answer), or has failed.
     Answered(QueryId),
-    /// A file can't be read, for this reason. What needs it waits, and it is tried again.
+    /// A file can't be read, for this reason. What needs it waits, and it is tried again. Or
+    /// the generator has failed, or a source can't be built.
     LoadFailed(String),
 }
 

@@ -7,6 +7,7 @@ mod event;
 mod queries;
 pub(crate) mod recording;
 mod saves;
+mod sources;
 mod volume;
 
 pub use agents::Agent;
@@ -49,6 +50,7 @@ pub struct Navigation {
     budget: FrameBudget,
     /// The filters that queries have used, so that a recording names each once.
     filters: Vec<(ProfileId, Filter, ProfileId)>,
+    tape: recording::Tape,
 }
 
 impl Navigation {
@@ -75,7 +77,13 @@ impl Navigation {
     /// If an option is out of range, or a thread can't be started.
     pub fn new(world: World, config: NavigatorConfig) -> Result<Self, Error> {
         let (searcher, navigator) = (world.searcher(), Navigator::new(world, config)?);
-        Ok(Self { navigator, searcher, budget: FrameBudget::default(), filters: Vec::new() })
+        Ok(Self {
+            navigator,
+            searcher,
+            budget: FrameBudget::default(),
+            filters: Vec::new(),
+            tape: recording::Tape::default(),
+        })
     }
 
     /// Runs a frame of `dt` seconds: commits changes, answers requests, moves the agents, and tells

@@ -107,7 +107,7 @@ impl Queries<'_> {
     /// The length of the path between two points; none if there is no path.
     pub fn distance(&mut self, from: [f64; 3], to: [f64; 3]) -> Result<Option<f64>, Error> {
         let path = self.path(from, to)?;
-        Ok(path.status().has_route().then(|| path.length()))
+        Ok((path.status() == Status::Found).then(|| path.length()))
     }
 
     /// The nearest place to stand, `within` a distance: by default the body's radius and a metre.

@@ -2,10 +2,11 @@
 
 use super::Navigation;
 use nav_agent::{Command, Navigator, NavigatorConfig};
-use nav_stream::World;
+use nav_stream::{Source, World};
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeSet;
 use std::io::{self, Write};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 /// The first line of a recording.
 #[derive(Serialize, Deserialize)]
@@ -21,6 +22,69 @@ pub(crate) struct ConfigureOp {
 #[serde(deny_unknown_fields)]
 pub(crate) struct CommandOp {
     pub(crate) command: Command,
+}
+
+/// What a generator has made of a plot, which comes before the command that needed it. A line with
+/// no plot says that there is a generator.
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct LandOp {
+    pub(crate) plot: Option<([i32; 2], Vec<Source>)>,
+}
+
+/// Where the game's thread and a generator's write their lines. It takes none until it is started.
+#[derive(Clone, Default)]
+pub(super) struct Tape(Arc<Mutex<Option<Reel>>>);
+
+struct Reel {
+    out: Box<dyn Write + Send>,
+    failure: Arc<OnceLock<io::Error>>,
+    /// Those that have their line.
+    plots: BTreeSet<[i32; 2]>,
+}
+
+impl Tape {
+    pub(super) fn write_generator(&self) {
+        self.write(|_| Ok(line("land", LandOp { plot: None })?));
+    }
+
+    pub(super) fn write_land(&self, index: [i32; 2], sources: &[Source]) {
+        self.write(|reel| match reel.plots.insert(index) {
+            true => Ok(line("land", LandOp { plot: Some((index, sources.to_vec())) })?),
+            false => Ok(String::new()),
+        });
+    }
+
+    fn start(
+        &self,
+        navigator: &mut Navigator,
+        mut out: impl Write + Send + 'static,
+    ) -> io::Result<Recording> {
+        out.write_all(first_line(navigator).as_bytes())?;
+        let (failure, tape) = (Arc::new(OnceLock::new()), self.clone());
+        *self.lock() =
+            Some(Reel { out: Box::new(out), failure: failure.clone(), plots: BTreeSet::new() });
+        navigator.set_recorder(move |command, _| tape.write(|_| command_line(command)));
+        Ok(Recording(failure))
+    }
+
+    fn write(&self, line: impl FnOnce(&mut Reel) -> io::Result<String>) {
+        if let Some(reel) = self.lock().as_mut().filter(|reel| reel.failure.get().is_none())
+            && let Err(error) = line(reel).and_then(|line| reel.out.write_all(line.as_bytes()))
+        {
+            reel.failure.get_or_init(|| error);
+        }
+    }
+
+    fn lock(&self) -> MutexGuard<'_, Option<Reel>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl std::fmt::Debug for Tape {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Tape").finish_non_exhaustive()
+    }
 }
 
 /// Tells whether a [recording](Navigation::record) is whole.
@@ -52,22 +116,12 @@ impl Recording {
 ///
 /// # Errors
 /// If the first line can't be written. Later failures are kept in the [`Recording`].
-#[cfg_attr(not(feature = "tools"), allow(unreachable_pub, reason = "`script` exports it"))]
+#[cfg(feature = "tools")]
 pub fn record(
     navigator: &mut Navigator,
-    mut out: impl Write + Send + Sync + 'static,
+    out: impl Write + Send + Sync + 'static,
 ) -> io::Result<Recording> {
-    out.write_all(first_line(navigator).as_bytes())?;
-    let failure = Arc::new(OnceLock::new());
-    let recording = Recording(Arc::clone(&failure));
-    navigator.set_recorder(move |command, _| {
-        if failure.get().is_none()
-            && let Err(error) = write_command(&mut out, command)
-        {
-            failure.get_or_init(|| error);
-        }
-    });
-    Ok(recording)
+    Tape::default().start(navigator, out)
 }
 
 impl Navigation {
@@ -77,7 +131,11 @@ impl Navigation {
     /// # Errors
     /// If the first line can't be written. Later failures are kept in the [`Recording`].
     pub fn record(&mut self, out: impl Write + Send + Sync + 'static) -> io::Result<Recording> {
-        record(&mut self.navigator, out)
+        let recording = self.tape.start(&mut self.navigator, out)?;
+        if self.navigator.world().has_generator() {
+            self.tape.write_generator();
+        }
+        Ok(recording)
     }
 }
 
@@ -91,12 +149,12 @@ pub(crate) fn checksum(world: &World) -> String {
     format!("{:032x}", world.checksum())
 }
 
-fn write_command(out: &mut impl Write, command: &Command) -> io::Result<()> {
+fn command_line(command: &Command) -> io::Result<String> {
     let command = match command {
         Command::Load(save) => Command::LoadBytes(std::fs::read(save)?),
         other => other.clone(),
     };
-    out.write_all(line("command", CommandOp { command })?.as_bytes())
+    Ok(line("command", CommandOp { command })?)
 }
 
 fn line(op: &str, fields: impl Serialize) -> serde_json::Result<String> {

@@ -119,6 +119,9 @@ impl Session {
     }
 
     pub(super) fn switch(&mut self, op: SwitchOp) -> Result<Reply> {
+        if self.is_part(&op.id) {
+            return self.order(Change::SwitchPart { name: op.id, present: op.enabled });
+        }
         let link = match self.names.find(&op.id) {
             Some(Handle::Link(link)) => Some(link),
             _ => self.nav.navigator().world().link_named(&op.id),
@@ -128,7 +131,11 @@ impl Session {
     }
 
     pub(super) fn remove(&mut self, op: IdOp) -> Result<Reply> {
+        if self.is_part(&op.id) {
+            return self.order(Change::SwitchPart { name: op.id, present: false });
+        }
         self.apply(match self.names.get(&op.id)? {
+            Handle::Source(source) => Change::RemoveSource(source).into(),
             Handle::Obstacle(obstacle) => Change::RemoveObstacle(obstacle).into(),
             Handle::Link(link) => Change::RemoveLink(link).into(),
             Handle::Agent(agent) => AgentCommand::Remove(agent).into(),
@@ -141,7 +148,7 @@ impl Session {
     }
 
     pub(super) fn commit(&mut self, _: NoFields) -> Result<Reply> {
-        self.order(Command::Commit)
+        self.order(Command::Commit).inspect_err(|_| self.forget_lost_sources())
     }
 
     pub(super) fn save(&mut self, op: SaveOp) -> Result<Reply> {

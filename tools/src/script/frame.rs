@@ -1,6 +1,7 @@
 //! Ops that let time pass, and that measure it.
 
 use super::names::Handle;
+use super::path::with_kind;
 use super::values::{JsonCell, JsonPoint, Whole};
 use super::{NoFields, Reply, Session, micros};
 use anyhow::{Result, bail, ensure};
@@ -118,14 +119,15 @@ impl Session {
             AgentEventKind::Rerouted { remaining } => {
                 json!({ "event": "rerouted", "remaining": remaining })
             }
-            AgentEventKind::LinkReached { link, from, to } => json!({
-                "event": "link_reached",
-                "link": name(link),
-                "from": JsonCell(from),
-                "to": JsonCell(to),
-            }),
+            AgentEventKind::LinkReached { link, from, to } => {
+                let (from, to) = (JsonCell(from), JsonCell(to));
+                with_kind(
+                    json!({ "event": "link_reached", "link": name(link), "from": from, "to": to }),
+                    link,
+                )
+            }
             AgentEventKind::LinkCrossed { link } => {
-                json!({ "event": "link_crossed", "link": name(link) })
+                with_kind(json!({ "event": "link_crossed", "link": name(link) }), link)
             }
             AgentEventKind::Stuck { before } => {
                 json!({ "event": "stuck", "before": JsonCell(before) })
@@ -144,6 +146,7 @@ impl Session {
             frames += 1;
             let failed = |event: &Event| matches!(event, Event::LoadFailed { .. });
             if self.nav.navigator().events().iter().any(failed) {
+                self.forget_lost_sources();
                 break;
             }
         }

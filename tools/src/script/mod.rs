@@ -14,6 +14,7 @@ mod recording;
 mod reply;
 mod requests;
 mod route;
+mod sources;
 mod values;
 mod volumes;
 
@@ -48,12 +49,12 @@ macro_rules! ops {
 
 const OPS: &[(&str, Op)] = ops![
     path snap cast ground_height wall_distance random_points within
-    area volume connect watch add_agent set_agent go place poses
+    add_source area volume connect watch add_agent set_agent go place poses
     route reachable nearest raycast cell
     edit fill revert obstacle link switch remove commit save load
     spawn adjust send group stop teleport push report finish_link agents corners
     request poll anchor budget tick stats
-    configure command
+    configure command land
 ];
 
 /// The fields of an op that has none.
@@ -86,6 +87,7 @@ pub struct Session {
     nav: Navigation,
     router: Router,
     names: Names,
+    plots: sources::Plots,
     /// The library's time in the op that is being run.
     clock: Stopwatch,
 }
@@ -101,6 +103,7 @@ impl Session {
             router: Router::new(&world),
             nav: Navigation::new(world, NavigatorConfig::lockstep(threads))?,
             names: Names::default(),
+            plots: sources::Plots::default(),
             clock: Stopwatch::default(),
         })
     }

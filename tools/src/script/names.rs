@@ -4,7 +4,7 @@ use crate::Loaded;
 use anyhow::{Context, Result, anyhow, bail};
 use nav_agent::{AgentId, AnchorId, Applied, Navigator, QueryId, RequestId};
 use nav_core::LinkId;
-use nav_stream::{ObstacleId, World};
+use nav_stream::{ObstacleId, SourceId, World};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
@@ -17,6 +17,7 @@ pub(super) enum Handle {
     Request(RequestId),
     Anchor(AnchorId),
     Query(QueryId),
+    Source(SourceId),
 }
 
 impl Handle {
@@ -28,13 +29,14 @@ impl Handle {
             Self::Agent(_) => "an agent",
             Self::Request(_) | Self::Query(_) => "a request",
             Self::Anchor(_) => "an anchor",
+            Self::Source(_) => "a source",
         };
         anyhow!("the id {id:?} already names {kind}")
     }
 
     /// Whether a save holds it.
     fn is_saved(self, with_agents: bool) -> bool {
-        matches!(self, Self::Obstacle(_) | Self::Link(_))
+        matches!(self, Self::Obstacle(_) | Self::Link(_) | Self::Source(_))
             || with_agents && matches!(self, Self::Agent(_))
     }
 }
@@ -81,6 +83,7 @@ impl Names {
             Handle::Request(handle) => format!("{handle:?}"),
             Handle::Anchor(handle) => format!("{handle:?}"),
             Handle::Query(handle) => format!("{handle:?}"),
+            Handle::Source(handle) => format!("{handle:?}"),
         })
     }
 
@@ -113,6 +116,11 @@ impl Names {
         }
     }
 
+    pub(super) fn retain(&mut self, keeps: impl Fn(Handle) -> bool) {
+        self.handles.retain(|_, handle| keeps(*handle));
+        self.ids.retain(|handle, _| keeps(*handle));
+    }
+
     /// The ids of what a save holds, to keep in it.
     pub(super) fn to_bytes(&self, with_agents: bool) -> Result<Vec<u8>> {
         let mut script_ids = self.handles.clone();
@@ -124,14 +132,14 @@ impl Names {
     /// returns a line for each that is lost or taken. A game's own save has no ids.
     pub(super) fn restore(&mut self, loaded: &Loaded, navigator: &Navigator) -> Vec<String> {
         let world = navigator.world();
-        self.handles.retain(|_, handle| !handle.is_saved(loaded.has_agents));
-        self.ids.retain(|handle, _| !handle.is_saved(loaded.has_agents));
+        self.retain(|handle| !handle.is_saved(loaded.has_agents));
         let saved: Saved = serde_json::from_slice(&loaded.extra).unwrap_or_default();
         let mut taken = Vec::new();
         for (id, handle) in saved.script_ids {
             let survives = match handle {
                 Handle::Obstacle(obstacle) => world.obstacle(obstacle).is_some(),
                 Handle::Link(link) => world.link(link).is_some(),
+                Handle::Source(source) => world.source(source).is_some(),
                 Handle::Agent(agent) => {
                     loaded.has_agents && navigator.agents().status(agent).is_some()
                 }

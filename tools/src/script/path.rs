@@ -51,9 +51,17 @@ pub(crate) fn path_reply(
         .with("points", path.points())
         .with("length", found(path.length()))
         .with("cost", found(path.cost()));
-    let links =
-        path.links().iter().map(|&(index, id)| json!({ "index": index, "id": link_name(id) }));
+    let links = path
+        .links()
+        .iter()
+        .map(|&(index, id)| with_kind(json!({ "index": index, "id": link_name(id) }), id));
     Ok(if path.links().is_empty() { reply } else { reply.with_each("links", links) })
+}
+
+/// `fields`, with the `kind` of a link that is a jump or a drop.
+pub(super) fn with_kind(mut fields: serde_json::Value, link: LinkId) -> serde_json::Value {
+    link.leap().into_iter().for_each(|leap| fields["kind"] = leap.name().into());
+    fields
 }
 
 impl Session {

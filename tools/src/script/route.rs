@@ -216,6 +216,7 @@ pub(crate) fn status_name(status: Status) -> Result<&'static str> {
         Status::StartBlocked => "start_blocked",
         Status::GoalBlocked => "goal_blocked",
         Status::OutOfBounds => "out_of_bounds",
+        Status::NotGenerated => "not_generated",
         other => bail!("the search ended as {other:?}"),
     })
 }

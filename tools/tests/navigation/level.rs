@@ -1,6 +1,13 @@
+use nav_core::{Cell, Grid, Rect};
+use nav_stream::{ProfileId, StreamConfig, World};
+use serde_json::Value;
+use std::io::{BufRead, Write};
 use std::path::PathBuf;
+use std::sync::{Arc, Mutex};
 use tempfile::TempDir;
+use worldnav::script::Session;
 use worldnav::{AgentId, AgentPose, Config, Event, Navigation, Threads};
+use worldnav::{Geometry, Source, WorldSpec};
 
 pub(crate) const DT: f64 = 0.05;
 pub(crate) const UPSTAIRS: [f64; 3] = [26.3, 3.0, 22.6];
@@ -77,4 +84,67 @@ pub(crate) fn gap(a: [f64; 3], b: [f64; 3]) -> f64 {
 pub(crate) fn assert_at(nav: &Navigation, agent: AgentId, point: [f64; 3], within: f64) {
     let pose = nav.pose(agent).unwrap();
     assert!(gap(pose.at, point) <= within, "not at {point:?}: {pose:?}");
+}
+
+/// Cells of 0.25 m, for a body of radius 0.3 m.
+pub(crate) fn spec() -> WorldSpec {
+    let mut spec = WorldSpec::new("play");
+    (spec.cell_size, spec.profiles[0].body.radius) = (0.25, 0.3);
+    spec
+}
+
+/// A world in lockstep with nothing in it, from -`reach` to `reach` along both level axes.
+pub(crate) fn empty(spec: WorldSpec, reach: f64) -> Navigation {
+    let world = World::empty(spec, [[-reach; 2], [reach; 2]], StreamConfig::default()).unwrap();
+    Navigation::new(world, Config::lockstep(Threads::None)).unwrap()
+}
+
+/// The solid box between two corners.
+pub(crate) fn block(low: [f64; 3], high: [f64; 3]) -> Source {
+    let size = [0, 1, 2].map(|axis| high[axis] - low[axis]);
+    Source::new(Geometry::cuboid(size).unwrap()).at([0, 1, 2].map(|it| low[it].midpoint(high[it])))
+}
+
+/// The replies to a script, and how many are errors.
+pub(crate) fn replies(world: World, script: &str) -> (Vec<Value>, u64) {
+    let mut out = Vec::new();
+    let failures = Session::new(world, 0).unwrap().run(script.as_bytes(), &mut out).unwrap();
+    (out.lines().map(|line| serde_json::from_str(&line.unwrap()).unwrap()).collect(), failures)
+}
+
+/// The cells of `area` in which two worlds differ, in their floors, moves or links. Heights may
+/// differ by the rounding of a bake.
+pub(crate) fn differences(worlds: [&World; 2], area: Rect) -> Vec<Cell> {
+    let mut readers = worlds.map(|world| world.snapshot().reader(ProfileId::DEFAULT));
+    let differs = |&cell: &Cell| {
+        let [(a, low), (b, high)] = readers.each_mut().map(|reader| {
+            let tile = reader.tile(cell.leaf()).unwrap();
+            let links = Vec::from_iter(tile.links().filter(|end| end.here == cell).map(|it| it.id));
+            let open = tile.cost(cell).map(|cost| (cost, tile.moves(cell), links));
+            let height = reader.surface(cell).unwrap().height.filter(|_| open.is_some());
+            (open, height.unwrap_or(0.0))
+        });
+        a != b || (low - high).abs() > 0.07
+    };
+    (0..4).flat_map(|layer| area.cells().map(move |cell| cell.on(layer))).filter(differs).collect()
+}
+
+/// A recording's lines, to read while it goes on.
+#[derive(Clone, Default)]
+pub(crate) struct Lines(Arc<Mutex<Vec<u8>>>);
+
+impl Lines {
+    pub(crate) fn text(&self) -> String {
+        String::from_utf8(self.0.lock().unwrap().clone()).unwrap()
+    }
+}
+
+impl Write for Lines {
+    fn write(&mut self, bytes: &[u8]) -> std::io::Result<usize> {
+        self.0.lock().unwrap().write(bytes)
+    }
+
+    fn flush(&mut self) -> std::io::Result<()> {
+        Ok(())
+    }
 }

@@ -3,8 +3,11 @@
 mod agents;
 mod changes;
 mod engines;
+mod generator;
+mod leaps;
 mod level;
 mod scripts;
+mod sources;
 
 #[allow(dead_code, reason = "its `main` is not called")]
 #[path = "../../examples/walk.rs"]

@@ -1,17 +1,13 @@
-use crate::level::{DT, Level, UPSTAIRS, gap};
+use crate::level::{DT, Level, UPSTAIRS, gap, replies};
 use nav_stream::World;
 use serde_json::{Value, json};
-use worldnav::script::Session;
 use worldnav::{Agent, Filter, Volume};
 
 /// The replies to a script in which no line may fail.
 fn run(level: &Level, script: &str) -> Vec<Value> {
-    let (mut session, mut out) =
-        (Session::new(World::open(level.world()).unwrap(), 0).unwrap(), Vec::new());
-    let failures = session.run(script.as_bytes(), &mut out).unwrap();
-    let out = String::from_utf8(out).unwrap();
-    assert_eq!(failures, 0, "{out}");
-    out.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+    let (replies, failures) = replies(World::open(level.world()).unwrap(), script);
+    assert_eq!(failures, 0, "{replies:?}");
+    replies
 }
 
 fn point(value: &Value) -> [f64; 3] {

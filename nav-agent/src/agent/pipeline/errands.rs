@@ -134,6 +134,16 @@ impl Pipeline {
         self.errands.get(slot).is_some() && self.behaviour.has_fallen_short(slot)
     }
 
+    /// Where each agent is that can't reach its errand's spot, and where that is. Each has its `turn`
+    /// once in a `period`.
+    pub(crate) fn short_of_goals(&self, turn: u64, period: u64) -> Vec<[Cell; 2]> {
+        let mut cursor = Cursor::default();
+        let slots = std::iter::from_fn(|| self.errands.short.next(&mut cursor));
+        let ends =
+            |slot| Some([self.roster.poses[slot].cell, self.errands.get(slot)?.spot?.body.cell]);
+        slots.skip((turn % period) as usize).step_by(period as usize).filter_map(ends).collect()
+    }
+
     /// A change may have moved an errand's spot, or opened a way to it.
     pub(super) fn review_errands(&mut self, change: &Change) {
         let mut cursor = Cursor::default();

@@ -6,11 +6,13 @@ use crate::agent::event::{AgentPose, AgentState, OnLink};
 use crate::agent::floor::{self, Spot};
 use crate::agent::locomotion;
 use crate::agent::slots::Slot;
-use nav_core::{Cell, Pause, Point, Transform};
+use nav_core::{Cell, Leap, Pause, Point, Transform};
 use nav_stream::Reader;
 
 /// The cells of its way over which an agent's rate of climb is measured.
 const CLIMB_SPAN: f64 = 0.05;
+/// The same on a link, as a share of it.
+const CLIMB_SHARE: f64 = 1.0 / 1024.0;
 
 impl Pipeline {
     /// Puts an agent on `spot`, at `height` metres. It keeps its order.
@@ -79,16 +81,21 @@ impl Pipeline {
             let [from, to] =
                 [(at, level), (end, end_level)].map(|it| transform.to_engine(it.0, it.1));
             let progress = crossing.left.map_or(0.0, |left| (1.0 - left / cost).clamp(0.0, 1.0));
+            let (length, rise) = (at.distance(end) * transform.cell_size(), end_level - level);
+            let above = |share: f64| match crossing.link.leap() {
+                Some(_) => Leap::arc(length, rise, share),
+                None => rise * share,
+            };
             if crossing.left.is_some() && crossing.cost > 0.0 {
                 let rate = agent.options.speed / cost;
                 velocity = Point::new((end.x - at.x) * rate, (end.y - at.y) * rate);
-                climb = (end_level - level) * rate;
+                climb = (above(progress) - above(progress - CLIMB_SHARE)) / CLIMB_SHARE * rate;
             }
             if end != at && agent.options.turn_rate.is_none() {
                 facing = Point::new(end.x - at.x, end.y - at.y);
             }
-            (at, level) = (at.towards(end, progress), level + (end_level - level) * progress);
-            OnLink { link: crossing.link, from, to, progress }
+            (at, level) = (at.towards(end, progress), level + above(progress));
+            OnLink { link: crossing.link, leap: crossing.link.leap(), from, to, progress }
         });
         let mut space = self.space;
         space.origin = [0.0; 3];

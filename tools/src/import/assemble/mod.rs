@@ -5,10 +5,10 @@ mod places;
 mod spec;
 mod survey;
 
-use super::config::{SourceConfig, WorldConfig};
+use super::config::{List, SourceConfig, WorldConfig};
 use super::error::{Result, ensure};
 use super::flat::Flat;
-use super::height::{HeightData, Heightmap, Lattice};
+use super::height::{HeightData, Heightmap};
 use super::hole::Hole;
 use super::level::Level;
 use super::load::{Content, LoadedFile};
@@ -17,7 +17,7 @@ use super::mesh::{Mesh, Meshes, Scene};
 use super::stack::LevelSource;
 use super::volume::Volume;
 use nav_core::Cell;
-use nav_stream::geometry::Bodies;
+use nav_stream::geometry::{self, Bodies, Lattice};
 use nav_stream::{CellSource, WorldSpec};
 use placement::{TileSet, area_between, area_of};
 use spec::terrain;
@@ -43,7 +43,12 @@ pub(super) fn assemble(
             .map_err(|error| config.blame(error, source.text_offset()))?;
     }
     assembly.end_scene();
-    let bounds = placement::bounds(assembly.stack.areas())?;
+    let extent =
+        config.extent.map(|corners| assembly.spec.cells_between(corners.0.map(List::numbers)));
+    assembly.stack.extent = extent.transpose()?;
+    assembly.stack.standing = assembly.standing;
+    let bounds =
+        placement::bounds(assembly.stack.areas().into_iter().chain(assembly.stack.extent))?;
     for volume in config.volume.iter().filter(|volume| !volume.get_ref().hole) {
         let (offset, volume) = (volume.span().start, volume.get_ref());
         let terrain = volume.terrain.as_ref().map(|name| terrain(&mut assembly.spec, name));
@@ -57,6 +62,26 @@ pub(super) fn assemble(
     let site = places::Site { source: &stack, bounds, has_meshes: meshes_left > 0, threads };
     places::add(config, &site, &mut spec, &mut notes)?;
     Ok(Level { spec, source: stack, notes, has_meshes: meshes_left > 0 })
+}
+
+/// The one source of `config`, whose `files` these are, for the world `spec`.
+pub(super) fn in_play(
+    config: &WorldConfig,
+    mut files: Vec<LoadedFile>,
+    spec: &WorldSpec,
+) -> Result<nav_stream::Source> {
+    for file in &mut files {
+        if let Content::Mesh(mesh) = &mut file.content {
+            mesh.pose(&config.source[0], spec.space);
+        }
+    }
+    let ((stack, notes, scene, standing, holes, survey), meshes_left) =
+        (Default::default(), files.len());
+    let mut assembly =
+        Assembly { spec: spec.clone(), stack, notes, scene, standing, meshes_left, holes, survey };
+    assembly.add_source(&config.source[0], files)?;
+    assembly.end_scene();
+    assembly.stack.only()?.in_memory(&assembly.spec)
 }
 
 struct Assembly {
@@ -161,10 +186,11 @@ impl Assembly {
         }
         let area = area_between([0, 1].map(|axis| lattice[axis].cells(size[axis])))?;
         let terrain = terrain(&mut self.spec, config.terrain.as_deref().unwrap_or("ground"))?;
-        let water_level = config.water_level.map(|level| level.0 as f32);
+        let water_level = config.water_level.map_or(f32::NEG_INFINITY, |level| level.0 as f32);
         let bodies = Bodies::of(&self.spec);
-        self.stack.push(Heightmap::new(data, area, lattice, terrain, water_level, bodies));
-        self.standing.retain(|meshes| !meshes.overlaps(area));
+        let map = geometry::Heightmap { size, area, lattice, terrain, water_level, bodies };
+        self.stack.push(Heightmap::new(data, map));
+        self.stack.buried += self.standing.extract_if(.., |meshes| meshes.overlaps(area)).count();
         for hole in self.holes.iter().filter_map(|hole| hole.within(area)) {
             self.stack.push(hole);
         }
@@ -175,7 +201,13 @@ impl Assembly {
         let terrains = mesh.terrains().iter().map(|name| terrain(&mut self.spec, name));
         let terrains = terrains.collect::<Result<Vec<_>>>()?;
         self.meshes_left -= 1;
-        self.scene.get_or_insert_default().add(mesh, &terrains, config, &self.spec)
+        self.scene.get_or_insert_default().add(
+            mesh,
+            &terrains,
+            config,
+            &self.spec,
+            &mut self.stack.parts,
+        )
     }
 
     fn end_scene(&mut self) {

@@ -148,6 +148,8 @@ fn profile_of(name: &str, config: &ProfileConfig) -> Profile {
     body.max_slope = config.max_slope.unwrap_or(body.max_slope);
     body.max_step = config.max_step.unwrap_or(body.max_step);
     body.slope_cost = config.slope_cost.unwrap_or(body.slope_cost);
+    body.max_drop = config.max_drop.unwrap_or(body.max_drop);
+    body.max_jump = config.max_jump.unwrap_or(body.max_jump);
     profile.link_kinds = config.link_kinds.clone().map(|kinds| kinds.0);
     profile
 }

@@ -2,7 +2,8 @@
 
 use crate::import::config::SourceConfig;
 use crate::import::error::{Result, ensure};
-use crate::import::height::{Georeference, Lattice};
+use crate::import::height::Georeference;
+use nav_stream::geometry::Lattice;
 
 /// A GeoTIFF on the cells.
 #[derive(Clone, Copy)]

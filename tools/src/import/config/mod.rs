@@ -6,7 +6,7 @@ mod values;
 
 pub(super) use placed::{Location, Placed, position};
 pub(super) use source::{ByteOrder, Channel, Geometry, Kind, SourceConfig};
-pub(super) use values::{Axis, CellSize, CellValue, Color, List, Number};
+pub(super) use values::{Axis, CellSize, CellValue, Color, List, Number, Removable};
 
 use super::error::{ImportError, Place, Result, ensure, fault};
 use super::text;
@@ -45,6 +45,7 @@ pub(super) struct WorldConfig {
     #[serde(alias = "units_per_meter")]
     pub(super) units_per_metre: Option<Number>,
     pub(super) flip_rows: bool,
+    pub(super) extent: Option<List<List<Number, 2>, 2>>,
     pub(super) terrain: BTreeMap<String, TerrainCost>,
     pub(super) source: Vec<SourceConfig>,
     pub(super) profile: BTreeMap<String, ProfileConfig>,
@@ -66,6 +67,8 @@ pub(super) struct ProfileConfig {
     pub(super) max_slope: Option<f64>,
     pub(super) max_step: Option<f64>,
     pub(super) slope_cost: Option<f64>,
+    pub(super) max_drop: Option<f64>,
+    pub(super) max_jump: Option<f64>,
     pub(super) costs: BTreeMap<String, TerrainCost>,
     pub(super) link_kinds: Option<Names>,
 }
@@ -116,6 +119,7 @@ pub(super) struct MarkerConfig {
 /// The keys that each source was given, to refuse those that its kind would ignore.
 #[derive(Deserialize)]
 struct GivenKeys {
+    #[serde(default)]
     source: Vec<BTreeMap<Spanned<String>, IgnoredAny>>,
 }
 
@@ -123,18 +127,25 @@ impl WorldConfig {
     /// Reads a `world.toml`, or makes up the one that holds just the level file at `path`.
     pub(super) fn read(path: &Path) -> Result<Self> {
         if text::ending(path) != "toml" {
-            let source = vec![SourceConfig::of(path.to_owned())];
-            return Ok(Self { source, path: path.to_owned(), ..Self::default() });
+            return Ok(Self::of(SourceConfig::of(path.to_owned())));
         }
         let text = forward_slashes(&text::read_text(path)?);
         text::check_toml_names(&text)?;
         let mut config: Self = parse(&text)?;
-        ensure!(!config.source.is_empty(), "there is no source; add `[[source]]` with a `path`");
+        ensure!(
+            !config.source.is_empty() || config.extent.is_some(),
+            "there is no source; add `[[source]]` with a `path`, or an `extent` to fill in play"
+        );
         for (source, keys) in config.source.iter_mut().zip(parse::<GivenKeys>(&text)?.source) {
             source.path = text::resolve(path, &source.path.to_string_lossy());
             source.given = keys.into_keys().collect();
         }
         Ok(Self { path: path.to_owned(), text: Some(text), ..config })
+    }
+
+    /// One that holds just `source`.
+    pub(super) fn of(source: SourceConfig) -> Self {
+        Self { path: source.path.clone(), source: vec![source], ..Self::default() }
     }
 
     pub(super) fn is_single_file(&self) -> bool {

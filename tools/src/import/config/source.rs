@@ -1,7 +1,7 @@
 //! The keys of a `[[source]]`, and which kinds of source take each.
 
 use super::placed::Location;
-use super::values::{Axis, Color, List, Names, Number};
+use super::values::{Axis, Color, List, Names, Number, Removable};
 use serde::Deserialize;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -43,7 +43,7 @@ impl Kind {
             "colors" | "colours" | "other" => &[Terrain],
             "layers" | "collision_properties" | "tile_shapes" | "subdivide" | "empty" => &[Tiled],
             "up" | "scale" | "rotation" | "offset" | "parts" | "solid" | "rooms" | "max_slope"
-            | "clip" | "mirror" | "geometry" => &[Mesh],
+            | "clip" | "mirror" | "geometry" | "removable" | "name" => &[Mesh],
             _ => &[],
         }
     }
@@ -132,6 +132,8 @@ pub(crate) struct SourceConfig {
     pub(crate) rooms: Option<bool>,
     pub(crate) max_slope: Option<Number>,
     pub(crate) clip: Option<List<Number, 2>>,
+    pub(crate) removable: Option<Removable>,
+    pub(crate) name: Option<String>,
 
     /// The keys that were written, with their places.
     #[serde(skip)]

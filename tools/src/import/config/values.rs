@@ -119,6 +119,27 @@ impl TryFrom<Value> for Names {
     }
 }
 
+/// What of a source can be removed in play.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(try_from = "Value")]
+pub(crate) enum Removable {
+    Whole,
+    /// The pieces whose names fit these patterns, each by itself.
+    Named(Vec<String>),
+}
+
+impl TryFrom<Value> for Removable {
+    type Error = String;
+
+    fn try_from(value: Value) -> Result<Self, String> {
+        match value {
+            Value::Boolean(true) => Ok(Self::Whole),
+            Value::Boolean(false) => Ok(Self::Named(Vec::new())),
+            _ => Names::try_from(value).map(|names| Self::Named(names.0)),
+        }
+    }
+}
+
 /// The vertical axis.
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(rename_all = "lowercase")]

@@ -6,7 +6,7 @@ mod raw;
 mod source;
 mod tiff;
 
-pub(super) use source::{Heightmap, Lattice};
+pub(super) use source::Heightmap;
 pub(super) use tiff::Georeference;
 
 use super::config::{ByteOrder, List};

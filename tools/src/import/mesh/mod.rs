@@ -5,21 +5,19 @@ mod mirror;
 mod obj;
 mod polygon;
 mod scene;
-mod solid;
 
 pub(super) use scene::{Meshes, Scene};
 
-use super::config::{List, SourceConfig};
+use super::config::{List, Removable, SourceConfig};
 use super::error::{ImportError, Result, ensure, fault};
 use super::job::Job;
 use super::names::{IGNORE, NameTable};
 use super::text;
 use nav_core::{Space, Transform, Up};
+use nav_stream::geometry::{Facet, Vertex, cells_under, mark_solids, normal};
+use std::collections::{BTreeMap, HashMap};
 
 const MAX_TRIANGLES: usize = 1 << 26;
-/// A mesh must reach this far into a cell to cover it, so that one that ends on a line between
-/// cells doesn't spill over it by rounding.
-const SLACK: f64 = 1.0 / 256.0;
 
 fn too_many_triangles() -> ImportError {
     fault!(
@@ -27,26 +25,14 @@ fn too_many_triangles() -> ImportError {
     )
 }
 
-type Vertex = [f64; 3];
-
-/// A triangle, anticlockwise as seen from outside.
-#[derive(Clone, Copy, Debug)]
-struct Face {
-    corners: [u32; 3],
-    /// Which object of the file it belongs to.
-    object: u32,
-    /// An index into [`Mesh::terrains`].
-    terrain: u16,
-    /// Whether it bounds a closed solid.
-    solid: bool,
-}
-
 /// The triangles of one file.
 #[derive(Debug, Default)]
 pub(super) struct Mesh {
     vertices: Vec<Vertex>,
-    faces: Vec<Face>,
+    /// Their terrains and parts are numbers in the next two.
+    faces: Vec<Facet>,
     terrains: Vec<String>,
+    removable: Vec<String>,
     /// glTF is in metres with Y up. OBJ is in whatever the engine uses.
     is_gltf: bool,
 }
@@ -56,9 +42,19 @@ struct Builder<'a> {
     mesh: Mesh,
     parts: NameTable<'a>,
     default_terrain: &'a str,
+    /// The name of the whole file if it is removable, and else the patterns of what is.
+    whole: Option<String>,
+    removable: NameTable<'a>,
+    /// The number of each removable part so far.
+    numbers: HashMap<String, u32>,
 }
 
 impl Builder<'_> {
+    /// Whether `name` bears on what lies under the node that has it.
+    fn is_wanted(&mut self, name: &str) -> bool {
+        self.parts.terrain(&[name]).is_some() | self.removable.terrain(&[name]).is_some()
+    }
+
     /// Adds a part that goes by `names`. The corners of `triangles` must be among `vertices`.
     fn add(
         &mut self,
@@ -81,11 +77,19 @@ impl Builder<'_> {
             mesh.terrains.push(name.to_owned());
             mesh.terrains.len() - 1
         });
+        let mut fitting = names.iter().filter(|name| self.removable.terrain(&[name]).is_some());
+        let part = self.whole.as_deref().or(fitting.next().copied()).map_or(0, |name| {
+            *self.numbers.entry(name.into()).or_insert_with(|| {
+                mesh.removable.push(name.into());
+                mesh.removable.len() as u32
+            })
+        });
         let first = mesh.vertices.len() as u32;
         mesh.vertices.extend_from_slice(vertices);
-        mesh.faces.extend(triangles.iter().map(|corners| Face {
+        mesh.faces.extend(triangles.iter().map(|corners| Facet {
             corners: corners.map(|corner| first + corner),
             object: object as u32,
+            part,
             terrain: terrain as u16,
             solid: false,
         }));
@@ -96,7 +100,18 @@ impl Builder<'_> {
 pub(super) fn load(job: &mut Job) -> Result<Mesh> {
     let config = job.config;
     ensure!(config.scale.is_none_or(|scale| scale.0 > 0.0), "`scale` must be above 0");
+    let stem = || job.path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+    let (whole, patterns) = match &config.removable {
+        Some(Removable::Whole) => (Some(config.name.clone().unwrap_or_else(stem)), BTreeMap::new()),
+        Some(Removable::Named(all)) => {
+            (None, all.iter().map(|it| (it.clone(), String::new())).collect())
+        }
+        None => (None, BTreeMap::new()),
+    };
     let mut builder = Builder {
+        whole,
+        removable: NameTable::new(&patterns),
+        numbers: HashMap::new(),
         mesh: Mesh::default(),
         parts: NameTable::new(&config.parts),
         default_terrain: config.terrain.as_deref().unwrap_or("ground"),
@@ -110,13 +125,14 @@ pub(super) fn load(job: &mut Job) -> Result<Mesh> {
         obj::read(job, &bytes, &mut builder)?;
     }
     builder.parts.check_all_found("parts", &mut job.notes)?;
+    builder.removable.check_all_found("removable", &mut job.notes)?;
     let mut mesh = Mesh { is_gltf, ..builder.mesh };
     ensure!(
         !mesh.faces.is_empty(),
         "there are no triangles; export the level's faces, not only points or lines"
     );
     if config.solid.unwrap_or(true) {
-        solid::mark(&mesh.vertices, &mut mesh.faces, config.rooms.unwrap_or(true));
+        mark_solids(&mesh.vertices, &mut mesh.faces, config.rooms.unwrap_or(true));
     }
     Ok(mesh)
 }
@@ -153,7 +169,8 @@ impl Mesh {
     /// The least column and row that it reaches into.
     pub(super) fn top_left(&self, transform: &Transform) -> [f64; 2] {
         let [a, b] = self.bounds().map(|corner| transform.to_point(corner));
-        [a.x.min(b.x), a.y.min(b.y)].map(|least| (least + SLACK).floor())
+        let cells = cells_under(extent([a, b].map(|it| [it.x, it.y, 0.0])));
+        [cells.x0.into(), cells.y0.into()]
     }
 }
 
@@ -170,15 +187,10 @@ fn minus(a: Vertex, b: Vertex) -> Vertex {
     [a[0] - b[0], a[1] - b[1], a[2] - b[2]]
 }
 
+fn cross(a: Vertex, b: Vertex) -> Vertex {
+    normal([[0.0; 3], a, b])
+}
+
 fn dot(a: Vertex, b: Vertex) -> f64 {
     a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
-}
-
-fn cross(a: Vertex, b: Vertex) -> Vertex {
-    [a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]]
-}
-
-/// Twice as long as the triangle's area.
-fn normal([a, b, c]: [Vertex; 3]) -> Vertex {
-    cross(minus(b, a), minus(c, a))
 }

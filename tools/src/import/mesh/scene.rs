@@ -1,12 +1,12 @@
 //! Meshes in their places. They are voxelised patch by patch, when the bake asks for it.
 
-use super::{Mesh, SLACK, Vertex, dot, extent, normal};
+use super::{Mesh, Vertex, dot, extent, normal};
 use crate::import::config::{List, SourceConfig};
 use crate::import::error::{Result, ensure, fault};
 use crate::import::stack::{Digest, Source, Underlay};
-use nav_core::{Cell, MAX_COORDINATE, MAX_LAYERS, Patch, Rect, Surface, Terrain, Up};
-use nav_stream::WorldSpec;
-use nav_stream::geometry::{Bodies, TooManyFloors, Triangle, TriangleMesh, voxelise};
+use nav_core::{Cell, MAX_COORDINATE, MAX_LAYERS, Patch, Point, Rect, Surface, Terrain, Up};
+use nav_stream::geometry::{Bodies, TooManyFloors, Triangle, TriangleMesh, cells_under, voxelise};
+use nav_stream::{Geometry, WorldSpec};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -18,7 +18,7 @@ const MAX_HEIGHT: f64 = 1e6;
 /// Meshes that follow one another among the sources.
 #[derive(Default)]
 pub(crate) struct Meshes {
-    triangles: TriangleMesh,
+    pub(crate) triangles: TriangleMesh,
     /// The cells round each mesh, and its file.
     files: Vec<(Rect, PathBuf)>,
 }
@@ -39,13 +39,15 @@ impl Meshes {
         self.files.iter().any(|(own, _)| own.intersection(area).is_some())
     }
 
-    /// `terrains` are those that [`Mesh::terrains`] names.
+    /// `terrains` are those that [`Mesh::terrains`] names. Its removable parts join those of the
+    /// same names in `parts`.
     pub(crate) fn add(
         &mut self,
         mesh: Mesh,
         terrains: &[Terrain],
         config: &SourceConfig,
         spec: &WorldSpec,
+        parts: &mut Vec<(String, Rect)>,
     ) -> Result<()> {
         ensure!(
             config.cell().is_none_or(|at| at.layer == 0),
@@ -59,7 +61,8 @@ impl Meshes {
             [point.x + shift[0], point.y + shift[1], transform.to_height(position)]
         };
         let area = area_of(extent(mesh.bounds().map(to_cells)));
-        self.files.push((area.map_err(|error| error.in_file(&config.path))?, config.path.clone()));
+        let whole = area.map_err(|error| error.in_file(&config.path))?;
+        self.files.push((whole, config.path.clone()));
         let first = self.triangles.vertices.len() as u32;
         self.triangles.vertices.extend(mesh.vertices.into_iter().map(to_cells));
 
@@ -69,18 +72,31 @@ impl Meshes {
         let flattest = libm::cos((max_slope + 0.01).to_radians());
         let [lowest, highest] = config.clip.map_or([-MAX_HEIGHT, MAX_HEIGHT], List::numbers);
         ensure!(lowest <= highest, "`clip` must give the lower height first");
-        // Columns, rows and heights are a mirror image of some engines' axes.
-        let is_mirrored = (spec.space.up == Up::Y) != spec.space.flip_rows;
+        let mut numbers = vec![None; mesh.removable.len()];
         for face in mesh.faces {
-            let [a, b, c] = face.corners.map(|corner| first + corner);
-            let corners = if is_mirrored { [a, c, b] } else { [a, b, c] };
+            let corners = wound(face.corners.map(|corner| first + corner), spec);
             let points = corners.map(|corner| self.triangles.vertices[corner as usize]);
             let normal = normal(
                 points.map(|[x, y, height]| [x * spec.cell_size, y * spec.cell_size, height]),
             );
             let [low, high] = extent(points);
             let is_clipped = low[2] > highest || high[2] < lowest;
+            let part = face.part.checked_sub(1).map_or(0, |own| {
+                let (name, area) = (&mesh.removable[own as usize], cells_under([low, high]));
+                // An upright face on the mesh's far edge lies just outside its cells.
+                let corner = |x, y| whole.nearest(Cell::new(x, y));
+                let area = Rect::spanning(corner(area.x0, area.y0), corner(area.x1, area.y1));
+                let index = *numbers[own as usize].get_or_insert_with(|| {
+                    parts.iter().position(|(known, _)| known == name).unwrap_or_else(|| {
+                        parts.push((name.clone(), area));
+                        parts.len() - 1
+                    })
+                });
+                parts[index].1 = parts[index].1.union(area);
+                index as u32 + 1
+            });
             self.triangles.push(Triangle {
+                part,
                 corners,
                 terrain: (!is_clipped).then_some(terrains[usize::from(face.terrain)]),
                 is_solid: face.solid,
@@ -103,9 +119,12 @@ fn area_of([low, high]: [Vertex; 2]) -> Result<Rect> {
         reach(0).max(reach(1)) <= MAX_COORDINATE.into() && reach(2) <= MAX_HEIGHT,
         "the mesh lies too far from the origin; set `origin` or `offset`, or delete stray vertices"
     );
-    let [x0, y0] = [0, 1].map(|axis| (low[axis] + SLACK).floor() as i32);
-    let [x1, y1] = [0, 1].map(|axis| (high[axis] - SLACK).floor() as i32);
-    Ok(Rect::new(x0, y0, x1.max(x0), y1.max(y0)))
+    Ok(cells_under([low, high]))
+}
+
+/// Columns, rows and heights are a mirror image of some engines' axes.
+fn wound([a, b, c]: [u32; 3], spec: &WorldSpec) -> [u32; 3] {
+    if (spec.space.up == Up::Y) != spec.space.flip_rows { [a, c, b] } else { [a, b, c] }
 }
 
 impl Scene {
@@ -160,11 +179,28 @@ impl Source for Scene {
             for triangle in mesh.near(area.grown(self.bodies.influence() + 1)) {
                 let bytes = mesh.corners(triangle).map(|point| point.map(f64::to_le_bytes));
                 digest.add_bytes(bytes.as_flattened().as_flattened());
-                let Triangle { terrain, is_solid, is_wall, .. } = *triangle;
+                let Triangle { terrain, is_solid, is_wall, part, .. } = *triangle;
+                digest.add_bytes(&part.to_le_bytes());
                 digest.add_bytes(&[terrain.is_some(), is_solid, is_wall].map(u8::from));
                 digest.add_bytes(&[terrain.unwrap_or_default().0]);
             }
         }
+    }
+
+    fn is_scene(&self) -> bool {
+        true
+    }
+
+    fn in_memory(&self, spec: &WorldSpec) -> Result<nav_stream::Source> {
+        let (mesh, transform) = (&self.meshes[0].triangles, spec.transform());
+        let vertices = mesh
+            .vertices
+            .iter()
+            .map(|&[x, y, height]| transform.to_engine(Point::new(x, y), height));
+        let triangles =
+            mesh.triangles().iter().map(|&it| Triangle { corners: wound(it.corners, spec), ..it });
+        Ok(Geometry::of_triangles(vertices.collect(), triangles.collect(), spec.terrains.clone())?
+            .into())
     }
 
     fn advice(&self) -> &'static str {

@@ -34,7 +34,7 @@ const HULL: &str = "warning: convex colliders are baked as their meshes, which a
 struct Visit<'a> {
     index: usize,
     matrix: Matrix,
-    /// Those of its own and its ancestors' names that `parts` has a terrain for.
+    /// Those of its own and its ancestors' names that `parts` or `removable` knows.
     names: Vec<&'a str>,
     is_hidden: bool,
     is_static: bool,
@@ -126,9 +126,7 @@ impl<'a> Reader<'a, '_, '_> {
             let seen = std::mem::replace(&mut visited[index], true);
             ensure!(!seen, "node {index} has two parents or is its own; export the file again");
             visit.matrix = visit.matrix.after(Matrix::of_node(node));
-            visit.names.extend(
-                node.name.as_deref().filter(|name| self.builder.parts.terrain(&[name]).is_some()),
-            );
+            visit.names.extend(node.name.as_deref().filter(|name| self.builder.is_wanted(name)));
             visit.is_hidden |=
                 node.extensions.visibility.as_ref().is_some_and(|it| it.visible == Some(false));
             visit.is_static = collider::is_static(node).unwrap_or(visit.is_static);

@@ -1,14 +1,30 @@
 //! Finds the closed solids of a mesh, so that the floor inside a crate or a pillar isn't walkable.
 
-use super::{Face, Vertex, cross, dot, minus, normal};
-use std::collections::HashMap;
+use super::Vertex;
+use super::face::normal;
+use hashbrown::HashMap;
 use std::hash::Hash;
 use twox_hash::XxHash3_128;
 
 /// A vertex this near to an edge, as a share of the edge's length, lies on it.
 const ON_EDGE: f64 = 1e-3;
 
-/// Sets [`Face::solid`] on every connected surface that has no holes and faces outward.
+/// A triangle of a model, anticlockwise as seen from outside.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Facet {
+    /// Indices of the model's vertices.
+    pub corners: [u32; 3],
+    /// Which object of the model it belongs to.
+    pub object: u32,
+    /// The removable part that it belongs to, counted from 1. No solid spans two.
+    pub part: u32,
+    /// The model's own number for its terrain.
+    pub terrain: u16,
+    /// Whether it bounds a closed solid.
+    pub solid: bool,
+}
+
+/// Sets [`Facet::solid`] on every connected surface that has no holes and faces outward.
 ///
 /// Exporters split vertices along seams and materials, so surfaces may close only once vertices
 /// at one position count as one. But that can also tie a solid to an open surface that touches
@@ -16,21 +32,23 @@ const ON_EDGE: f64 = 1e-3;
 ///
 /// A closed surface that faces inward is left alone if there are `rooms`. If not, it is a solid that
 /// was exported inside out, and is turned round.
-pub(super) fn mark(vertices: &[Vertex], faces: &mut [Face], rooms: bool) {
+pub fn mark_solids(vertices: &[Vertex], faces: &mut [Facet], rooms: bool) {
     // Adding zero makes -0 and 0 the same.
     let position =
         |corner: u32| vertices[corner as usize].map(|value| (value as f32 + 0.0).to_bits());
     mark_closed(vertices, faces, &(0..vertices.len() as u32).collect::<Vec<_>>(), rooms);
-    let by_object = merge(vertices.len(), faces, |face, corner| (face.object, position(corner)));
+    let by_object =
+        merge(vertices.len(), faces, |face, corner| (face.part, face.object, position(corner)));
     mark_closed(vertices, faces, &by_object, rooms);
     if faces.iter().any(|face| face.object != faces[0].object) {
-        let by_position = merge(vertices.len(), faces, |_, corner| position(corner));
+        let by_position =
+            merge(vertices.len(), faces, |face, corner| (face.part, position(corner)));
         mark_closed(vertices, faces, &by_position, rooms);
     }
 }
 
 /// For each vertex of the faces that aren't solid yet, the first one that has its key.
-fn merge<K: Hash + Eq>(count: usize, faces: &[Face], key: impl Fn(&Face, u32) -> K) -> Vec<u32> {
+fn merge<K: Hash + Eq>(count: usize, faces: &[Facet], key: impl Fn(&Facet, u32) -> K) -> Vec<u32> {
     let (mut merged, mut firsts) = (vec![u32::MAX; count], HashMap::new());
     for face in faces.iter().filter(|face| !face.solid) {
         for corner in face.corners {
@@ -42,8 +60,8 @@ fn merge<K: Hash + Eq>(count: usize, faces: &[Face], key: impl Fn(&Face, u32) ->
     merged
 }
 
-fn mark_closed(vertices: &[Vertex], faces: &mut [Face], merged: &[u32], rooms: bool) {
-    let corners = |face: &Face| face.corners.map(|corner| merged[corner as usize]);
+fn mark_closed(vertices: &[Vertex], faces: &mut [Facet], merged: &[u32], rooms: bool) {
+    let corners = |face: &Facet| face.corners.map(|corner| merged[corner as usize]);
     let mut surfaces = Sets((0..vertices.len() as u32).collect());
     for [a, b, c] in faces.iter().filter(|face| !face.solid).map(corners) {
         surfaces.join(a, b);
@@ -138,6 +156,18 @@ fn signed_hash([from, to]: [u32; 2]) -> u64 {
     let hash =
         |edge: [u32; 2]| XxHash3_128::oneshot(edge.map(u32::to_le_bytes).as_flattened()) as u64;
     hash([from, to]).wrapping_sub(hash([to, from]))
+}
+
+fn minus(a: Vertex, b: Vertex) -> Vertex {
+    [a[0] - b[0], a[1] - b[1], a[2] - b[2]]
+}
+
+fn dot(a: Vertex, b: Vertex) -> f64 {
+    a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
+}
+
+fn cross(a: Vertex, b: Vertex) -> Vertex {
+    normal([[0.0; 3], a, b])
 }
 
 /// Disjoint sets: each number's parent.

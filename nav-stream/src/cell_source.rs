@@ -1,6 +1,7 @@
 //! Where a bake gets its cells.
 
 use crate::SourceError;
+use crate::geometry::TriangleMesh;
 use nav_core::{Cell, Patch, Rect};
 
 /// The cells of a level, read piece by piece so that no bake needs them all in memory.
@@ -54,6 +55,30 @@ pub trait CellSource: Sync {
     /// With none, the default, a rebake computes the area again.
     fn fingerprint(&self, _area: Rect) -> Option<u128> {
         None
+    }
+
+    /// Room for geometry that is added in play, which the world's bounds will hold. With it, a
+    /// source needs no areas. Default none.
+    fn extent(&self) -> Option<Rect> {
+        None
+    }
+
+    /// The triangles that [`read`](Self::read) stands on the ground.
+    #[doc(hidden)]
+    fn meshes(&self) -> Vec<&TriangleMesh> {
+        Vec::new()
+    }
+
+    /// The name of each removable part of those, and the cells that it covers.
+    #[doc(hidden)]
+    fn parts(&self) -> Vec<(String, Rect)> {
+        Vec::new()
+    }
+
+    /// Like [`read`](Self::read), without the meshes.
+    #[doc(hidden)]
+    fn read_ground(&self, patch: &mut Patch) -> Result<(), SourceError> {
+        self.read(patch)
     }
 }
 
