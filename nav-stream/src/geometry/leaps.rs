@@ -88,7 +88,7 @@ impl Site<'_> {
     }
 
     /// From each cell on the rim of a floor to the first floor beyond it, in each direction. The
-    /// shortest near the leaf's middle come last.
+    /// shortest from the cell nearest to the leaf's middle comes last.
     fn candidates(&self, origin: Leaf) -> Vec<[Cell; 2]> {
         let (tile, mut found) = (self.tile(origin.origin()), Vec::new());
         for layer in 0..tile.layers() {
@@ -109,8 +109,8 @@ impl Site<'_> {
         }
         let middle = origin.origin().offset(LEAF_SIDE / 2, LEAF_SIDE / 2);
         found.sort_unstable_by_key(|&[from, to]| {
-            let length = from.centre().distance(to.centre());
-            std::cmp::Reverse((from.steps_to(middle) / 4, length.to_bits(), from, to))
+            let lengths = [middle, to].map(|cell| from.centre().distance(cell.centre()).to_bits());
+            std::cmp::Reverse((lengths, from, to))
         });
         found
     }
