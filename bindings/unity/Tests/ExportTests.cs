@@ -1,3 +1,4 @@
+using System;
 using static WorldNav.Tests.Program;
 
 namespace WorldNav.Tests
@@ -34,7 +35,14 @@ namespace WorldNav.Tests
                     ExpectNear((searcher.Position(world.Locate(spot)) - spot).Length, 0, "the gap to the ground", 0.01);
                 ExpectNear(searcher.Raycast(Ground(-8, 60), Ground(8, 60)).End.X, -1, "the wall's X", 0.5);
                 ExpectNear(searcher.Raycast(Ground(10, 55), Ground(10, 70)).End.Z, 64, "the pillar's Z", 0.5);
-                Expect(searcher.Snap(Ground(15.5, 45.5), 0) == null, "the hole is a hole");
+                // The hole's squares reach from 14 to 18 along X, and from 44 to 48 along Z.
+                foreach (double side in new[] { -1.0, 1.0 })
+                {
+                    Func<double, double, bool> isGround = (x, z) =>
+                        searcher.Describe(world.CellAt(Ground(16 + side * x, 46 + side * z))).Passable;
+                    Expect(!isGround(2, 0) && !isGround(0, 2) && !isGround(2, 2), "the hole reaches its rim");
+                    Expect(isGround(2.5, 0) && isGround(0, 2.5), "and no farther");
+                }
                 Expect(searcher.IsReachable(world.Locate(Ground(-8, 60)), world.Locate(Ground(8, 60))), "there is a way round");
             }
         }

@@ -43,6 +43,8 @@ namespace WorldNav.Tests
                     break;
                 default:
                     WorldTests.Run();
+                    PointTests.Run();
+                    ComponentTests.Run();
                     ExportTests.CheckBaked("hill");
                     break;
             }

@@ -1,6 +1,5 @@
 using System;
 using System.Collections.Generic;
-using System.IO;
 using System.Linq;
 using System.Text;
 using System.Threading;
@@ -213,17 +212,6 @@ namespace WorldNav.Tests
                 return refusal.Message;
             }
             throw new InvalidOperationException($"failed: the call gives {status}");
-        }
-
-        private sealed class FolderReader : IWorldReader
-        {
-            private readonly string folder;
-
-            public FolderReader(string folder) => this.folder = folder;
-
-            public long Length(string name) => new FileInfo(Path.Combine(folder, name)).Length;
-
-            public Stream Open(string name) => File.OpenRead(Path.Combine(folder, name));
         }
     }
 }

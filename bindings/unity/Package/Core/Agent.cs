@@ -48,6 +48,59 @@ namespace WorldNav
             }
         }
 
+        /// <summary>Where it is, which way it faces, and how far along a link it is.</summary>
+        public AgentPose Pose
+        {
+            get
+            {
+                AgentPose pose;
+                World.Check(Native.worldnav_get_pose(World.Id, Id, &pose));
+                return pose;
+            }
+        }
+
+        /// <summary>Sends it exactly to a point, or as near as it can get. It reads no file.</summary>
+        public void Go(Vec3 goal)
+        {
+            var id = Id;
+            World.Check(Native.worldnav_agents_go(World.Id, &id, &goal, (UIntPtr)1));
+        }
+
+        /// <summary>Gives it any order. A patrol, and the choice of the nearest, need their points.</summary>
+        public void Give(Order order, Vec3[] points = null)
+        {
+            fixed (Vec3* first = points)
+            {
+                order.Points = first;
+                order.PointCount = Native.Count(points);
+                World.Check(Native.worldnav_agent_order(World.Id, Id, &order));
+            }
+        }
+
+        /// <summary>
+        /// Tells where the game has moved an external agent's feet, or puts any other there. It keeps its
+        /// order. False if no floor is near, and nothing has changed.
+        /// </summary>
+        public bool Place(Vec3 feet)
+        {
+            var id = Id;
+            if (!Native.IsFound(Native.worldnav_agents_place(World.Id, &id, &feet, (UIntPtr)1)))
+                return false;
+            if (!options.External)
+                Jump(WorldNav.Status.Ok);
+            return true;
+        }
+
+        /// <summary>Turns it at once.</summary>
+        public void Face(Vec3 direction) => World.Check(Native.worldnav_agent_face(World.Id, Id, direction));
+
+        /// <summary>Multiplies its speed on a terrain.</summary>
+        public void SetTerrainSpeed(string terrain, double factor)
+        {
+            fixed (byte* text = Native.Utf8(terrain))
+                World.Check(Native.worldnav_agent_set_terrain_speed(World.Id, Id, text, factor));
+        }
+
         /// <summary>The corners ahead of it.</summary>
         public Results<Corner> GetCorners()
         {

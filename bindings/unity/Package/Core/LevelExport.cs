@@ -13,12 +13,13 @@ namespace WorldNav
     public sealed class LevelExport
     {
         private const int CapsuleSides = 12, CapsuleRings = 3;
-        private const float Hole = -1;
+        /// <summary>A hole reaches this many cells past its squares, so that no ground is left on its rim or between two.</summary>
+        private const double HoleMargin = 0.01;
         private static readonly int[] BoxFaces = { 0, 1, 3, 2, 4, 5, 7, 6, 0, 1, 5, 4, 2, 3, 7, 6, 0, 2, 6, 4, 1, 3, 7, 5 };
 
         private readonly string folder;
         private readonly double cellSize;
-        private readonly StringBuilder terrains = new StringBuilder(), meshes = new StringBuilder();
+        private readonly StringBuilder terrains = new StringBuilder(), holes = new StringBuilder(), meshes = new StringBuilder();
         private Vec3 origin;
         private int terrainCount, vertexCount;
 
@@ -45,14 +46,15 @@ namespace WorldNav
                 for (int z = 0; z < rows; z++)
                 {
                     for (int x = 0; x < columns; x++)
-                        raw.Write(surface[Math.Min(z, rows - 2), Math.Min(x, columns - 2)] ? heights[z, x] : Hole);
+                        raw.Write(heights[z, x]);
                 }
             }
             var at = (corner - origin) * (1 / cellSize);
-            terrains.Append(Invariant($"\n[[source]]\npath = \"{file}\"\nsize = [{columns}, {rows}]\nno_data = {Hole}\n"))
+            terrains.Append(Invariant($"\n[[source]]\npath = \"{file}\"\nsize = [{columns}, {rows}]\n"))
                 .Append(Invariant($"at = [{(long)Math.Floor(at.X)}, {(long)Math.Floor(at.Z)}]\n"))
                 .Append(Invariant($"spacing = [{size.X / (columns - 1):R}, {size.Z / (rows - 1):R}]\n"))
                 .Append(Invariant($"height_range = [{corner.Y:R}, {corner.Y + size.Y:R}]\n"));
+            AddHoles(corner, size.X / (columns - 1), size.Z / (rows - 1), surface);
         }
 
         /// <summary>Adds triangles, which are inside out if a transform has <paramref name="mirrored"/> them.</summary>
@@ -108,7 +110,7 @@ namespace WorldNav
                 File.WriteAllText(Path.Combine(folder, "colliders.obj"), meshes.ToString());
                 toml.Append("\n[[source]]\npath = \"colliders.obj\"\n");
             }
-            toml.Append(Invariant($"\n[profile.default]\nradius = {radius:G6}\nheight = {height:G6}\n"))
+            toml.Append(holes).Append(Invariant($"\n[profile.default]\nradius = {radius:G6}\nheight = {height:G6}\n"))
                 .Append(Invariant($"max_slope = {maxSlope:G6}\nmax_step = {maxStep:G6}\n"));
             string path = Path.Combine(folder, "world.toml");
             File.WriteAllText(path, toml.ToString());
@@ -118,6 +120,32 @@ namespace WorldNav
         /// <summary>A name that can't end its line or string.</summary>
         private static string Plain(string name) =>
             string.Concat(name.Select(letter => char.IsLetterOrDigit(letter) || letter == '-' ? letter : '_'));
+
+        /// <summary>Covers the squares without a surface by rectangles. A missing sample would take four squares.</summary>
+        private void AddHoles(Vec3 corner, double width, double depth, bool[,] surface)
+        {
+            var isDone = (bool[,])surface.Clone();
+            int rows = surface.GetLength(0), columns = surface.GetLength(1);
+            double margin = HoleMargin * cellSize;
+            for (int z = 0; z < rows; z++)
+            {
+                for (int x = 0; x < columns; x++)
+                {
+                    if (isDone[z, x])
+                        continue;
+                    int endX = x, endZ = z;
+                    while (endX < columns && !isDone[z, endX])
+                        endX++;
+                    var run = Enumerable.Range(x, endX - x).ToList();
+                    for (; endZ < rows && run.TrueForAll(column => !isDone[endZ, column]); endZ++)
+                        run.ForEach(column => isDone[endZ, column] = true);
+                    holes.Append("\n[[volume]]\nhole = true\nrect = { engine = [")
+                        .Append(Invariant($"{corner.X + x * width - margin:R}, {corner.Z + z * depth - margin:R}, "))
+                        .Append(Invariant($"{corner.X + endX * width + margin:R}, {corner.Z + endZ * depth + margin:R}"))
+                        .Append("] }\n");
+                }
+            }
+        }
 
         /// <summary>Adds faces of four corners, each turned away from the centre.</summary>
         private void AddConvex(string name, Vec3 centre, Vec3[] vertices, int[] faces)

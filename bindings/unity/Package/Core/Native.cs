@@ -37,6 +37,8 @@ namespace WorldNav
 
         public static byte Flag(bool value) => value ? (byte)1 : (byte)0;
 
+        public static UIntPtr Count(Array items) => (UIntPtr)(items?.Length ?? 0);
+
         public static byte[] Utf8(string text)
         {
             // The library would read only as far as the zero, and so name something else.

@@ -3,13 +3,14 @@ using System;
 namespace WorldNav
 {
     /// <summary>
-    /// Answers queries at once, reads the files that they need, and holds one route. Keep one for
-    /// each thread that asks.
+    /// Answers queries at once, reads the files that they need, and holds one route and one answer.
+    /// Keep one for each thread that asks.
     /// </summary>
     public sealed unsafe class Searcher : IDisposable
     {
         private readonly OwnedHandle handle;
         private readonly Results<Vec3> points = new Results<Vec3>();
+        private readonly Results<AnswerPoint> answerPoints = new Results<AnswerPoint>();
         private readonly Results<Waypoint> waypoints = new Results<Waypoint>();
 
         /// <summary>A searcher for a world.</summary>
@@ -26,6 +27,32 @@ namespace WorldNav
 
         /// <summary>Frees it.</summary>
         public void Dispose() => handle.Dispose();
+
+        /// <summary>Answers a query about points, and holds the answer's own.</summary>
+        public Answer Ask(Query query, Vec3[] goals = null)
+        {
+            Answer answer;
+            fixed (Vec3* first = goals)
+            {
+                query.Goals = first;
+                query.GoalCount = Native.Count(goals);
+                handle.Check(Native.worldnav_ask(Id, &query, &answer));
+            }
+            return answer;
+        }
+
+        /// <summary>The points of the held answer. It reads no file.</summary>
+        public Results<AnswerPoint> GetAnswerPoints()
+        {
+            UIntPtr count;
+            Status status;
+            do
+            {
+                fixed (AnswerPoint* buffer = answerPoints.Items)
+                    status = Native.worldnav_get_answer_points(Id, buffer, answerPoints.Capacity, &count);
+            } while (!answerPoints.Accept(status, count));
+            return answerPoints;
+        }
 
         /// <summary>Finds a route, and holds it.</summary>
         public Route FindRoute(Cell from, Cell to, RouteOptions? options = null) => FindRoute(from, &to, 1, options);

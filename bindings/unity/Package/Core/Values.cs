@@ -40,6 +40,13 @@ namespace WorldNav
         }
     }
 
+    public partial struct Area
+    {
+        /// <summary>The cell inside that is nearest to another.</summary>
+        public Cell Nearest(Cell cell) =>
+            new Cell(Math.Min(Math.Max(cell.X, X0), X1), Math.Min(Math.Max(cell.Y, Y0), Y1), cell.Layer);
+    }
+
     public unsafe partial struct WorldOptions
     {
         /// <summary>The defaults. Start from these.</summary>
@@ -107,6 +114,80 @@ namespace WorldNav
                 Native.Check(Native.worldnav_draw_options_init(&options, (UIntPtr)sizeof(DrawOptions)));
                 return options;
             }
+        }
+    }
+
+    public unsafe partial struct Order
+    {
+        /// <summary>The defaults. Start from these.</summary>
+        public static Order Default
+        {
+            get
+            {
+                Order value;
+                Native.Check(Native.worldnav_order_init(&value, (UIntPtr)sizeof(Order)));
+                return value;
+            }
+        }
+    }
+
+    public unsafe partial struct PointLink
+    {
+        /// <summary>The defaults. Start from these.</summary>
+        public static PointLink Default
+        {
+            get
+            {
+                PointLink value;
+                Native.Check(Native.worldnav_point_link_init(&value, (UIntPtr)sizeof(PointLink)));
+                return value;
+            }
+        }
+    }
+
+    public unsafe partial struct Query
+    {
+        /// <summary>The defaults. Start from these.</summary>
+        public static Query Default
+        {
+            get
+            {
+                Query value;
+                Native.Check(Native.worldnav_query_init(&value, (UIntPtr)sizeof(Query)));
+                return value;
+            }
+        }
+
+        /// <summary>The default query of a kind, about one point or two.</summary>
+        public static Query Of(QueryKind kind, Vec3 from, Vec3 to = default(Vec3))
+        {
+            var query = Default;
+            query.Kind = kind;
+            query.From = from;
+            query.To = to;
+            return query;
+        }
+    }
+
+    public unsafe partial struct VolumeOptions
+    {
+        /// <summary>The defaults. Start from these.</summary>
+        public static VolumeOptions Default
+        {
+            get
+            {
+                VolumeOptions value;
+                Native.Check(Native.worldnav_volume_options_init(&value, (UIntPtr)sizeof(VolumeOptions)));
+                return value;
+            }
+        }
+
+        internal VolumeOptions With(byte* name, Vec3* points, UIntPtr pointCount)
+        {
+            Name = name;
+            Points = points;
+            PointCount = pointCount;
+            return this;
         }
     }
 }

@@ -27,9 +27,11 @@ namespace WorldNav
         {
             AgentId id;
             Check(Native.worldnav_agent_spawn(Id, at, &options, &id));
-            agentsChanged = true;
-            return agents[id.Bits] = new Agent(this, id, options);
+            return Enrol(id, options);
         }
+
+        /// <summary>The agent that a handle names; null if there is none.</summary>
+        public Agent FindAgent(AgentId id) => agents.TryGetValue(id.Bits, out var agent) ? agent : null;
 
         /// <summary>Removes an agent.</summary>
         public void Remove(Agent agent)
@@ -69,7 +71,27 @@ namespace WorldNav
         private static UIntPtr SameLength(Array ids, Array values) =>
             ids.Length == values.Length ? (UIntPtr)ids.Length : throw new ArgumentException("the arrays differ in length");
 
-        private void UpdateAgents()
+        private Agent Enrol(AgentId id, AgentOptions options)
+        {
+            agentsChanged = true;
+            return agents[id.Bits] = new Agent(this, id, options);
+        }
+
+        private void EnrolAnew()
+        {
+            foreach (var agent in agents.Values)
+                agent.Index = int.MaxValue;
+            agents.Clear();
+            foreach (var pose in GetPoses())
+            {
+                AgentOptions options;
+                Check(Native.worldnav_get_agent_options(Id, pose.Agent, &options, (UIntPtr)sizeof(AgentOptions)));
+                Enrol(pose.Agent, options);
+            }
+            ReadAgents();
+        }
+
+        private void ReadAgents()
         {
             UIntPtr count;
             Status status;
@@ -83,7 +105,11 @@ namespace WorldNav
             for (int index = 0; agentsChanged && index < Agents.Count; index++)
                 agents[Agents[index].Agent.Bits].Index = index;
             agentsChanged = false;
+        }
 
+        private void UpdateAgents()
+        {
+            ReadAgents();
             foreach (var happened in Events)
             {
                 if (agents.TryGetValue(happened.Agent.Bits, out var agent))

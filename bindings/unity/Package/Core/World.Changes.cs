@@ -12,7 +12,7 @@ namespace WorldNav
             fixed (Vec3* points = polygon)
             {
                 options.Points = points;
-                options.PointCount = (UIntPtr)(polygon?.Length ?? 0);
+                options.PointCount = Native.Count(polygon);
                 Check(Native.worldnav_obstacle_add(Id, &options, &obstacle));
             }
             return obstacle;
@@ -24,7 +24,7 @@ namespace WorldNav
             fixed (Vec3* points = polygon)
             {
                 options.Points = points;
-                options.PointCount = (UIntPtr)(polygon?.Length ?? 0);
+                options.PointCount = Native.Count(polygon);
                 Check(Native.worldnav_obstacle_set(Id, obstacle, &options));
             }
         }
@@ -107,7 +107,7 @@ namespace WorldNav
         public byte[] Save(byte[] extra = null) => Collect<byte>((bytes, count) =>
         {
             fixed (byte* buffer = bytes.Items, first = extra)
-                return Native.worldnav_save_bytes(Id, first, (UIntPtr)(extra?.Length ?? 0), buffer, bytes.Capacity, count);
+                return Native.worldnav_save_bytes(Id, first, Native.Count(extra), buffer, bytes.Capacity, count);
         });
 
         /// <summary>The extra bytes of the save that was loaded last.</summary>

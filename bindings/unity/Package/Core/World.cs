@@ -55,9 +55,15 @@ namespace WorldNav
             }
         }
 
-        /// <summary>Opens the baked world in a folder.</summary>
+        /// <summary>
+        /// Opens the baked world in a folder or a pack. Either may lie uncompressed in an Android package,
+        /// as in <c>jar:file:///data/app/base.apk!/assets/world.zip</c>.
+        /// </summary>
         public static World Open(string folder, WorldOptions? options = null)
         {
+            const string Archive = "jar:file://";
+            if (folder != null && folder.StartsWith(Archive, StringComparison.Ordinal))
+                folder = folder.Substring(Archive.Length);
             var chosen = CheckVersionAndChoose(options);
             WorldId id;
             fixed (byte* path = Native.Utf8(folder))
@@ -150,11 +156,11 @@ namespace WorldNav
         }
 
         /// <summary>
-        /// The passable cell at or within four cells of a position, or else <see cref="CellAt"/>.
+        /// The passable cell at or within four cells, and at least 1 unit, of a position, or else <see cref="CellAt"/>.
         /// It reads that chunk if it is not in memory.
         /// </summary>
         public Cell Locate(Vec3 position, byte profile = 0) =>
-            Searcher.Snap(position, 4 * Info.CellSize, profile) ?? CellAt(position);
+            Searcher.Snap(position, Math.Max(4 * Info.CellSize, 1), profile) ?? CellAt(position);
 
         /// <summary>Adds a place round which the world stays in memory and agents are fully simulated.</summary>
         public AnchorId AddAnchor(Vec3 position, double radius)

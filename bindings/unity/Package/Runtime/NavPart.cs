@@ -15,6 +15,11 @@ namespace WorldNav
         /// <summary>The world that it is in; null while there is none.</summary>
         protected World World { get; private set; }
 
+        internal bool IsInWorld => World != null;
+
+        /// <summary>What it holds in the world that a load replaces.</summary>
+        internal virtual SavedPart Saved => default(SavedPart);
+
         /// <summary>Adds it to <see cref="World"/>.</summary>
         protected abstract void Enter();
 
@@ -31,6 +36,12 @@ namespace WorldNav
             if (World != null)
                 Leave();
             World = world;
+            EnterAnew();
+        }
+
+        /// <summary>Enters without leaving first, as after a load has voided its handle.</summary>
+        internal void EnterAnew()
+        {
             try
             {
                 if (World != null)

@@ -1,5 +1,7 @@
+using System;
 using System.Collections.Generic;
 using System.IO;
+using System.Linq;
 using UnityEngine;
 
 namespace WorldNav
@@ -8,7 +10,7 @@ namespace WorldNav
     [AddComponentMenu("worldnav/Nav World"), DefaultExecutionOrder(-100)]
     public class NavWorld : MonoBehaviour
     {
-        [Tooltip("The baked world's folder, inside StreamingAssets.")]
+        [Tooltip("The baked world's folder or pack, inside StreamingAssets.")]
         public string folder = "world";
 
         [Tooltip("The memory budget, in MiB."), Min(0)]
@@ -25,6 +27,20 @@ namespace WorldNav
 
         /// <summary>The open world, for queries, edits and saves; null while there is none.</summary>
         public static World Current { get; private set; }
+
+        private static World Opened => Current ?? throw new InvalidOperationException("no Nav World is enabled");
+
+        private static NavPart[] SavedParts =>
+            NavPart.Enabled.Where(part => part.IsInWorld && part.Saved.Kind != PartKind.Unsaved).ToArray();
+
+        /// <summary>The changes, and the agents with their orders, for the game's save.</summary>
+        public static byte[] Save() => SceneSave.Write(Opened, SavedParts);
+
+        /// <summary>
+        /// Puts each enabled Nav Agent back where it was saved, with its order, and restores the changes that
+        /// scripts had made. The other components stay as the scene has them, so restore that first.
+        /// </summary>
+        public static LoadedGame Load(byte[] save) => SceneSave.Read(Opened, SavedParts, save);
 
         /// <summary>Override this to read the files through an <see cref="IWorldReader"/>.</summary>
         protected virtual World Open(WorldOptions options) =>
