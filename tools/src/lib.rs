@@ -38,8 +38,8 @@ pub use nav_stream::{
     Source, SourceError, SourceId, Wall, WorldPath, WorldSpec,
 };
 pub use navigation::{
-    Agent, DebugLine, DebugQuad, Drawing, Event, Link, Loaded, Navigation, Queries, Recording,
-    Role, Volume,
+    Agent, DebugLine, DebugQuad, Drawing, Event, Fixture, Handle, Link, Loaded, Navigation,
+    Placement, Queries, Recording, Role, Volume, Way,
 };
 pub use {nav_agent, nav_core, nav_hpa, nav_stream};
 

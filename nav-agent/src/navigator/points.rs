@@ -7,7 +7,7 @@ use crate::{
     AgentCommand, AgentError, AgentId, AgentOptions, AgentPose, Applied, Corner, Error, SavedAgents,
 };
 use nav_core::{Pause, Rect};
-use nav_stream::{Effect, Filter, ProfileId, Reader, Snapshot, Tag, World};
+use nav_stream::{Effect, Filter, PageKey, ProfileId, Reader, Snapshot, Tag, World};
 use slotmap::SecondaryMap;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
@@ -73,6 +73,11 @@ impl Navigator {
         let area = area.grown(reach.fold(0.0, f64::max) as i32 + 3);
         // Each is asked for, also after one is found missing.
         world.chunks_in(area).filter(|&key| pages.fetch(world, key).is_none()).count() == 0
+    }
+
+    /// A chunk of `area` whose last read has failed. It is tried again some updates later.
+    pub fn unreadable(&self, area: Rect) -> Option<PageKey> {
+        self.world().chunks_in(area).find(|&key| self.grids.pages.has_failed(key))
     }
 
     /// All agents, for a save. [`Command::RestoreAgents`](crate::Command::RestoreAgents) brings

@@ -95,6 +95,14 @@ impl World {
         self.editor().ledger.sources.round.as_ref().is_some_and(|round| round.needs_help())
     }
 
+    /// Whether any geometry has yet to be built or committed.
+    pub fn is_building(&self) -> bool {
+        let Editor { ledger, intake, job, .. } = &*self.editor();
+        let is_built =
+            !intake.parts.is_empty() || job.as_ref().is_some_and(|it| !it.ready.is_empty());
+        ledger.sources.has_waiting() || intake.is_busy() || is_built
+    }
+
     /// Why building has failed, once. The next step of a commit then tries again: after a file
     /// couldn't be read, with the same sources, and else without those that were at fault.
     pub fn take_build_error(&self) -> Option<Error> {

@@ -15,7 +15,7 @@ use std::sync::{MutexGuard, PoisonError};
 pub(crate) struct Editor {
     pub(crate) ledger: Ledger,
     pub(super) intake: Intake,
-    job: Option<Job>,
+    pub(super) job: Option<Job>,
     scratch: Scratch,
 }
 

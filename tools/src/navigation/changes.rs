@@ -14,7 +14,7 @@ const FLUSH: f64 = 0.05;
 pub enum Role {
     /// It blocks the floors on which a body would meet it: a crate, a cart.
     Obstacle,
-    /// It multiplies the cost of the floors in it by a factor from 1 to 650: a fire.
+    /// It multiplies the cost of those floors by a factor from 1 to 650: a fire.
     Cost(f64),
     /// It gives the floors in it a tag. That affects only the filters that name the tag.
     Area(String),
@@ -150,7 +150,7 @@ impl Navigation {
                 let effect = self.ground(shape.bounds(), terrain, top as f32, own)?;
                 return Ok(Obstacle::new(shape).with_effect(effect));
             }
-            Effect::Block => body.height,
+            Effect::Block | Effect::Cost { .. } => body.height,
             _ => body.max_step,
         };
         let highest = (top - FLUSH).max(bottom.midpoint(top) + FLUSH);

@@ -30,6 +30,20 @@ pub enum Event {
 }
 
 impl Event {
+    /// Whom it has happened to, if to an agent.
+    pub fn agent(&self) -> Option<AgentId> {
+        match *self {
+            Self::Arrived(agent)
+            | Self::Unreachable(agent)
+            | Self::Rerouted(agent)
+            | Self::Stuck(agent)
+            | Self::TargetLost(agent)
+            | Self::LinkReached(agent, _)
+            | Self::LinkCrossed(agent, _) => Some(agent),
+            Self::Answered(_) | Self::LoadFailed(_) => None,
+        }
+    }
+
     pub(super) fn of(event: &nav_agent::Event) -> Option<Self> {
         Some(match *event {
             nav_agent::Event::Agent(AgentEvent { agent, kind, .. }) => match kind {

@@ -4,19 +4,25 @@ mod agents;
 mod changes;
 mod drawing;
 mod event;
+mod fixtures;
+mod placement;
 mod queries;
 pub(crate) mod recording;
 mod saves;
 mod sources;
+mod tracking;
 mod volume;
 
 pub use agents::Agent;
 pub use changes::{Link, Role};
 pub use drawing::{DebugLine, DebugQuad, Drawing};
 pub use event::Event;
+pub use fixtures::{Fixture, Handle};
+pub use placement::Placement;
 pub use queries::Queries;
 pub use recording::Recording;
 pub use saves::Loaded;
+pub use tracking::Way;
 pub use volume::Volume;
 
 use nav_agent::{Anchor, AnchorId, Command, Error, FrameBudget, Navigator, NavigatorConfig};
@@ -76,14 +82,7 @@ impl Navigation {
     /// # Errors
     /// If an option is out of range, or a thread can't be started.
     pub fn new(world: World, config: NavigatorConfig) -> Result<Self, Error> {
-        let (searcher, navigator) = (world.searcher(), Navigator::new(world, config)?);
-        Ok(Self {
-            navigator,
-            searcher,
-            budget: FrameBudget::default(),
-            filters: Vec::new(),
-            tape: recording::Tape::default(),
-        })
+        Navigator::new(world, config).map(Self::from)
     }
 
     /// Runs a frame of `dt` seconds: commits changes, answers requests, moves the agents, and tells
@@ -202,6 +201,19 @@ impl Navigation {
             let known = Vec::from_iter(self.spec().profiles.iter().map(|it| &it.name));
             invalid(format!("the world has no profile {name:?}, only {known:?}"))
         })
+    }
+}
+
+impl From<Navigator> for Navigation {
+    fn from(navigator: Navigator) -> Self {
+        let searcher = navigator.world().searcher();
+        Self {
+            navigator,
+            searcher,
+            budget: FrameBudget::default(),
+            filters: Vec::new(),
+            tape: recording::Tape::default(),
+        }
     }
 }
 

@@ -2,8 +2,11 @@
 
 use super::{cell_side, finite, invalid};
 use nav_agent::Error;
-use nav_core::Up;
+use nav_core::{Point, Up};
 use nav_stream::{Shape, WorldSpec};
+
+/// The height of a volume that stands on every floor.
+const ENDLESS: f64 = 1e9;
 
 /// An upright solid in the engine's coordinates.
 #[derive(Clone, Debug, PartialEq)]
@@ -45,6 +48,36 @@ impl Volume {
     /// A cylinder round `centre`.
     pub fn cylinder(centre: [f64; 3], radius: f64, height: f64) -> Self {
         Self::Cylinder { centre, radius, height }
+    }
+
+    /// The upright solid round a box that may be tilted, with three `edges` as an engine's transform
+    /// gives them. A `round` one is as wide as the longest of them is from above. A box without
+    /// height stands on every floor.
+    pub fn around(centre: [f64; 3], edges: [[f64; 3]; 3], round: bool, up: Up) -> Self {
+        let (row, up) = if up == Up::Y { (2, 1) } else { (1, 2) };
+        let rise: f64 = edges.iter().map(|edge| edge[up].abs()).sum();
+        let height = if rise == 0.0 { ENDLESS } else { rise };
+        let shadows = edges.map(|edge| Point::new(edge[0], edge[row]));
+        let lengths = shadows.map(|shadow| (shadow.distance(Point::default()), shadow));
+        let (length, longest) =
+            lengths.into_iter().max_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or_default();
+        if round || length == 0.0 {
+            return Self::cylinder(centre, length / 2.0, height);
+        }
+        let (x, y) = (longest.x / length, longest.y / length);
+        let reach = |x: f64, y: f64| {
+            shadows.iter().map(|it| (it.x * x + it.y * y).abs()).sum::<f64>() / 2.0
+        };
+        let (along, across) = (reach(x, y), reach(-y, x));
+        let corners = [(along, across), (-along, across), (-along, -across), (along, -across)];
+        let base = corners.map(|(along, across)| {
+            let mut corner = centre;
+            corner[0] += along * x - across * y;
+            corner[row] += along * y + across * x;
+            corner[up] -= height / 2.0;
+            corner
+        });
+        Self::Prism { base: base.into(), height }
     }
 
     /// Its outline in cells, and the heights of its bottom and top in metres.

@@ -8,6 +8,7 @@ mod leaps;
 mod level;
 mod scripts;
 mod sources;
+mod tracking;
 
 #[allow(dead_code, reason = "its `main` is not called")]
 #[path = "../../examples/walk.rs"]

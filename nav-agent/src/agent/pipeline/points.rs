@@ -15,11 +15,14 @@ const CLIMB_SPAN: f64 = 0.05;
 const CLIMB_SHARE: f64 = 1.0 / 1024.0;
 
 impl Pipeline {
-    /// Puts an agent on `spot`, at `height` metres. It keeps its order.
+    /// Puts an agent on `spot`, at `height` metres. It keeps its order, and its way too if it is
+    /// there already.
     pub(crate) fn place(&mut self, slot: Slot, spot: Spot, height: f64, is_new: bool) {
         let is_external = self.roster.get(slot).is_external();
         let pose = &mut self.roster.poses[slot];
         self.bearings.rows[slot].height = Some(height);
+        let at = Point::new(pose.position.x + pose.lean.x, pose.position.y + pose.lean.y);
+        let is_there = spot.exact.distance(at) < 1e-6 && spot.layer == pose.layer;
         if is_external && !is_new && !pose.is_buried && spot.is_open {
             locomotion::report(pose, spot.exact, spot.layer);
             if std::mem::replace(&mut pose.cell, spot.body.cell) != spot.body.cell {
@@ -33,7 +36,7 @@ impl Pipeline {
             if is_new {
                 self.roster.poses[slot].origin = (spot.exact, spot.layer);
             }
-        } else {
+        } else if is_new || !is_there {
             self.teleport(slot, spot.body);
             self.bearings.put(slot, &mut self.roster.poses[slot], spot);
         }
