@@ -80,6 +80,9 @@ pub struct Patch {
     pub(crate) gradient: Vec<u8>,
     /// What a filter multiplies each cost by. It is never stored.
     pub(crate) factor: Vec<f32>,
+    /// The ground that meshes have left no room on: a column, its terrain and its height.
+    #[doc(hidden)]
+    pub covered: Vec<(Cell, Terrain, f32)>,
 }
 
 /// One row of a [`Patch`], to write to. A property that the patch doesn't have is empty.
@@ -110,6 +113,7 @@ impl Patch {
         self.headroom.clear();
         self.gradient.clear();
         self.factor.clear();
+        self.covered.clear();
         self.fits.iter_mut().for_each(Vec::clear);
         self.reach_layer(0);
     }

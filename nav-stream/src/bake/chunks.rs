@@ -91,12 +91,15 @@ impl Run<'_> {
                     .map(|()| hash_cells(&builder.patch, reach(key)))?,
             };
             let inputs = self.chunk_inputs(key, cells);
-            if let Some(entry) = self.reuse(key, inputs) {
+            if let Some(entry) =
+                self.reuse(key, inputs).filter(|_| self.reuse_triangles(key, inputs))
+            {
                 return Ok((key, entry));
             }
             read_once(&mut builder.patch)?;
             let measured =
                 if builder.build(self.base, key, &source.meshes()) { Entry::MEASURED } else { 0 };
+            self.store_triangles(source, key, &builder.patch)?;
             let place = builder.page.place(key, &self.base.paging, &self.base.recipe.blocked);
             let inputs = inputs & !Entry::MEASURED | measured;
             Ok((key, self.store(key, place, builder.page.words(), inputs)?))

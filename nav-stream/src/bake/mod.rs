@@ -26,8 +26,8 @@ use nav_core::Rect;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::path::Path;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex, PoisonError};
 
 /// The most chunks that the sources of one world may touch.
 pub const MAX_CHUNKS: u64 = 1 << 22;
@@ -124,6 +124,7 @@ pub fn bake(
     let bounds = areas.iter().copied().chain(source.extent()).reduce(Rect::union);
     let bounds = bounds.ok_or_else(|| Error::Invalid("the world has no cells".into()))?;
     let mut manifest = Manifest::new(spec.clone(), bounds, options.chunk_size);
+    manifest.parts = source.parts();
     let so_far = |manifest: &Manifest| {
         let config = StreamConfig::with_memory(READ_BACK_BYTES);
         Base::new(manifest.clone(), Box::new(Folder::mapped(folder)), config).map(Arc::new)
@@ -137,7 +138,7 @@ pub fn bake(
     let chunks_computed = run.computed.load(Ordering::Relaxed);
     manifest.is_measured = source.extent().is_some()
         || level.values().any(|entry| entry.inputs & Entry::MEASURED != 0);
-    (manifest.geometry, manifest.parts) = (run.keep_triangles(source, &level)?, source.parts());
+    manifest.geometry = run.geometry.lock().unwrap_or_else(PoisonError::into_inner).clone();
     run.write_index(&level, &mut manifest)?;
     let stored = level.iter().filter(|(_, entry)| entry.file.is_some()).map(|(&key, _)| key);
     let unwalkable = match chunks.is_empty() {
@@ -193,6 +194,8 @@ struct Run<'a> {
     /// Pages of the current level that are done.
     done: AtomicU64,
     computed: AtomicU64,
+    /// The file of triangles of each chunk that has one.
+    geometry: Mutex<BTreeMap<(u32, u32), FileRef>>,
 }
 
 impl<'a> Run<'a> {
@@ -207,6 +210,7 @@ impl<'a> Run<'a> {
             settings: codec::fingerprint(&(build, spec.cell_size, &spec.terrains, &spec.profiles)),
             done: AtomicU64::new(0),
             computed: AtomicU64::new(0),
+            geometry: Mutex::default(),
         }
     }
 

@@ -7,12 +7,15 @@ use crate::WorldSpec;
 use crate::geometry::{Triangle, TriangleMesh, Vertex};
 use crate::recipe::Recipe;
 use hashbrown::{HashMap, HashSet};
-use nav_core::{Leaf, Patch, Rect, Terrain};
+use nav_core::{Cell, Leaf, Patch, Rect, Terrain};
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
 use std::hash::Hash;
 
 /// No stored coordinate is farther from zero, in its units.
 const FARTHEST: u64 = 1 << 52;
+/// The units in a metre of covered ground.
+const COVERED_SCALE: f32 = 200.0;
 
 /// The content of one file.
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -33,6 +36,9 @@ struct Streams {
     recalls: [Vec<u32>; 3],
     /// The x and the y of each column, and each height, as differences from the one before.
     differences: [Vec<i64>; 3],
+    /// The same for the column, the row and the height of the ground that they cover.
+    covered: [Vec<i64>; 3],
+    covered_terrains: Vec<Terrain>,
 }
 
 /// Numbers values in the order of their first use.
@@ -66,10 +72,16 @@ fn scales(spec: &WorldSpec) -> Vertex {
 }
 
 impl GeometryFile {
-    /// The triangles of `meshes` that reach into `area`; none if there are none.
-    pub(crate) fn of(meshes: &[&TriangleMesh], area: Rect, spec: &WorldSpec) -> Option<Self> {
+    /// The triangles of `meshes` that reach into `area`, and the ground that they have `covered`;
+    /// none if there are no triangles.
+    pub(crate) fn of(
+        meshes: &[&TriangleMesh],
+        covered: &[(Cell, Terrain, f32)],
+        area: Rect,
+        spec: &WorldSpec,
+    ) -> Option<Self> {
         let (mut streams, mut last, scales) = (Streams::default(), [0; 3], scales(spec));
-        let Streams { kinds, recalls: [corners, columns, heights], differences } = &mut streams;
+        let Streams { kinds, recalls: [corners, columns, heights], differences, .. } = &mut streams;
         let (mut vertices, mut places, mut levels) =
             (Recaller(HashMap::new()), Recaller(HashMap::new()), Recaller(HashMap::new()));
         for (mesh, it) in meshes.iter().flat_map(|mesh| mesh.near(area).map(move |it| (mesh, it))) {
@@ -87,8 +99,18 @@ impl GeometryFile {
                 }
             }
         }
-        (!kinds.is_empty())
-            .then(|| Self { triangles: codec::compress(&streams), ground: Vec::new() })
+        let ground = covered.iter();
+        let ground: BTreeMap<_, _> =
+            ground.map(|&(at, terrain, height)| ([at.y, at.x], (terrain, height))).collect();
+        last = [0; 3];
+        for ([y, x], (terrain, height)) in ground {
+            let at = [x.into(), y.into(), (height * COVERED_SCALE).round() as i64];
+            let before = std::mem::replace(&mut last, at);
+            (0..3).for_each(|axis| streams.covered[axis].push(at[axis] - before[axis]));
+            streams.covered_terrains.push(terrain);
+        }
+        let is_needed = !streams.kinds.is_empty();
+        is_needed.then(|| Self { triangles: codec::compress(&streams), ground: Vec::new() })
     }
 
     /// Keeps the cells that `patch` has in `leaf`.
@@ -102,6 +124,7 @@ impl GeometryFile {
 pub(crate) struct Gathered {
     pub(crate) mesh: TriangleMesh,
     pub(crate) ground: HashMap<Leaf, Vec<u32>>,
+    pub(crate) covered: Vec<(Cell, Terrain, f32)>,
     /// The triangles of earlier files. One that crosses a chunk's border is in several.
     known: HashSet<[[i64; 3]; 3]>,
 }
@@ -121,6 +144,16 @@ impl Gathered {
         let streams: Streams = codec::expand(&file.triangles)?;
         let corners = streams.corners().filter(|corners| corners.len() == 3 * streams.kinds.len());
         let corners = corners.ok_or(Fault::damaged("a triangle's corner is out of range"))?;
+        let [xs, ys, heights] = streams.covered.each_ref().map(|it| sums(it));
+        for (((x, y), height), &terrain) in
+            xs.into_iter().zip(ys).zip(heights).zip(&streams.covered_terrains)
+        {
+            self.covered.push((
+                Cell::new(x as i32, y as i32),
+                terrain,
+                height as f32 / COVERED_SCALE,
+            ));
+        }
         let (scales, mut taken) = (scales(spec), Vec::new());
         for (stored, (terrain, is_solid, is_wall, part)) in
             corners.as_chunks().0.iter().zip(streams.kinds)
@@ -149,15 +182,18 @@ impl Gathered {
 
 impl Streams {
     fn corners(&self) -> Option<Vec<[i64; 3]>> {
-        let [xs, ys, heights] = self.differences.each_ref().map(|differences| {
-            let sums = differences.iter().scan(0i64, |sum, &difference| {
-                *sum = sum.checked_add(difference).filter(|sum| sum.unsigned_abs() <= FARTHEST)?;
-                Some(*sum)
-            });
-            sums.collect::<Vec<_>>()
-        });
+        let [xs, ys, heights] = self.differences.each_ref().map(|it| sums(it));
         let columns = recall(&self.recalls[1], &Vec::from_iter(xs.into_iter().zip(ys)))?;
         let vertices = columns.into_iter().zip(recall(&self.recalls[2], &heights)?);
         recall(&self.recalls[0], &Vec::from_iter(vertices.map(|((x, y), height)| [x, y, height])))
     }
+}
+
+/// The values that have these differences, up to the first that is out of range.
+fn sums(differences: &[i64]) -> Vec<i64> {
+    let sums = differences.iter().scan(0i64, |sum, &difference| {
+        *sum = sum.checked_add(difference).filter(|sum| sum.unsigned_abs() <= FARTHEST)?;
+        Some(*sum)
+    });
+    sums.collect()
 }

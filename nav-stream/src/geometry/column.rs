@@ -88,6 +88,9 @@ impl<'a> Column<'a> {
     fn build(&mut self, cell: Cell, patch: &mut Patch) -> Result<(), TooManyFloors> {
         self.probe(cell, patch);
         self.find_floors();
+        patch
+            .covered
+            .extend(self.covered_ground().map(|(terrain, height)| (cell, terrain, height)));
         // Floors under the ground come last, so that a cellar doesn't renumber the land above it.
         let ground =
             self.scene.soil(cell).map_or(f64::MIN, |soil| f64::from(soil.height) - TOUCHING);
@@ -199,6 +202,18 @@ impl<'a> Column<'a> {
                 self.floors.push((surface, hit));
             }
         }
+    }
+
+    /// The ground, if it is no floor and yet may bear on one. Deep inside a solid it doesn't.
+    fn covered_ground(&self) -> Option<(Terrain, f32)> {
+        let is_ground = |hit: &Hit| matches!(hit.what, What::Ground(_));
+        let (index, ground) = self.hits.iter().enumerate().find(|(_, hit)| is_ground(hit))?;
+        let is_deep = self.hits.get(index + 1).is_some_and(|above| {
+            matches!(above.what, What::Face(face, _) if face.entry < 0)
+                && above.height - ground.height > 2.0 * self.scene.bodies.most(|body| body.step)
+        });
+        let is_floor = self.floors.iter().any(|(_, hit)| is_ground(hit));
+        (!is_deep && !is_floor).then_some((ground.surface()?.terrain, ground.height as f32))
     }
 
     /// Finds each profile's fit on a floor, as far as its own slope and headroom decide it.

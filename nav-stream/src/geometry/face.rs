@@ -5,6 +5,9 @@ use nav_core::{Point, Terrain};
 
 /// A face steeper than this has no inside as seen from above.
 const UPRIGHT: f64 = 1e4;
+/// A steep face narrower than this many metres, as seen from above, was upright before its corners
+/// were rounded.
+pub(super) const SLIVER: f64 = 2e-3;
 
 /// A triangle with what follows from its corners.
 #[derive(Clone, Copy, Debug)]
@@ -20,6 +23,8 @@ pub(super) struct Face {
     pub(super) gradient: f64,
     /// The same, or infinite if it is a wall for everyone.
     pub(super) steepness: f64,
+    /// Whether a walk meets it as an upright edge, at whatever angle.
+    pub(super) is_sliver: bool,
     /// None for the underside of a solid, too.
     pub(super) terrain: Option<Terrain>,
     /// 1 if a line going up enters a solid here, -1 if it leaves one.
@@ -35,7 +40,9 @@ impl Face {
             [(a[1] - b[1]) / length, (b[0] - a[0]) / length]
         });
         let gradient = (x * x + y * y).sqrt() / up.abs() / cell_size;
+        let span = (high[0] - low[0]).max(high[1] - low[1]);
         Self {
+            is_sliver: gradient > 10.0 && up.abs() * cell_size < SLIVER * span,
             corners,
             low,
             high,

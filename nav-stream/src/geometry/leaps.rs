@@ -81,8 +81,9 @@ impl Site<'_> {
             if start[self.index(to)] == u8::MAX {
                 ends.extend(LinkEnd::pair(leap.id(from, to), from, to, self.cost(from, to), false));
             }
-            let end = self.walk(to, detour / 2);
-            candidates.retain(|&[a, b]| start[self.index(a)].max(end[self.index(b)]) > detour / 2);
+            let end = self.walk(to, detour);
+            candidates
+                .retain(|&[a, b]| start[self.index(a)] > detour / 2 || end[self.index(b)] > detour);
         }
         ends
     }

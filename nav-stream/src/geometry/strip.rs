@@ -29,9 +29,14 @@ impl Paint {
     }
 }
 
-/// Leaves only the floors of `patch` that are no faces of `mesh`. The ground inside its solids
-/// wasn't stored, and stays a hole.
-pub(crate) fn strip(patch: &mut Patch, mesh: &TriangleMesh, bodies: &Bodies) -> Paint {
+/// Leaves only the floors of `patch` that are no faces of `mesh`, and puts back the ground that
+/// it has `covered`.
+pub(crate) fn strip(
+    patch: &mut Patch,
+    mesh: &TriangleMesh,
+    covered: &[(Cell, Terrain, f32)],
+    bodies: &Bodies,
+) -> Paint {
     let (mut paint, mut kept) = (Paint::default(), Vec::new());
     let Some(scene) = Scene::gather(patch, &[mesh], bodies) else { return paint };
     for &column in scene.zone.iter().filter(|&&column| !scene.faces_at(column).is_empty()) {
@@ -56,6 +61,11 @@ pub(crate) fn strip(patch: &mut Patch, mesh: &TriangleMesh, bodies: &Bodies) -> 
             patch.set(cell, surface);
             patch.set_gradient(cell, gradient);
             fits.into_iter().enumerate().for_each(|(it, fit)| patch.refit(it, cell, |_| fit));
+        }
+    }
+    for &(column, terrain, height) in covered {
+        if patch.get(column) == Surface::default() {
+            patch.paint(column, terrain, Some(height));
         }
     }
     paint

@@ -3,6 +3,7 @@
 //! This one test decides what is a step, a stair, a ledge and a wall, so none of them depends on
 //! the size of a cell.
 
+use super::face::SLIVER;
 use super::scene::Scene;
 use super::{Body, STEP_SEARCH, TOUCHING};
 use nav_core::{Obstruction, Patch, Point, Rect, Terrain};
@@ -159,10 +160,10 @@ impl<'a> Walker<'a> {
         let (length, thinnest) = (from.distance(to), TOUCHING / self.scene.bodies.cell_size);
         for face in self.faces.iter().map(|&number| &self.scene.faces[number as usize]) {
             let section = face.section(from, way);
-            let Some(ends @ [[first, a], [last, b]]) = section else { continue };
+            let Some([[first, a], [last, b]]) = section else { continue };
             if first > length || last < 0.0 {
                 continue;
-            } else if last - first < thinnest && face.gradient > 1.0 {
+            } else if face.is_sliver || last - first < thinnest && face.gradient > 1.0 {
                 self.uprights.push([first.max(0.0), a.min(b), a.max(b)]);
             } else {
                 let kind = match face.terrain {
@@ -170,8 +171,12 @@ impl<'a> Walker<'a> {
                     Some(_) => Kind::Floor,
                     None => Kind::Ceiling,
                 };
+                // Rounding may have left an underside sticking out from beneath its top.
+                let inset =
+                    if kind == Kind::Ceiling { SLIVER / self.scene.bodies.cell_size } else { 0.0 };
+                let inset = inset.min((last - first) / 4.0);
                 self.spans.push(Span {
-                    ends,
+                    ends: [[first + inset, a], [last - inset, b]],
                     steepness: face.steepness,
                     uphill: (face.gradient > 0.0).then_some(face.rise),
                     kind,

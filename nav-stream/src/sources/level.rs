@@ -1,8 +1,10 @@
 //! A bake of geometry from memory.
 
 use super::{Placed, Source, paint};
+use crate::format::codec::fingerprint;
 use crate::geometry::{Bins, Bodies, TriangleMesh};
 use crate::{BakeOptions, BakeReport, CellSource, Error, SourceError, WorldSpec, bake};
+use hashbrown::HashMap;
 use nav_core::{Patch, Rect};
 use std::path::Path;
 use std::sync::Arc;
@@ -65,13 +67,18 @@ impl Level {
         let extent = self.extent.map(|corners| spec.cells_between(corners)).transpose()?;
         let mut cells = Cells {
             sources: Vec::new(),
+            digests: Vec::new(),
             index: Bins::default(),
             bodies: Bodies::of(&spec),
             extent,
         };
+        let mut models = HashMap::new();
         for (number, source) in (0..).zip(&self.sources) {
             let placed = Placed::new(source.clone(), &spec);
             let placed = placed.map_err(|why| Error::Invalid(format!("source {number}: {why}")))?;
+            let Source { geometry, transform, terrain, water_level } = source;
+            let model = *models.entry(geometry.identity()).or_insert_with(|| fingerprint(geometry));
+            cells.digests.push(fingerprint(&(model, transform, terrain, water_level, spec.space)));
             cells.index.insert(placed.area, number);
             cells.sources.push(Arc::new(placed));
         }
@@ -81,6 +88,8 @@ impl Level {
 
 struct Cells {
     sources: Vec<Arc<Placed>>,
+    /// A hash of each source, and of the space that it is placed in.
+    digests: Vec<u128>,
     index: Bins<9>,
     bodies: Bodies,
     extent: Option<Rect>,
@@ -103,6 +112,12 @@ impl CellSource for Cells {
         paint(patch, None, &near, &self.bodies)?;
         patch.crop(wanted);
         Ok(())
+    }
+
+    /// Any change of a source bakes again all that lies near it.
+    fn fingerprint(&self, area: Rect) -> Option<u128> {
+        let near = self.index.items_in(area.grown(2 * self.bodies.border()));
+        Some(fingerprint(&Vec::from_iter(near.into_iter().map(|it| self.digests[it as usize]))))
     }
 
     fn extent(&self) -> Option<Rect> {

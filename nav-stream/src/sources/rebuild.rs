@@ -72,7 +72,7 @@ impl Rebuild {
                 &mut gathered,
             )?;
             let mut measured = read_cells(around.grown(bodies.border()), &mut reader)?;
-            let painted = strip(&mut measured, &gathered.mesh, &bodies);
+            let painted = strip(&mut measured, &gathered.mesh, &gathered.covered, &bodies);
             lay_bare(&gathered, &mut measured);
             standing = self.without_missing(gathered.mesh);
             paint(&mut measured, Some(&standing), &self.sources, &bodies)?;

@@ -134,6 +134,15 @@ public:
 
   void buildAt(const Vector &point) { build(tileOf(point, 0), tileOf(point, 2)); }
 
+  // The tiles that the box between two points touches.
+  void buildUnder(const Pair &box) {
+    for (int row = tileOf(box.from, 2); row <= tileOf(box.to, 2); ++row) {
+      for (int column = tileOf(box.from, 0); column <= tileOf(box.to, 0); ++column) {
+        build(column, row);
+      }
+    }
+  }
+
   dtNavMesh mesh;
 
 private:
@@ -270,6 +279,16 @@ void timeRebuilds(const Geometry &geometry, const std::vector<Pair> &pairs) {
   std::cout << "tile " << median(times) << '\n';
 }
 
+void timeBoxes(const Geometry &geometry, const std::vector<Pair> &boxes) {
+  Tiles tiles(geometry, kRebuiltTile);
+  std::vector<double> times;
+  for (const Pair &box : boxes) {
+    const auto rebuild = [&] { tiles.buildUnder(box); };
+    times.push_back(std::min({micros(rebuild), micros(rebuild), micros(rebuild)}));
+  }
+  std::cout << "boxes " << median(times) << '\n';
+}
+
 } // namespace
 
 int main(int count, char **words) try {
@@ -284,7 +303,7 @@ int main(int count, char **words) try {
       const std::string &path = arguments[n];
       if (std::filesystem::path(path).extension() == ".r16") {
         readHeights(path, std::stof(arguments.at(++n)), geometry);
-      } else {
+      } else if (path != "--boxes") {
         readMesh(path, geometry);
       }
     }
@@ -293,6 +312,10 @@ int main(int count, char **words) try {
   });
   std::cout.precision(9);
   std::cout << "bake " << bake << "\nbytes " << bytes << '\n';
+  if (arguments.back() == "--boxes") {
+    timeBoxes(geometry, pairs);
+    return 0;
+  }
   timePaths(tiles->mesh, pairs);
   timeRebuilds(geometry, pairs);
   return 0;

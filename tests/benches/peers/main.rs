@@ -25,6 +25,8 @@ const PARTS: &[Part] = &[
     ("valley", valley::run),
     ("valley-10x", valley::growth::bake),
     ("valley-16x", valley::growth::setting_off),
+    ("play", valley::play::houses),
+    ("endless", valley::play::endless),
     ("meshes", valley::meshes),
     ("long", routes::long),
     ("short", routes::short),

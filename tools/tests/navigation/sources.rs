@@ -111,7 +111,7 @@ fn sources_added_among_baked_ones_equal_a_bake_of_all_but_for_rounding() {
         sources.extend(shuffle(&mut nav, &mut rng));
         let bake = baked(&spec, &sources, folders[1].path());
         let cells = differences([&nav, &bake].map(|it| it.navigator().world()), YARD);
-        println!("seed {seed}: {cells:?}");
+        println!("seed {seed}: {}", cells.iter().map(|c| c.to_string()).collect::<String>());
         differing.push(cells.len());
 
         nav.navigator_mut().apply(nav_stream::Change::Reset).unwrap();

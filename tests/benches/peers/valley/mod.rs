@@ -2,6 +2,7 @@
 
 mod filters;
 pub(crate) mod growth;
+pub(crate) mod play;
 mod race;
 mod site;
 

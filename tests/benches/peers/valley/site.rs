@@ -26,7 +26,7 @@ pub(super) enum Errand {
 }
 
 pub(super) struct Site {
-    valley: Valley,
+    pub(super) valley: Valley,
     pub(super) judge: Judge,
     /// Of the level's files.
     pub(super) folder: PathBuf,
