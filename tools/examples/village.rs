@@ -4,7 +4,8 @@
 
 use std::path::Path;
 use worldnav::{
-    Agent, AgentId, AgentState, Config, Event, Filter, Navigation, Order, Threads, Volume,
+    Agent, AgentId, AgentState, Config, Event, Filter, Geometry, Level, Navigation, Order, Source,
+    Threads, Volume,
 };
 
 const FRAME: f64 = 1.0 / 30.0;
@@ -17,7 +18,7 @@ const SIGHT: f64 = 8.0;
 fn main() -> anyhow::Result<()> {
     let folder = tempfile::tempdir()?;
     let (world, save) = (folder.path().join("village"), folder.path().join("noon.navsave"));
-    bake(folder.path(), &world)?;
+    bake(&world)?;
     let open = || Navigation::open_with(&world, Config::lockstep(Threads::None));
     let mut nav = open()?;
 
@@ -39,7 +40,7 @@ fn main() -> anyhow::Result<()> {
     }
 
     let mut is_chasing = false;
-    for frame in 0..900 {
+    for frame in 0..900u32 {
         let time = f64::from(frame) * FRAME;
         // The game moves the player, and says where to.
         let at = [(36.0 - time).max(22.0), 0.0, 30.0];
@@ -51,7 +52,7 @@ fn main() -> anyhow::Result<()> {
             nav.chase(guard, player)?;
             is_chasing = true;
         }
-        wander(&mut nav, &villagers, frame.into())?;
+        wander(&mut nav, &villagers, frame)?;
         for event in nav.update(FRAME)? {
             let news = match event {
                 Event::Arrived(who) if who == keeper => "the innkeeper sits down",
@@ -68,7 +69,10 @@ fn main() -> anyhow::Result<()> {
     let mut later = open()?;
     later.load(&save)?;
     later.set_agent(thief, Agent::new(1.2))?;
-    while !later.update(FRAME)?.contains(&Event::Arrived(thief)) {}
+    for _ in 0..300 {
+        later.update(FRAME)?;
+    }
+    anyhow::ensure!(later.pose(thief)?.state == AgentState::Arrived, "the thief is still outside");
     println!("after a load, and with the key, the thief is at {:.2?}", later.pose(thief)?.at);
     println!("the innkeeper is still at {:.2?}", later.pose(keeper)?.at);
     Ok(())
@@ -87,31 +91,21 @@ fn wander(nav: &mut Navigation, villagers: &[AgentId], seed: u32) -> anyhow::Res
     Ok(())
 }
 
-/// Bakes a green with an inn on it, as `worldnav bake` would from a game's level.
-fn bake(sources: &Path, world: &Path) -> anyhow::Result<()> {
-    let boxes = [
-        [[0.0, -1.0, 0.0], [40.0, 0.0, 40.0]],
-        [[23.8, 0.0, 10.0], [24.1, 3.0, 12.3]],
-        [[23.8, 0.0, 13.7], [24.1, 3.0, 16.0]],
-        [[29.7, 0.0, 10.0], [30.0, 3.0, 16.0]],
-        [[23.8, 0.0, 10.0], [30.0, 3.0, 10.3]],
-        [[23.8, 0.0, 15.7], [30.0, 3.0, 16.0]],
-        [[23.8, 3.0, 10.0], [30.0, 3.2, 16.0]],
-    ];
-    let mut obj = String::new();
-    for ends in boxes {
-        for corner in 0..8 {
-            let [x, y, z] = [0, 1, 2].map(|axis| ends[corner >> axis & 1][axis]);
-            obj += &format!("v {x} {y} {z}\n");
-        }
-        obj += "f -8 -4 -2 -6\nf -7 -5 -1 -3\nf -8 -7 -3 -4\n";
-        obj += "f -6 -2 -1 -5\nf -8 -6 -5 -7\nf -4 -3 -1 -2\n";
+/// Bakes a green with an inn on it. A game would run `worldnav bake` on its level instead.
+fn bake(world: &Path) -> anyhow::Result<()> {
+    let mut level = Level::default();
+    (level.spec.cell_size, level.spec.profiles[0].body.radius) = (0.25, 0.3);
+    for (centre, size) in [
+        ([20.0, -0.5, 20.0], [40.0, 1.0, 40.0]),
+        ([24.0, 1.5, 11.15], [0.3, 3.0, 2.3]),
+        ([24.0, 1.5, 14.85], [0.3, 3.0, 2.3]),
+        ([29.85, 1.5, 13.0], [0.3, 3.0, 6.0]),
+        ([26.9, 1.5, 10.15], [6.2, 3.0, 0.3]),
+        ([26.9, 1.5, 15.85], [6.2, 3.0, 0.3]),
+        ([26.9, 3.1, 13.0], [6.2, 0.2, 6.0]),
+    ] {
+        level.sources.push(Source::new(Geometry::cuboid(size)?).at(centre));
     }
-    std::fs::write(sources.join("village.obj"), obj)?;
-    let toml =
-        "cell_size = 0.25\n[[source]]\npath = 'village.obj'\n[profile.default]\nradius = 0.3";
-    std::fs::write(sources.join("world.toml"), toml)?;
-    let level = worldnav::import::open(&sources.join("world.toml"))?;
-    worldnav::nav_stream::bake(&level.source, &level.spec, world, &Default::default())?;
+    level.bake(world)?;
     Ok(())
 }

@@ -40,7 +40,7 @@ impl Level {
         std::fs::write(level.file("level.obj"), obj).unwrap();
         std::fs::write(level.file("world.toml"), format!("cell_size = {cell_size}\n{tables}"))
             .unwrap();
-        let input = worldnav::import::open(&level.file("world.toml")).unwrap();
+        let input = worldnav::import::open(level.file("world.toml")).unwrap();
         nav_stream::bake(&input.source, &input.spec, &level.world(), &Default::default()).unwrap();
         level
     }

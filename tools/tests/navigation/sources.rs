@@ -97,11 +97,10 @@ fn sources_added_to_an_empty_world_equal_a_bake_of_them() {
     }
 }
 
-/// A bake keeps the ground's heights to 3 cm, and its triangles to 1 mm. So a step or a ceiling that
-/// is at its limit may be judged otherwise, in a few cells.
+/// A bake keeps the heights of hills to 3 cm. So on those, a step or a ceiling that is at its limit
+/// may be judged otherwise, in a few cells.
 #[test]
 fn sources_added_among_baked_ones_equal_a_bake_of_all_but_for_rounding() {
-    let mut differing = Vec::new();
     for seed in 0..8 {
         let (mut rng, spec) = (Rng::with_seed(seed), leaping_in_turn(seed / 2));
         let mut sources = vec![hills(&mut rng, if seed % 2 == 0 { 0.0 } else { 1.5 })];
@@ -111,14 +110,13 @@ fn sources_added_among_baked_ones_equal_a_bake_of_all_but_for_rounding() {
         sources.extend(shuffle(&mut nav, &mut rng));
         let bake = baked(&spec, &sources, folders[1].path());
         let cells = differences([&nav, &bake].map(|it| it.navigator().world()), YARD);
-        println!("seed {seed}: {}", cells.iter().map(|c| c.to_string()).collect::<String>());
-        differing.push(cells.len());
+        let allowed = if seed % 2 == 0 { 0 } else { YARD.area() as usize / 200 };
+        assert!(cells.len() <= allowed, "seed {seed}: {cells:?}");
 
         nav.navigator_mut().apply(nav_stream::Change::Reset).unwrap();
         nav.commit().unwrap();
         assert_eq!(nav.navigator().world().stats().edit_bytes, 0, "seed {seed}");
     }
-    assert!(differing.iter().all(|&cells| cells * 200 < YARD.area() as usize), "{differing:?}");
 }
 
 #[test]
