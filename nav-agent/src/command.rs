@@ -1,7 +1,8 @@
 //! The one type that every call which changes something is a value of.
 
 use crate::{
-    AgentCommand, AgentId, Anchor, AnchorId, FrameBudget, QueryId, Request, RequestId, SavedAgents,
+    AgentCommand, AgentId, Anchor, AnchorId, FieldId, FrameBudget, QueryId, Request, RequestId,
+    SavedAgents,
 };
 use nav_core::LinkId;
 use nav_stream::{Change, Filter, Loaded, ObstacleId, ProfileId, Query, SourceId};
@@ -51,6 +52,11 @@ pub enum Command {
     /// Replaces every agent with those of a save, whose handles are valid again, and gives
     /// [`Applied::Restored`]. It reads the chunks under them, so load and commit the changes first.
     RestoreAgents(SavedAgents),
+    /// Adds a flow field that leads to a point in the engine's coordinates, and gives
+    /// [`Applied::Field`]. Sample it with [`flow`](crate::Navigator::flow).
+    AddField([f64; 3], ProfileId),
+    /// Removes a flow field.
+    RemoveField(FieldId),
 }
 
 impl From<Change> for Command {
@@ -92,6 +98,8 @@ pub enum Applied {
     Restored(Vec<(AgentId, String)>),
     /// The handle of the new source.
     Source(SourceId),
+    /// The handle of the new flow field.
+    Field(FieldId),
 }
 
 impl From<nav_stream::Applied> for Applied {

@@ -1,6 +1,6 @@
 //! Everything that can go wrong in a navigator.
 
-use crate::{AgentError, AnchorId, QueryId, RequestId};
+use crate::{AgentError, AnchorId, FieldId, QueryId, RequestId};
 use nav_stream::{PageKey, ProfileId};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
@@ -59,6 +59,9 @@ pub enum Error {
     /// A query needs a page whose read has failed, as an event has told.
     #[error("{0} can't be read")]
     Unreadable(PageKey),
+    /// The flow field was removed, or belongs to another navigator.
+    #[error("there is no such field")]
+    StaleField(FieldId),
 }
 
 impl Error {

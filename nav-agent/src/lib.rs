@@ -43,6 +43,7 @@ mod counters;
 pub mod debug;
 mod error;
 mod event;
+mod field;
 mod grids;
 mod history;
 mod meter;
@@ -54,8 +55,8 @@ mod streaming;
 
 pub use agent::{
     AgentCommand, AgentCorner, AgentError, AgentEvent, AgentEventKind, AgentId, AgentOptions,
-    AgentPose, AgentState, AgentStatus, Agents, Corner, MAX_SPEED, MAX_TARGET_POINTS, Motion,
-    OnLink, Order, SavedAgents, Target,
+    AgentPose, AgentState, AgentStatus, Agents, Corner, Formation, GroupOrder, MAX_SPEED,
+    MAX_TARGET_POINTS, Motion, OnLink, Order, SavedAgents, Target,
 };
 pub use background::Helper;
 pub use command::{Applied, Command};
@@ -63,6 +64,7 @@ pub use config::{NavigatorConfig, Threads};
 pub use counters::{Counters, PhaseTimes, RouteCounters};
 pub use error::Error;
 pub use event::Event;
+pub use field::{FieldId, Flow};
 pub use meter::FrameBudget;
 pub use navigator::Navigator;
 pub use queries::QueryId;

@@ -39,6 +39,8 @@ pub(crate) struct Meter {
     total: u64,
     /// The part of the total that phases may share.
     shared: u64,
+    /// What moving the agents is expected to take beyond the total.
+    excess: u64,
     work: u64,
 }
 
@@ -51,12 +53,26 @@ impl Meter {
         };
         let margin = if is_timed { total / MARGIN_DIVISOR } else { 0 };
         let shared = (total - margin).saturating_sub(reserve);
-        Self { clock: Clock::start(), is_timed, total, shared, work: 0 }
+        Self {
+            clock: Clock::start(),
+            is_timed,
+            total,
+            shared,
+            excess: reserve.saturating_sub(total),
+            work: 0,
+        }
     }
 
     /// A phase's allowance: some quarters of what is left, but never so little that it starves.
     pub(crate) fn quarters(&self, quarters: u64) -> u64 {
         (self.left() / 4 * quarters).max(self.total.div_ceil(16))
+    }
+
+    /// The least allowance for thinking where there are more agents than the budget can move. The
+    /// frame is too long then whatever is done, and a share of the budget alone would leave them
+    /// standing. `backlog` is what those who wait would take if they moved.
+    pub(crate) fn crowd_share(&self, backlog: u64) -> u64 {
+        (self.excess + backlog.saturating_sub(self.total)) / 2
     }
 
     pub(crate) fn left(&self) -> u64 {

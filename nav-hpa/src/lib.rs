@@ -33,6 +33,7 @@ mod bits;
 mod build;
 mod cluster;
 mod flood;
+mod flow;
 mod graph;
 mod island;
 mod layout;
@@ -59,6 +60,7 @@ pub use search::Planner;
 pub use {
     build::{LeafBuilder, ParentBuilder, Repair},
     cluster::{Cluster, Portal},
+    flow::{FlowScratch, LeafFlow},
     graph::GraphMut,
     island::leaf_islands,
     path::PathPlanner,

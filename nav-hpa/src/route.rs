@@ -1,6 +1,6 @@
 //! A route: cells near its start, and ever coarser hops farther on.
 
-use crate::{ClusterId, heap_bytes};
+use crate::{ClusterId, Layout, Portal, heap_bytes};
 use nav_core::{Cell, Cost, LinkId, Path};
 use serde::{Deserialize, Serialize};
 
@@ -186,5 +186,40 @@ impl Route {
         self.clear();
         self.path.clone_from(path);
         (self.goal, self.refined_cost) = (path.end().unwrap_or(self.goal), cost);
+    }
+}
+
+/// Routes that a flow field leads, a piece at a time. No [`Planner`](crate::Planner) extends them.
+#[doc(hidden)]
+impl Route {
+    /// Becomes a route to `goal` that stands on `from`.
+    pub fn set_off(&mut self, from: Cell, goal: Cell) {
+        self.clear();
+        self.path.restart(from);
+        (self.status, self.goal, self.expanded) = (Status::Found, goal, 0);
+    }
+
+    /// Goes on along `walk`, which has `cost`. One hop stands for all that is `left`.
+    pub fn walk_on(&mut self, walk: &Path, cost: f64, left: f64) {
+        self.path.follow(walk.waypoints());
+        (self.refined_cost, self.remaining_cost) = (self.refined_cost + Cost::from_f64(cost), left);
+        let (cluster, to) = (ClusterId::default(), self.goal);
+        let rest =
+            |from| Hop { cluster, from, to, next: to, link: None, cost: left as f32, toll: 0.0 };
+        self.hops.clear();
+        self.hops.reserve_exact(1);
+        self.hops.extend(walk.end().filter(|&end| end != to).map(rest));
+    }
+
+    /// Goes on through the leaf of `from` for `cost`: out by a portal, or else to a cell in it. The
+    /// route then ends there.
+    pub fn hop_to(&mut self, layout: &Layout, from: Cell, end: Result<Portal, Cell>, cost: f64) {
+        let (to, next, link, toll) = match end {
+            Ok(portal) => (portal.cell, portal.beyond, portal.link, portal.toll.unwrap_or(0.0)),
+            Err(cell) => (cell, cell, None, 0.0),
+        };
+        let cluster = layout.id(from, 0);
+        self.hops.push(Hop { cluster, from, to, next, link, cost: cost as f32, toll });
+        (self.goal, self.remaining_cost) = (next, self.remaining_cost + cost);
     }
 }

@@ -28,8 +28,8 @@ mod navigation;
 
 pub use nav_agent::debug::Layer;
 pub use nav_agent::{
-    AgentError, AgentId, AgentPose, AgentState, AnchorId, Corner, Error, FrameBudget,
-    NavigatorConfig as Config, OnLink, Order, QueryId, Target, Threads,
+    AgentError, AgentId, AgentPose, AgentState, AnchorId, Corner, Error, FieldId, Flow, Formation,
+    FrameBudget, GroupOrder, NavigatorConfig as Config, OnLink, Order, QueryId, Target, Threads,
 };
 pub use nav_core::{Leap, LinkId};
 pub use nav_hpa::Status;

@@ -61,6 +61,26 @@ pub(crate) fn straight_cost(
     Ok((sight.clear && sight.cell == to.cell).then_some(sight.cost))
 }
 
+/// The offsets to the `right` of `middle` between which a front of `width` cells lies: centred if it
+/// can be, pushed off a wall on one side, and narrowed between two.
+pub(crate) fn room_across(
+    grid: &mut Reader,
+    middle: Place,
+    right: Point,
+    width: f64,
+    radius: f64,
+    budget: &mut Budget,
+) -> Result<[f64; 2], Pause> {
+    let Place { at, cell } = middle;
+    let mut free = |reach: f64| {
+        let to = Point::new(at.x + right.x * reach, at.y + right.y * reach);
+        cast(grid, (at, cell.layer), to, radius, budget).map(|sight| at.distance(sight.end))
+    };
+    let left = free(-width)?;
+    let high = free((width / 2.0).max(width - left))?;
+    Ok([(high - width).max(-left), high])
+}
+
 impl Place {
     /// Its point, or the centre of its cell if the point lies beside that.
     pub(crate) fn on_cell(self) -> Point {

@@ -2,7 +2,7 @@
 
 use super::id::AgentId;
 use super::options::AgentOptions;
-use super::order::Order;
+use super::order::{GroupOrder, Order};
 use nav_core::{Cell, Point};
 use serde::{Deserialize, Serialize};
 
@@ -106,5 +106,13 @@ pub enum AgentCommand {
         agent: AgentId,
         /// What.
         order: Order,
+    },
+    /// Sends a group to a point in the engine's coordinates, loosely or in formation. It reads the
+    /// chunk there, if that isn't in memory.
+    GoTogether {
+        /// Who.
+        agents: Vec<AgentId>,
+        /// Where, and how.
+        order: GroupOrder,
     },
 }

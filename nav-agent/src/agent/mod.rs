@@ -51,7 +51,7 @@ pub use command::AgentCommand;
 pub use event::{AgentEvent, AgentEventKind, AgentPose, AgentState, AgentStatus, Corner, OnLink};
 pub use id::{AgentError, AgentId};
 pub use options::{AgentOptions, MAX_SPEED, Motion};
-pub use order::{MAX_TARGET_POINTS, Order, Target};
+pub use order::{Formation, GroupOrder, MAX_TARGET_POINTS, Order, Target};
 pub use pipeline::SavedAgents;
 
 pub(crate) use floor::{Spot, locate_body};

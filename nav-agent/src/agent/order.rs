@@ -104,6 +104,75 @@ impl From<AgentId> for Order {
     }
 }
 
+/// The shape that a group keeps.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Formation {
+    /// None: each goes at its own speed, to a place of its own round the goal.
+    #[default]
+    Loose,
+    /// Side by side. More than 32 form several ranks.
+    Line,
+    /// One behind another. From 16 on, several walk abreast.
+    Column,
+    /// One in front, and one more in each rank behind.
+    Wedge,
+}
+
+/// Where a group is to go, and how. A point converts to one.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct GroupOrder {
+    /// Where the middle of a loose group stops, or of a formation's first rank.
+    pub to: [f64; 3],
+    /// Default [`Formation::Loose`].
+    pub formation: Formation,
+    /// The distance between neighbours, centre to centre: up to 64 cells, and never less than the
+    /// widest body. Default none: enough for a small gap.
+    pub spacing: Option<f64>,
+    /// The direction to face at the goal. Default none: a formation faces the way that it came.
+    pub facing: Option<[f64; 3]>,
+}
+
+impl GroupOrder {
+    /// An order to gather round `point`.
+    pub fn to(point: [f64; 3]) -> Self {
+        Self { to: point, formation: Formation::Loose, spacing: None, facing: None }
+    }
+
+    /// The same in `formation`.
+    #[must_use]
+    pub fn keeping(self, formation: Formation) -> Self {
+        Self { formation, ..self }
+    }
+
+    /// The same with `distance` between neighbours.
+    #[must_use]
+    pub fn spaced(self, distance: f64) -> Self {
+        Self { spacing: Some(distance), ..self }
+    }
+
+    /// The same, and then face `direction`.
+    #[must_use]
+    pub fn facing(self, direction: [f64; 3]) -> Self {
+        Self { facing: Some(direction), ..self }
+    }
+
+    /// `side` is that of a cell.
+    pub(crate) fn check(&self, side: f64) -> Result<(), AgentError> {
+        self.facing.into_iter().chain([self.to]).try_for_each(check_point)?;
+        let most = 2.0 * nav_core::MAX_RADIUS * side;
+        AgentError::within("the spacing", self.spacing.unwrap_or(0.0), 0.0, most)
+    }
+}
+
+impl From<[f64; 3]> for GroupOrder {
+    fn from(point: [f64; 3]) -> Self {
+        Self::to(point)
+    }
+}
+
 pub(crate) fn check_point(point: [f64; 3]) -> Result<(), AgentError> {
     point.into_iter().try_for_each(|axis| AgentError::within("a coordinate", axis, -LIMIT, LIMIT))
 }

@@ -105,6 +105,11 @@ impl Agent<'_> {
         matches!(self.pose.mover, Mover::Distant { .. })
     }
 
+    /// Whether it is distant, and between two cells that it knows.
+    pub(crate) fn is_adrift(&self) -> bool {
+        self.is_distant() && self.pose.cell != self.pose.position.cell().on(self.pose.layer)
+    }
+
     /// Also while it is on a link.
     #[inline]
     pub(crate) fn is_external(&self) -> bool {

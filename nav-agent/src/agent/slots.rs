@@ -128,6 +128,10 @@ impl SlotQueue {
             .is_some_and(|word| word >> (slot.0 % 64) & 1 != 0)
     }
 
+    pub(crate) fn iter(&self) -> impl Iterator<Item = Slot> + Clone {
+        self.order.iter().copied()
+    }
+
     pub(crate) fn front(&self) -> Option<Slot> {
         self.order.front().copied()
     }

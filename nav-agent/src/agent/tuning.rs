@@ -15,6 +15,14 @@ pub(crate) const GOAL_DRIFT: f64 = 0.125;
 pub(crate) const SIGHT: f64 = 256.0;
 /// Cells between the bodies at two places of a group, through which latecomers can pass.
 pub(crate) const GROUP_GAP: f64 = 0.4;
+/// Seconds between two moves of a station in a formation, and of walking by which it lies ahead.
+pub(crate) const MARCH_BEAT: f64 = 0.2;
+pub(crate) const STATION_LEAD: f64 = 0.8;
+/// The share of its pace that a formation keeps however its members lag, and that pace as a share
+/// of the slowest member's speed, which leaves some to catch up with.
+pub(crate) const MARCH_PACE: [f64; 2] = [0.2, 0.85];
+/// Cells a second that a member adds for each cell that it is behind.
+pub(crate) const CATCH_UP: f64 = 1.5;
 /// Cells of walking that a cell of distance is worth to one who flees, and how many it looks at.
 pub(crate) const FLIGHT_URGE: f64 = 3.0;
 pub(crate) const FLIGHT_CELLS: usize = 16_384;
@@ -37,6 +45,35 @@ pub(crate) const REPLAN_RATE: [f64; 2] = [120.0, 30.0];
 pub(crate) const MAX_BACKLOG: u64 = 64;
 /// The cost ahead up to which chunks are fetched, which gives a slow disk some seconds.
 pub(crate) const PREFETCH_COST: f32 = 160.0;
+
+// Hosts
+
+/// The fewest that share a field, and the most fields at once.
+pub(crate) const MIN_HOST: usize = 32;
+pub(crate) const MAX_HOSTS: usize = 16;
+/// A field over this many cells costs about as much as one agent's search.
+pub(crate) const HOST_RANGE: u32 = 200;
+/// A field leads an agent whose own goal is nearer to the field's than its trip divided by this,
+pub(crate) const KINSHIP: u32 = 16;
+/// until this many times the way between the two goals is left.
+pub(crate) const HANDOVER: f64 = 4.0;
+/// Steps in a member's first leg, which is short since thousands wait for theirs.
+pub(crate) const FIRST_LED_STEPS: u64 = 24;
+/// Leaves that a distant member is led through at a time.
+pub(crate) const LED_LEAVES: usize = 16;
+/// A field that has reached more portals, at some 24 bytes each, leaves its members to search.
+pub(crate) const MAX_FIELD_PORTALS: usize = 1 << 19;
+/// Units of work a second that mending a field may take, in a world that keeps changing.
+pub(crate) const REPAIR_RATE: f64 = 400_000.0;
+/// Seconds for which a field outlasts its last member.
+pub(crate) const HOST_PATIENCE: f64 = 10.0;
+/// The radii that each file of a square crowd takes of its front, and the cells in the widest.
+pub(crate) const LANE_ROOM: f64 = 3.0;
+pub(crate) const MAX_FRONT: f64 = 32.0;
+/// Cells by which a lane may move sideways in a cell of its way.
+pub(crate) const LANE_SLOPE: f64 = 0.7;
+/// A lane leads over ground up to this many times as dear as that of the best way.
+pub(crate) const MAX_LANE_COST: f64 = 1.25;
 
 // Following
 

@@ -51,8 +51,10 @@ impl Navigator {
         if !self.has_skipped {
             // Agents think before the searches to make their requests, and after to use the routes.
             self.agent_tickets.retry(self.grids.frame(), &mut self.scheduler);
-            times.thinking += meter.run(meter.quarters(2), |budget| self.think(budget));
-            times.requests = meter.run(meter.quarters(3), |budget| self.serve(budget));
+            let least = meter.crowd_share(self.agents.pipeline.backlog());
+            times.thinking += meter.run(meter.quarters(2).max(least), |budget| self.think(budget));
+            times.requests = meter
+                .run(meter.quarters(3).max(meter.crowd_share(0) / 4), |budget| self.serve(budget));
             if !self.queries.is_idle() {
                 times.requests += meter.run(meter.quarters(3), |budget| {
                     self.queries.step(&mut self.grids, budget, &mut self.events)
@@ -189,7 +191,8 @@ impl Navigator {
         self.agent_bytes[part] = self.agents.pipeline.heap_bytes(part, MEASURING_PERIOD);
         self.world().charge(Share::Agents, self.agent_bytes.iter().sum());
         if part == 1 {
-            let bytes = self.requests.heap_bytes() + self.scheduler.heap_bytes();
+            let bytes =
+                self.requests.heap_bytes() + self.scheduler.heap_bytes() + self.fields.heap_bytes();
             self.world().charge(Share::Routes, bytes);
         }
     }

@@ -1,12 +1,14 @@
 //! The one type that a game owns.
 
 mod calls;
+mod fields;
 mod frame;
 mod land;
 mod points;
 
 use crate::background::{JobQueue, Pool};
 use crate::connectivity::Connectivity;
+use crate::field::HeldFields;
 use crate::grids::Grids;
 use crate::history::{Change, Moment, View};
 use crate::queries::Queries;
@@ -42,6 +44,7 @@ pub struct Navigator {
     agent_tickets: AgentTickets,
     agents: Agents,
     floors: points::Floors,
+    fields: HeldFields,
     queries: Queries,
     /// Commits read through their own reader, which they rebind.
     commit_reader: Reader,
@@ -80,6 +83,7 @@ impl Navigator {
             connectivity: Box::new(Connectivity::new(&view.snapshot, config.lockstep)),
             agents: Agents::new(view.moment.clone(), view.snapshot.spec().space),
             floors: points::Floors::new(&view.snapshot),
+            fields: HeldFields::default(),
             queries: Queries::default(),
             announced: view.snapshot.revision(),
             scheduler: Scheduler::new(view, &config),
@@ -223,6 +227,10 @@ impl Navigator {
                 query.check(self.world().spec())?;
                 self.queries.add(query, profile, self.config.max_requests).map(Applied::Query)
             }
+            Command::AddField(to, profile) => self.add_field(to, profile).map(Applied::Field),
+            Command::RemoveField(id) => {
+                self.fields.0.remove(id).map(|_| Applied::Done).ok_or(Error::StaleField(id))
+            }
             Command::ReleaseQuery(id) => self.queries.release(id).map(done),
             Command::Request(request) => {
                 self.requests.add(request, &mut self.scheduler).map(Applied::Request)
@@ -275,6 +283,7 @@ impl Navigator {
             _ => u64::MAX,
         };
         let change = Change { commit, connects };
+        self.fields.notice(&change);
         self.agents.pipeline.notice(&change, earlier);
         self.scheduler.view.advance(change, snapshot);
         self.scheduler.publish(&self.pool.queue);

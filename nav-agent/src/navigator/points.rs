@@ -4,7 +4,8 @@ use super::Navigator;
 use crate::agent::{Spot, check_point, grid_of, locate_body};
 use crate::grids::{GridId, Grids};
 use crate::{
-    AgentCommand, AgentError, AgentId, AgentOptions, AgentPose, Applied, Corner, Error, SavedAgents,
+    AgentCommand, AgentError, AgentId, AgentOptions, AgentPose, Applied, Corner, Error, GroupOrder,
+    SavedAgents,
 };
 use nav_core::{Pause, Rect};
 use nav_stream::{Effect, Filter, PageKey, ProfileId, Reader, Snapshot, Tag, World};
@@ -31,6 +32,18 @@ impl Floors {
     /// Lets go of its pages.
     pub(super) fn release(&self) {
         self.lock().reader.release();
+    }
+
+    /// Waits for the pages that `read` needs.
+    pub(super) fn read<T>(
+        &self,
+        snapshot: &Snapshot,
+        grid: GridId,
+        read: impl FnOnce(&mut Reader) -> Result<T, Pause>,
+    ) -> Result<T, Error> {
+        let reader = &mut self.lock().reader;
+        reader.rebind(snapshot, grid.profile);
+        Ok(reader.wait_for(read)?)
     }
 
     fn lock(&self) -> MutexGuard<'_, Lookup> {
@@ -91,8 +104,9 @@ impl Navigator {
         for (id, pose) in pipeline.ids.keys().filter_map(|id| Some((id, self.read_pose(id, true)?)))
         {
             agents.push(pipeline.save(id, pose, |place| {
-                let height =
-                    self.read(GridId::default(), |it| it.height_at(place.cell, place.at))?;
+                let height = self.floors.read(self.grids.snapshot(), GridId::default(), |it| {
+                    it.height_at(place.cell, place.at)
+                })?;
                 Ok::<_, Error>(spec.transform().to_engine(place.at, height.unwrap_or(0.0)))
             })?);
         }
@@ -113,6 +127,9 @@ impl Navigator {
                 let slot = pipeline.slot(agent).ok_or(AgentError::Stale(agent))?;
                 let params = &pipeline.roster.params[slot];
                 (agent, at, self.locate(at, params.grid, &params.options)?, false)
+            }
+            AgentCommand::GoTogether { agents, order } => {
+                return self.go_together(&agents, &order).map(|()| Applied::Done);
             }
             command => {
                 if let AgentCommand::Remove(agent) = command {
@@ -160,6 +177,16 @@ impl Navigator {
         Ok(Applied::Restored(lost))
     }
 
+    fn go_together(&mut self, agents: &[AgentId], order: &GroupOrder) -> Result<(), Error> {
+        let (pipeline, spec) = (&self.agents.pipeline, self.world().spec());
+        let side = spec.cell_size * spec.space.units_per_metre;
+        order.check(side)?;
+        let Some(&first) = agents.first() else { return Ok(()) };
+        let first = pipeline.roster.get(pipeline.slot(first).ok_or(AgentError::Stale(first))?);
+        let spot = self.locate(order.to, first.grid, first.options)?;
+        Ok(self.agents.pipeline.send_group(agents, spot.body, Some((order, side)))?)
+    }
+
     fn find_room(&mut self, at: [f64; 3], options: &AgentOptions) -> Result<(GridId, Spot), Error> {
         let grid = grid_of(options, self.world())?;
         self.learn_profiles();
@@ -168,19 +195,10 @@ impl Navigator {
 
     fn locate(&self, at: [f64; 3], grid: GridId, options: &AgentOptions) -> Result<Spot, Error> {
         check_point(at)?;
-        let spot = self.read(grid, |reader| locate_body(reader, at, options))?;
+        let spot = self
+            .floors
+            .read(self.grids.snapshot(), grid, |reader| locate_body(reader, at, options))?;
         Ok(spot.ok_or(AgentError::NoFloor(at))?)
-    }
-
-    /// Waits for the pages that `read` needs.
-    fn read<T>(
-        &self,
-        grid: GridId,
-        read: impl FnOnce(&mut Reader) -> Result<T, Pause>,
-    ) -> Result<T, Error> {
-        let reader = &mut self.floors.lock().reader;
-        reader.rebind(self.grids.snapshot(), grid.profile);
-        Ok(reader.wait_for(read)?)
     }
 
     fn read_pose(&self, agent: AgentId, waits: bool) -> Option<AgentPose> {

@@ -2,6 +2,8 @@
 
 mod armies;
 mod bodies;
+mod fields;
+mod formations;
 mod groups;
 mod jams;
 mod squads;

@@ -14,7 +14,7 @@ use std::time::Duration;
 
 /// Any change to a search, a route or a count of work changes this, and breaks the replay of
 /// recordings from earlier releases. Change it knowingly.
-const PINNED: u64 = 0x6713_53f6_3e3e_1dae;
+const PINNED: u64 = 3_504_093_631_367_374_720;
 
 /// All that a game can see of an update, with every float in full.
 fn observe(navigator: &Navigator, log: &mut String) {

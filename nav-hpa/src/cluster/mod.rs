@@ -223,7 +223,7 @@ impl<'a> Cluster<'a> {
 
     /// The number of the portal that is `portal`, whatever its toll.
     #[inline]
-    pub(crate) fn find(&self, portal: &Portal, origin: Cell) -> Option<usize> {
+    pub fn find(&self, portal: &Portal, origin: Cell) -> Option<usize> {
         let [x, y] = portal.encode(origin);
         match portal.link {
             None => self.find_step([x, y]),

@@ -36,7 +36,8 @@ impl Portal {
 
     /// The same crossing, seen from beyond. The toll is not reversed.
     #[inline]
-    pub(crate) fn mirrored(&self) -> Self {
+    #[must_use]
+    pub fn mirrored(&self) -> Self {
         Self { cell: self.beyond, beyond: self.cell, ..*self }
     }
 

@@ -10,7 +10,7 @@ use nav_core::{Cell, Dir, Leaf, MAX_LAYERS, Path, Tile};
 
 /// Scratch for [`LoneSweep::measure`].
 #[derive(Debug, Default)]
-pub(super) struct LoneSweep {
+pub(crate) struct LoneSweep {
     /// For each layer, in [`STRAIGHT`]s.
     lengths: Vec<[[u16; 32]; 32]>,
     /// The irregular cells, each with the length that it has last handed on.
@@ -20,17 +20,36 @@ pub(super) struct LoneSweep {
 impl LoneSweep {
     /// False if the tile doesn't suit the method, or a walk in it is too long to count.
     pub(super) fn measure(&mut self, level: Level, tile: Tile, source: Cell) -> bool {
+        self.measure_from(level, tile, [(source, 0)].into_iter().filter(|it| tile.is_open(it.0)))
+    }
+
+    /// Like [`measure`](Self::measure), from passable cells that each begin with a length.
+    pub(crate) fn measure_from(
+        &mut self,
+        level: Level,
+        tile: Tile,
+        sources: impl Iterator<Item = (Cell, u16)>,
+    ) -> bool {
         if !tile.knows_regular() {
             return false;
         }
         self.lengths.clear();
         self.lengths.resize(tile.layers().into(), [[u16::MAX; 32]; 32]);
-        if tile.is_open(source) {
-            dispatch!(level, simd => self.sweep(simd, tile, source));
+        // For each layer, the rows that have news.
+        let mut dirty = [0u32; MAX_LAYERS as usize];
+        for (cell, length) in sources {
+            let known = &mut self.lengths[usize::from(cell.layer)].as_flattened_mut()[cell.index()];
+            *known = length.min(*known);
+            dirty[usize::from(cell.layer)] |= 1 << (cell.y & 31);
         }
+        dispatch!(level, simd => self.sweep(simd, tile, dirty));
         let is_near_limit = |any, &length| any | (u16::MAX - DIAGONAL..u16::MAX).contains(&length);
-        tile.layers() < 2
-            || !self.lengths.as_flattened().as_flattened().iter().fold(false, is_near_limit)
+        tile.layers() < 2 || !self.lengths().iter().fold(false, is_near_limit)
+    }
+
+    /// Of all cells, layer by layer.
+    pub(crate) fn lengths(&self) -> &[u16] {
+        self.lengths.as_flattened().as_flattened()
     }
 
     /// [`u16::MAX`] if there is no walk.
@@ -68,12 +87,8 @@ impl LoneSweep {
     }
 
     #[inline(always)]
-    fn sweep<S: Simd>(&mut self, simd: S, tile: Tile, source: Cell) {
-        // For each layer, the rows that have news.
-        let (mut dirty, mut listed) =
-            ([0u32; MAX_LAYERS as usize], if tile.is_level() { 1 } else { 0u32 });
-        self.lengths[usize::from(source.layer)].as_flattened_mut()[source.index()] = 0;
-        dirty[usize::from(source.layer)] = 1 << (source.y & 31);
+    fn sweep<S: Simd>(&mut self, simd: S, tile: Tile, mut dirty: [u32; MAX_LAYERS as usize]) {
+        let mut listed = u32::from(tile.is_level());
         self.seams.clear();
         while dirty.iter().any(|&rows| rows != 0) {
             for layer in 0..tile.layers() {

@@ -6,9 +6,10 @@ mod rows;
 use crate::bits::ones;
 use crate::toll::FAR;
 use fearless_simd::{Level, dispatch, f32x16, prelude::*};
-use lone::LoneSweep;
+pub(crate) use lone::LoneSweep;
 use nav_core::{Budget, Cell, CellCost, Cost, Dir, LEAF_CELLS, Path, Tile};
-use rows::{LANES, Narrow, Plain, STRAIGHT, Weighted, Wide, settle};
+pub(crate) use rows::STRAIGHT;
+use rows::{LANES, Narrow, Plain, Weighted, Wide, settle};
 use std::f32::consts::SQRT_2;
 
 /// The work of a sweep from one source, for each layer, in units of a budget.

@@ -10,7 +10,7 @@ use nav_core::Dir;
 
 pub(super) const LANES: usize = 16;
 /// Steps on a plain tile. Their ratio is √2 to 0.03%, and no walk in a leaf overflows a `u16`.
-pub(super) const STRAIGHT: u16 = 29;
+pub(crate) const STRAIGHT: u16 = 29;
 pub(super) const DIAGONAL: u16 = 41;
 
 #[derive(Clone, Copy, Debug)]

@@ -2,6 +2,7 @@
 
 mod agents;
 mod changes;
+mod crowds;
 mod drawing;
 mod event;
 mod fixtures;

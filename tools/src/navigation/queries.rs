@@ -12,7 +12,7 @@ use nav_stream::{Answer, Filter, PathOptions, ProfileId, Query, RayHit, Reached,
 #[derive(Debug)]
 pub struct Queries<'a> {
     nav: &'a mut Navigation,
-    profile: ProfileId,
+    pub(super) profile: ProfileId,
 }
 
 /// Queries.

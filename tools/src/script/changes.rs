@@ -141,6 +141,7 @@ impl Session {
             Handle::Agent(agent) => AgentCommand::Remove(agent).into(),
             Handle::Request(request) => Command::Release(request),
             Handle::Query(query) => Command::ReleaseQuery(query),
+            Handle::Field(field) => Command::RemoveField(field),
             Handle::Anchor(anchor) => Command::RemoveAnchor(anchor),
         })?;
         self.names.forget(&op.id);

@@ -3,6 +3,7 @@
 mod agents;
 mod bodies;
 mod changes;
+mod crowds;
 mod fields;
 mod frame;
 mod lines;
@@ -50,6 +51,7 @@ macro_rules! ops {
 const OPS: &[(&str, Op)] = ops![
     path snap cast ground_height wall_distance random_points within
     add_source area volume connect watch add_agent set_agent go place poses
+    go_together add_field flow
     route reachable nearest raycast cell
     edit fill revert obstacle link switch remove commit save load
     spawn adjust send group stop teleport push report finish_link agents corners

@@ -2,7 +2,7 @@
 
 use crate::Loaded;
 use anyhow::{Context, Result, anyhow, bail};
-use nav_agent::{AgentId, AnchorId, Applied, Navigator, QueryId, RequestId};
+use nav_agent::{AgentId, AnchorId, Applied, FieldId, Navigator, QueryId, RequestId};
 use nav_core::LinkId;
 use nav_stream::{ObstacleId, SourceId, World};
 use serde::{Deserialize, Serialize};
@@ -18,6 +18,7 @@ pub(super) enum Handle {
     Anchor(AnchorId),
     Query(QueryId),
     Source(SourceId),
+    Field(FieldId),
 }
 
 impl Handle {
@@ -30,6 +31,7 @@ impl Handle {
             Self::Request(_) | Self::Query(_) => "a request",
             Self::Anchor(_) => "an anchor",
             Self::Source(_) => "a source",
+            Self::Field(_) => "a field",
         };
         anyhow!("the id {id:?} already names {kind}")
     }
@@ -82,6 +84,7 @@ impl Names {
             Handle::Agent(handle) => format!("{handle:?}"),
             Handle::Request(handle) => format!("{handle:?}"),
             Handle::Anchor(handle) => format!("{handle:?}"),
+            Handle::Field(handle) => format!("{handle:?}"),
             Handle::Query(handle) => format!("{handle:?}"),
             Handle::Source(handle) => format!("{handle:?}"),
         })

@@ -76,3 +76,25 @@ fn a_recording_replays_to_the_same_poses() {
         assert_eq!(replayed["poses"][format!("{agent:?}")], json!(pose));
     }
 }
+
+#[test]
+fn a_group_follows_a_field_and_lines_up() {
+    let script = r#"
+        {"op":"add_field","id":"camp","to":[12,0,3]}
+        {"op":"flow","id":"camp","at":[3,0,3]}
+        {"op":"remove","id":"camp"}
+        {"op":"add_agent","id":"a","at":[3,0,3],"speed":3}
+        {"op":"add_agent","id":"b","at":[3,0,4],"speed":3}
+        {"op":"go_together","ids":["a","b"],"to":[12,0,3],"formation":"line","spacing":2,"facing":[1,0,0]}
+        {"op":"tick","dt":0.1,"count":80}
+        {"op":"poses"}"#;
+    let replies = run(&Level::new(0.25, &[]), script);
+    let flow = &replies[1]["flow"];
+    assert!(point(&flow["direction"])[0] > 0.9, "{flow}");
+    assert!((9.0..10.0).contains(&flow["cost"].as_f64().unwrap()), "{flow}");
+    for (id, z) in [("a", 2.0), ("b", 4.0)] {
+        let pose = &replies[7]["poses"][id];
+        assert!(gap(point(&pose["at"]), [12.0, 0.0, z]) < 0.05, "{pose}");
+        assert_eq!((point(&pose["facing"])[0], pose["state"].as_str()), (1.0, Some("arrived")));
+    }
+}

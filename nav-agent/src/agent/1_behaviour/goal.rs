@@ -18,6 +18,8 @@ pub(crate) enum GoalKind {
     Home,
     /// It hopes to meet another agent there.
     Chase(Quarry),
+    /// Its place in a formation will soon be there, if it goes at this pace.
+    Station { pace: f64 },
 }
 
 impl Goal {
@@ -25,10 +27,26 @@ impl Goal {
         if let GoalKind::Chase(quarry) = &self.kind { Some(quarry) } else { None }
     }
 
-    /// Where the agent will come to rest; none while it follows somebody who moves.
+    /// Whether it is aimed anew all the time, so that the agent runs on through it.
+    #[inline]
+    pub(crate) fn is_moving(&self) -> bool {
+        matches!(self.kind, GoalKind::Chase(_) | GoalKind::Station { .. })
+    }
+
+    /// The most that it lets the agent go at.
+    #[inline]
+    pub(crate) fn pace(&self) -> f64 {
+        if let GoalKind::Station { pace } = self.kind { pace } else { f64::INFINITY }
+    }
+
+    /// Where the agent will come to rest; none while it follows something that moves.
     #[inline]
     pub(crate) fn rest(&self) -> Option<Place> {
-        self.quarry().filter(|it| !it.is_out_of_reach).map_or(Some(self.place), |it| it.post)
+        match self.kind {
+            GoalKind::Chase(quarry) if !quarry.is_out_of_reach => quarry.post,
+            GoalKind::Station { .. } => None,
+            _ => Some(self.place),
+        }
     }
 }
 

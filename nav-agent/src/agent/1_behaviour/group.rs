@@ -1,70 +1,109 @@
 //! Orders that send many agents to one point.
 
+use super::goal::Goal;
+use super::march::Obeys;
 use super::places::{Places, assign};
-use crate::agent::roster::Roster;
+use crate::agent::order::{Formation, Order};
+use crate::agent::roster::{Place, Roster};
 use crate::agent::slots::Slot;
-use crate::agent::tuning::GROUP_GAP;
 use crate::grids::{GridId, Grids};
-use nav_core::{Budget, Cell, Pause};
+use nav_core::{Budget, Cell, Pause, Point};
+use nav_stream::Reader;
 use std::collections::VecDeque;
 
-/// A group that waits for its places.
 #[derive(Debug)]
-struct GroupOrder {
-    number: u64,
-    members: Vec<Slot>,
-    centre: Cell,
-    spacing: f64,
-    grid: GridId,
+pub(crate) struct Group {
+    pub number: u64,
+    pub members: Vec<Slot>,
+    pub grid: GridId,
+    pub to: Place,
+    pub formation: Formation,
+    /// Cells between the centres of two places.
+    pub spacing: f64,
+    /// For an order in the engine's coordinates: the direction to face at the end, if it has one.
+    pub facing: Option<Option<Point>>,
 }
 
+impl Group {
+    /// The member that is nearest to the middle of all.
+    pub(super) fn middle(&self, roster: &Roster) -> Option<Slot> {
+        let at = |slot: Slot| roster.poses[slot].position;
+        let add = |mean: Point, (&slot, count)| mean.towards(at(slot), 1.0 / f64::from(count));
+        let mean = self.members.iter().zip(1u32..).fold(Point::default(), add);
+        let gap = |slot: Slot| at(slot).distance(mean);
+        self.members.iter().copied().min_by(|&a, &b| gap(a).total_cmp(&gap(b)))
+    }
+}
+
+/// What a group has one of its members do.
+#[derive(Debug)]
+pub(crate) enum Posting {
+    /// Keep up with its station, and stay in the group.
+    Station(Goal),
+    /// Go to its own place.
+    Cell(Cell),
+    Order(Order),
+}
+
+impl Posting {
+    /// An order to go to `place`, and turn to `facing` there.
+    pub(super) fn at(
+        place: Place,
+        facing: Option<Point>,
+        grid: &mut Reader,
+    ) -> Result<Self, Pause> {
+        let height = grid.height_at(place.cell, place.at)?.unwrap_or(0.0);
+        let transform = grid.snapshot().spec().transform();
+        let mut order = Order::to(transform.to_engine(place.at, height));
+        order.facing = facing.map(|facing| {
+            let [from, to] = [Point::default(), facing].map(|it| transform.to_engine(it, 0.0));
+            std::array::from_fn(|axis| to[axis] - from[axis])
+        });
+        Ok(Self::Order(order))
+    }
+}
+
+/// The groups that wait for loose places round their goals.
 #[derive(Debug, Default)]
-pub(super) struct GroupOrders {
-    waiting: VecDeque<GroupOrder>,
-    count: u64,
+pub(super) struct Gatherings {
+    pub waiting: VecDeque<Group>,
     places: Places,
     /// The order that `places` is at work for.
     placing: u64,
 }
 
-impl GroupOrders {
-    pub(super) fn next_number(&mut self) -> u64 {
-        self.count += 1;
-        self.count
-    }
-
-    pub(super) fn add(&mut self, number: u64, members: Vec<Slot>, centre: Cell, roster: &Roster) {
-        let Some(&first) = members.first() else { return };
-        let widest = members.iter().map(|&it| roster.get(it).options.radius).fold(0.0, f64::max);
-        let (spacing, grid) = (2.0 * widest + GROUP_GAP, roster.get(first).grid);
-        self.waiting.push_back(GroupOrder { number, members, centre, spacing, grid });
-    }
-
-    /// Deals places to those members of the oldest order that `waits` says have had no other since.
+impl Gatherings {
+    /// Deals places to the members of the oldest group. False if there is none.
     pub(super) fn place_next(
         &mut self,
-        waits: impl Fn(Slot, u64) -> bool,
-        roster: &Roster,
+        (roster, obeys): (&Roster, Obeys),
+        postings: &mut Vec<(Slot, Posting)>,
         grids: &mut Grids,
         budget: &mut Budget,
-    ) -> Result<Option<Vec<(Slot, Cell)>>, Pause> {
-        let Some(order) = self.waiting.front() else { return Ok(None) };
-        let members = || order.members.iter().copied().filter(|&slot| waits(slot, order.number));
-        if std::mem::replace(&mut self.placing, order.number) != order.number {
-            self.places.start(order.centre, members().count(), order.spacing);
+    ) -> Result<bool, Pause> {
+        let Some(group) = self.waiting.front() else { return Ok(false) };
+        let members = || group.members.iter().copied().filter(|&slot| obeys(slot, group.number));
+        if std::mem::replace(&mut self.placing, group.number) != group.number {
+            self.places.start(group.to.cell, members().count(), group.spacing);
         }
-        let places = match self.places.step(grids.get(order.grid), budget) {
-            Err(Pause::NotResident) => {
-                self.waiting.rotate_left(1);
-                return Err(Pause::NotResident);
-            }
-            places => places?,
-        };
-        let mut members = Vec::from_iter(members().map(|slot| (slot, roster.poses[slot].position)));
-        let mut places = Vec::from_iter(places.iter().copied().cycle().take(members.len()));
-        assign(&mut members, &mut places);
-        budget.spend(8 * members.len() as u64);
+        let grid = grids.get(group.grid);
+        let dealt = self.places.step(grid, budget).and_then(|places| {
+            let mut members = Vec::from_iter(members().map(|it| (it, roster.poses[it].position)));
+            let mut places = Vec::from_iter(places.iter().copied().cycle().take(members.len()));
+            assign(&mut members, &mut places);
+            let post = |((slot, _), cell): (_, Cell)| match group.facing {
+                Some(facing) => Ok((slot, Posting::at(cell.into(), facing, grid)?)),
+                None => Ok((slot, Posting::Cell(cell))),
+            };
+            members.into_iter().zip(places).map(post).collect::<Result<Vec<_>, _>>()
+        });
+        if matches!(dealt, Err(Pause::NotResident)) {
+            self.waiting.rotate_left(1);
+        }
+        let dealt = dealt?;
+        budget.spend(8 * dealt.len() as u64);
+        postings.extend(dealt);
         self.waiting.pop_front();
-        Ok(Some(members.into_iter().map(|(slot, _)| slot).zip(places).collect()))
+        Ok(true)
     }
 }

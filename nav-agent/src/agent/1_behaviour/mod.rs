@@ -3,11 +3,15 @@
 mod chase;
 mod errand;
 mod flee;
+mod formation;
 mod goal;
 mod group;
+mod march;
 mod places;
+mod trail;
 
 use super::id::AgentId;
+use super::order::Formation;
 use super::roster::{Agent, Place, Roster};
 use super::slots::{Column, Slot, SlotSet};
 use super::tuning::MAX_RETURNS;
@@ -15,7 +19,9 @@ use crate::grids::Grids;
 use chase::Chase;
 pub(crate) use errand::{Errands, Job, Stage};
 pub(crate) use goal::{Contact, Goal, GoalKind};
-use group::GroupOrders;
+use group::Gatherings;
+pub(crate) use group::{Group, Posting};
+use march::Marches;
 use nav_core::{Budget, Cell, Pause};
 
 /// What an agent is doing beyond heading for its goal.
@@ -24,7 +30,7 @@ enum Task {
     #[default]
     None,
     Chase(Box<Chase>),
-    /// It waits for its place in the group order of this number.
+    /// It marches with the group of this number, or waits for its place in it.
     Group(u64),
 }
 
@@ -37,12 +43,21 @@ struct Mind {
     returns: u8,
 }
 
+impl Mind {
+    fn obeys(&self, group: u64) -> bool {
+        matches!(self.task, Task::Group(it) if it == group)
+    }
+}
+
 #[derive(Debug, Default)]
 pub(crate) struct Behaviour {
     goals: Column<Option<Goal>>,
     minds: Column<Mind>,
     chasers: SlotSet,
-    groups: GroupOrders,
+    /// How many groups have been sent.
+    groups: u64,
+    gatherings: Gatherings,
+    marches: Marches,
 }
 
 impl Behaviour {
@@ -86,35 +101,6 @@ impl Behaviour {
             self.goals[slot] = None;
         }
         is_new
-    }
-
-    /// The members walk on until their places are found.
-    pub(crate) fn send_group(&mut self, mut members: Vec<Slot>, to: Cell, roster: &Roster) {
-        let number = self.groups.next_number();
-        members.retain(|&slot| {
-            let is_repeated = self.is_in_group(slot, number);
-            self.assign(slot, Task::Group(number));
-            !is_repeated
-        });
-        self.groups.add(number, members, to, roster);
-    }
-
-    /// It no longer waits for a place in a group.
-    pub(crate) fn leave_group(&mut self, slot: Slot) {
-        if matches!(self.minds[slot].task, Task::Group(_)) {
-            self.assign(slot, Task::None);
-        }
-    }
-
-    /// The members of the next group that waits, each with its place.
-    pub(crate) fn place_group(
-        &mut self,
-        roster: &Roster,
-        grids: &mut Grids,
-        budget: &mut Budget,
-    ) -> Result<Option<Vec<(Slot, Cell)>>, Pause> {
-        let waits = |slot, number| matches!(self.minds[slot].task, Task::Group(it) if it == number);
-        self.groups.place_next(waits, roster, grids, budget)
     }
 
     pub(crate) fn stop(&mut self, agent: Agent) {
@@ -169,16 +155,83 @@ impl Behaviour {
     }
 
     pub(crate) fn heap_bytes(&self) -> usize {
-        self.goals.heap_bytes() + self.minds.heap_bytes() + self.chasers.len() * size_of::<Chase>()
-    }
-
-    fn is_in_group(&self, slot: Slot, number: u64) -> bool {
-        matches!(self.minds[slot].task, Task::Group(it) if it == number)
+        let tasks = self.chasers.len() * size_of::<Chase>() + self.marches.heap_bytes();
+        self.goals.heap_bytes() + self.minds.heap_bytes() + tasks
     }
 
     fn assign(&mut self, slot: Slot, task: Task) {
         self.chasers.set(slot, matches!(task, Task::Chase(_)));
         self.minds[slot].task = task;
+    }
+}
+
+/// Groups.
+impl Behaviour {
+    /// Gives the group its number. The members walk on until their places are found.
+    pub(crate) fn send_group(&mut self, mut group: Group) {
+        self.groups += 1;
+        group.number = self.groups;
+        group.members.retain(|&slot| {
+            let is_repeated = self.minds[slot].obeys(group.number);
+            self.assign(slot, Task::Group(group.number));
+            !is_repeated
+        });
+        match group.formation {
+            Formation::Loose => self.gatherings.waiting.push_back(group),
+            _ => self.marches.add(group),
+        }
+    }
+
+    pub(crate) fn leave_group(&mut self, slot: Slot) {
+        if matches!(self.minds[slot].task, Task::Group(_)) {
+            self.assign(slot, Task::None);
+        }
+    }
+
+    /// Where the group that an agent is in is bound.
+    pub(crate) fn group_goal(&self, slot: Slot) -> Option<Place> {
+        let Task::Group(number) = self.minds[slot].task else { return None };
+        let gathering = self.gatherings.waiting.iter().find(|group| group.number == number);
+        Some(gathering.or_else(|| self.marches.find(number))?.to)
+    }
+
+    /// How many agents wait for a loose place.
+    pub(crate) fn awaiting_places(&self) -> usize {
+        self.gatherings.waiting.iter().map(|group| group.members.len()).sum()
+    }
+
+    /// Finds trails for the groups that wait to march, and places for the others.
+    pub(crate) fn place_groups(
+        &mut self,
+        roster: &Roster,
+        postings: &mut Vec<(Slot, Posting)>,
+        grids: &mut Grids,
+        budget: &mut Budget,
+    ) -> Result<(), Pause> {
+        let obeys = |slot: Slot, group| self.minds[slot].obeys(group);
+        let loosen = |group| self.gatherings.waiting.push_back(group);
+        let scouted = self.marches.scout((roster, &obeys), grids, budget, loosen);
+        while self.gatherings.place_next((roster, &obeys), postings, grids, budget)? {}
+        scouted
+    }
+
+    /// Moves the formations on by `dt` seconds.
+    pub(crate) fn march(
+        &mut self,
+        dt: f64,
+        roster: &Roster,
+        postings: &mut Vec<(Slot, Posting)>,
+        grids: &mut Grids,
+        budget: &mut Budget,
+    ) {
+        let obeys = |slot: Slot, group| self.minds[slot].obeys(group);
+        let loosen = |group| self.gatherings.waiting.push_back(group);
+        self.marches.advance(dt, (roster, &obeys), postings, grids, budget, loosen);
+    }
+
+    /// Has a member head for its station.
+    pub(crate) fn station(&mut self, slot: Slot, goal: Goal) {
+        (self.goals[slot], self.minds[slot].home) = (Some(goal), None);
     }
 }
 

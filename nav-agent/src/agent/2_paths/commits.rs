@@ -31,7 +31,8 @@ impl Sweep {
 
 impl Paths {
     /// To be called before each commit is added to the history.
-    pub(crate) fn note_commit(&mut self, roster: &Roster) {
+    pub(crate) fn note_commit(&mut self, change: &Change, roster: &Roster) {
+        self.tell_hosts(change);
         if self.sweep.backlog >= MAX_BACKLOG {
             while let Some((_, next)) = self.sweep.moment.next() {
                 self.sweep.advance(next.clone());
@@ -42,6 +43,11 @@ impl Paths {
             }
         }
         self.sweep.backlog += 1;
+    }
+
+    /// All routes have been held against the commits before this moment.
+    pub(crate) fn judged_until(&self) -> Moment {
+        self.sweep.moment.clone()
     }
 
     /// `corridor` gives the cells that an agent has taken off its route, and the cost to its goal.

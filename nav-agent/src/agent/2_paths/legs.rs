@@ -27,6 +27,11 @@ impl Paths {
         if !plan.has_route() {
             return Ok(false);
         }
+        if let Some(lead) = plan.lead {
+            self.lead_on(agent.slot, lead, grids, budget)?;
+            let plan = &self.plans[agent.slot];
+            return Ok(plan.has_route() && plan.route.path().steps() > 0);
+        }
         let missing = LEG_STEPS.saturating_sub(plan.route.path().steps());
         if self.refiner.is_paused_for(agent.slot) || missing > 0 && !plan.route.is_complete() {
             self.refiner
@@ -61,7 +66,7 @@ impl Paths {
         plan.taken += cost;
         plan.route.path().end().into_iter().for_each(|cell| grids.prefetch(cell));
         let mut ahead = 0.0;
-        for hop in plan.route.hops() {
+        for hop in plan.route.hops().iter().filter(|_| plan.lead.is_none()) {
             grids.prefetch(hop.next);
             ahead += hop.cost;
             if ahead > PREFETCH_COST {
@@ -71,8 +76,16 @@ impl Paths {
         if plan.is_used_up() {
             return None;
         }
-        plan.route.reserve();
+        if plan.lead.is_none() {
+            plan.route.reserve();
+        }
         Some(self.untaken_cost(slot))
+    }
+
+    /// Whether the next leg is the route's last.
+    pub(crate) fn is_last_leg(&self, slot: Slot) -> bool {
+        let route = &self.plans[slot].route;
+        route.is_complete() && route.path().steps() <= LEG_STEPS
     }
 
     /// The cost of what is left in the route.

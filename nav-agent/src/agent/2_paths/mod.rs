@@ -3,6 +3,8 @@
 
 mod backoff;
 mod commits;
+mod hosts;
+mod lanes;
 mod legs;
 mod plan;
 
@@ -15,10 +17,13 @@ use crate::history::{Answer, Moment};
 use crate::request::{Priority, Request};
 use backoff::{Backoff, Schedule};
 use commits::Sweep;
+use hosts::Hosts;
+pub(crate) use lanes::Lane;
+use lanes::Lanes;
 use nav_core::Cell;
 use nav_hpa::{Mode, Route, Status};
-pub(crate) use plan::Reason;
 use plan::{Choice, PathRequest, Plan, Sent};
+pub(crate) use plan::{Lead, Reason};
 
 /// What an answer has meant for an agent.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -38,8 +43,11 @@ pub(crate) enum Delivery {
 #[derive(Debug, Default)]
 pub(crate) struct Paths {
     plans: Column<Plan>,
-    /// Those whose request the navigator hasn't heard yet.
+    /// Those whose request the navigator hasn't heard yet: before a muster, and after.
+    fresh: SlotQueue,
     unsent: SlotQueue,
+    hosts: Hosts,
+    lanes: Lanes,
     schedule: Schedule,
     /// Those whose answer any commit may overturn, and those for whom it has to join something.
     watched: SlotSet,
@@ -55,12 +63,23 @@ impl Paths {
 
     pub(crate) fn reset(&mut self, slot: Slot) {
         self.plans.reset(slot);
+        self.lanes.rows.reset(slot);
         self.drop_route(slot);
     }
 
     /// The route that an agent follows.
     pub(crate) fn route(&self, slot: Slot) -> Option<&Route> {
         Some(&self.plans[slot]).filter(|plan| plan.has_route()).map(|plan| &plan.route)
+    }
+
+    /// Whether a host's field leads it.
+    pub(crate) fn is_led(&self, slot: Slot) -> bool {
+        self.plans[slot].lead.is_some()
+    }
+
+    /// Its place across the crowd that it goes with, if it does.
+    pub(crate) fn lane(&self, slot: Slot) -> Option<Lane> {
+        Some(self.lanes.rows[slot]).filter(|lane| lane.front > 0.0)
     }
 
     pub(crate) fn is_stale(&self, slot: Slot) -> bool {
@@ -88,6 +107,7 @@ impl Paths {
     /// Forgets all about its journey, but keeps the memory.
     pub(crate) fn forget(&mut self, slot: Slot) {
         self.drop_route(slot);
+        self.lanes.rows.reset(slot);
         let plan = &mut self.plans[slot];
         *plan = Plan { route: std::mem::take(&mut plan.route), ..Plan::default() };
     }
@@ -95,8 +115,8 @@ impl Paths {
     /// Asks for a route, in place of any that it waits for.
     pub(crate) fn request(&mut self, slot: Slot, reason: Reason) {
         let reason = self.pending(slot).map_or(reason, |old| old.max(reason));
-        self.plans[slot].request = Some(PathRequest { reason, has_start: false, sent: None });
-        self.unsent.push(slot);
+        self.plans[slot].request = Some(PathRequest::new(reason));
+        self.fresh.push(slot);
     }
 
     /// Gives up its route, and asks for another.
@@ -115,7 +135,7 @@ impl Paths {
         let tolerance =
             (GOAL_DRIFT * f64::from(agent.pose.cell.steps_to(to))).max(LOCAL_REACH.into());
         let is_near = |old: Cell| f64::from(old.steps_to(to)) <= tolerance;
-        plan.is_unreachable &= goal.quarry().is_some();
+        plan.is_unreachable &= goal.is_moving();
         match (plan.request, plan.held) {
             // A search that is under way is left to end, or a goal that keeps moving gets none.
             (Some(request), _) if request.sent.is_some_and(|sent| is_near(sent.to)) => {}
@@ -126,6 +146,7 @@ impl Paths {
             }
             _ => {
                 plan.backoff = Backoff::default();
+                self.lanes.rows.reset(agent.slot);
                 self.request(agent.slot, Reason::Order);
             }
         }
@@ -191,8 +212,11 @@ impl Paths {
 
     /// The next agent with a request to [`send`](Self::send), and whether its start is confirmed.
     pub(crate) fn next_unsent(&mut self) -> Option<(Slot, bool)> {
-        std::iter::from_fn(|| self.unsent.pop()).find_map(|slot| {
-            self.plans[slot].request.filter(|it| it.sent.is_none()).map(|it| (slot, it.has_start))
+        std::iter::from_fn(|| self.unsent.pop().or_else(|| self.fresh.pop())).find_map(|slot| {
+            let request = self.plans[slot].request;
+            request
+                .filter(|it| it.sent.is_none() && it.host.is_none())
+                .map(|it| (slot, it.has_start))
         })
     }
 
@@ -200,7 +224,7 @@ impl Paths {
     pub(crate) fn confirm_start(&mut self, slot: Slot) {
         if let Some(request) = &mut self.plans[slot].request {
             request.has_start = true;
-            self.unsent.push(slot);
+            self.fresh.push(slot);
         }
     }
 
@@ -222,7 +246,13 @@ impl Paths {
     }
 
     /// Takes the answer to an agent's latest request, which may have been for an earlier `goal`.
-    pub(crate) fn deliver(&mut self, agent: Agent, goal: Cell, answer: Answer) -> Delivery {
+    pub(crate) fn deliver(
+        &mut self,
+        agent: Agent,
+        goal: Cell,
+        answer: Answer,
+        lead: Option<Lead>,
+    ) -> Delivery {
         let (slot, plan, route) = (agent.slot, &mut self.plans[agent.slot], answer.route);
         let Some(PathRequest { reason, sent: Some(sent), .. }) = plan.request else {
             return Delivery::Kept;
@@ -238,11 +268,7 @@ impl Paths {
                 Choice::Take { is_news } => Delivery::Route { news: is_news.then(|| route.cost()) },
             },
             Status::StartBlocked => {
-                plan.request = Some(PathRequest {
-                    reason: reason.max(Reason::Order),
-                    has_start: false,
-                    sent: None,
-                });
+                plan.request = Some(PathRequest::new(reason.max(Reason::Order)));
                 self.drop_route(slot);
                 return Delivery::StartBlocked;
             }
@@ -258,7 +284,7 @@ impl Paths {
             }
             _ => Delivery::Unreachable,
         };
-        self.hold(agent, sent.to, answer);
+        self.hold(agent, sent.to, answer, lead);
         delivery
     }
 
@@ -269,14 +295,17 @@ impl Paths {
     }
 
     pub(crate) fn heap_bytes(&self) -> usize {
-        self.plans.heap_bytes() + self.refiner.heap_bytes()
+        self.plans.heap_bytes()
+            + self.refiner.heap_bytes()
+            + self.hosts.heap_bytes()
+            + self.lanes.rows.heap_bytes()
     }
 
     pub(crate) fn heap_bytes_of(&self, slot: Slot) -> usize {
         self.plans[slot].route.heap_bytes()
     }
 
-    fn hold(&mut self, agent: Agent, goal: Cell, answer: Answer) {
+    fn hold(&mut self, agent: Agent, goal: Cell, answer: Answer, lead: Option<Lead>) {
         let (slot, status) = (agent.slot, answer.route.status());
         self.drop_route(slot);
         let plan = &mut self.plans[slot];
@@ -289,7 +318,10 @@ impl Paths {
             (Some((goal, answer.now.number())), status != Status::Found);
         plan.is_stale = answer.is_stale && status == Status::Found;
         let set = if status == Status::Unreachable { &mut self.cut_off } else { &mut self.watched };
-        set.set(slot, status != Status::OutOfBounds);
+        // A host watches the way of a member that it leads leg by leg.
+        plan.lead = lead.filter(|_| !agent.is_distant());
+        set.set(slot, status != Status::OutOfBounds && plan.lead.is_none());
+        lead.inspect(|lead| self.hosts.enrol(lead.host, slot));
         if answer.is_stale {
             self.review(agent, Reason::Stale);
         }
@@ -298,6 +330,8 @@ impl Paths {
     fn drop_route(&mut self, slot: Slot) {
         let plan = &mut self.plans[slot];
         (plan.held, plan.taken, plan.is_stale) = (None, 0.0, false);
+        plan.lead = None;
+        self.hosts.discharge(slot);
         self.watched.set(slot, false);
         self.cut_off.set(slot, false);
         self.refiner.abandon(slot);

@@ -29,6 +29,22 @@ pub(super) struct PathRequest {
     /// Whether its start is known. A distant agent has to find ground first.
     pub has_start: bool,
     pub sent: Option<Sent>,
+    /// The host that is to answer it.
+    pub host: Option<u8>,
+}
+
+impl PathRequest {
+    pub(super) fn new(reason: Reason) -> Self {
+        Self { reason, has_start: false, sent: None, host: None }
+    }
+}
+
+/// A route comes from a host's field.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Lead {
+    pub(super) host: usize,
+    /// The cost left at which the agent turns off to its own goal.
+    pub(super) handover: f64,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -46,6 +62,7 @@ pub(super) struct Plan {
     /// The goal that it answers, and the number of the moment at which it held. None if it is
     /// not in use.
     pub held: Option<(Cell, u64)>,
+    pub lead: Option<Lead>,
     /// The cost of what has been moved from the route to the corridor.
     pub taken: f64,
     /// Whether a commit may have cut the route.

@@ -17,6 +17,8 @@ pub(crate) struct Corner {
     pub cost: f64,
     /// Whether the segment that leads here may change layers.
     pub is_layered: bool,
+    /// Whether it lies in the agent's lane, wide of the shortest way, and so is not to be cut.
+    pub is_wide: bool,
     /// From here to the last corner.
     pub cost_left: f64,
     pub length_left: f64,

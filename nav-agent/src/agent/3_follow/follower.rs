@@ -1,6 +1,7 @@
 //! What this stage keeps of one agent, and what it works with.
 
 use super::corridor::{Corner, Corridor};
+use super::spread::Shift;
 use super::window::{Window, Windows};
 use crate::agent::behaviour::Goal;
 use crate::agent::paths::{Paths, Reason};
@@ -66,6 +67,7 @@ pub(super) struct Scratch {
     pub smoother: Smoother,
     pub pulled: Vec<nav_core::Corner>,
     pub corners: Vec<Corner>,
+    pub shifts: Vec<Shift>,
     pub windows: Windows,
 }
 

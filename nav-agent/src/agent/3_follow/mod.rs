@@ -9,6 +9,7 @@ mod follower;
 mod outline;
 mod pull;
 mod repair;
+mod spread;
 mod steer;
 mod window;
 
@@ -150,8 +151,7 @@ impl Follow {
         let is_near = |end: Cell| end.steps_to(goal.place.cell) <= LOCAL_REACH as u32;
         if agent.is_distant() {
             paths.retarget(agent, goal, !row.corridor.ahead().is_empty());
-        } else if goal.quarry().is_some() || row.corridor.end().is_some_and(|end| is_near(end.cell))
-        {
+        } else if goal.is_moving() || row.corridor.end().is_some_and(|end| is_near(end.cell)) {
             self.need(agent.slot, |needs| needs.retarget = true);
         } else {
             paths.retarget(agent, goal, row.needs.adopt || row.corridor.beyond.is_some());
@@ -205,7 +205,7 @@ impl Follow {
             && !row.corridor.is_empty();
         (row.needs, row.penalty) = (Needs::default(), None);
         self.scratch.windows.close(&mut row.window);
-        if is_sound && paths.route(agent.slot).is_some() {
+        if is_sound && paths.route(agent.slot).is_some() && !paths.is_led(agent.slot) {
             self.outline(agent, paths, grids);
         } else if !paths.is_unreachable(agent.slot) {
             self.clear(agent.slot);

@@ -3,6 +3,7 @@
 
 use super::corridor::{Corner, drop_front, nearest_step, steps_on_foot};
 use super::follower::{Follower, Scratch, Work};
+use super::spread::spread;
 use crate::agent::cells::{in_one_piece, is_layered, straight_cost};
 use crate::agent::paths::Reason;
 use crate::agent::tuning::{
@@ -10,6 +11,15 @@ use crate::agent::tuning::{
 };
 use nav_core::{BoxSearch, Budget, Cell, Grid, LinkEnd, Pause, Rect, SmoothOptions};
 use nav_stream::Reader;
+
+/// Which part of its route an agent pulls corners for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Leg {
+    /// The short start of a way that thousands may be waiting for. Its turns will do as corners.
+    Rough,
+    Inner,
+    Last,
+}
 
 impl Follower {
     /// Swaps its corridor for that of a new route, which begins where it stood when it asked.
@@ -21,14 +31,20 @@ impl Follower {
         let (draft, cell) = (&work.scratch.draft, work.agent.pose.cell);
         let moved = draft.start().map_or(0, |start| start.steps_to(cell));
         let step = nearest_step(draft, 0, 2 * u64::from(moved), cell);
-        if !(join_draft(step, work)? && self.pull(work)?) {
+        let leg =
+            match (work.paths.is_last_leg(work.agent.slot), work.paths.is_led(work.agent.slot)) {
+                (true, _) => Leg::Last,
+                (false, true) => Leg::Rough,
+                (false, false) => Leg::Inner,
+            };
+        if !(join_draft(step, work)? && self.pull_leg(leg, work)?) {
             self.replan(work, Reason::Order);
             return Ok(());
         }
         work.scratch.windows.close(&mut self.window);
         (self.needs.repair, self.needs.shorten, self.needs.rejoin) = (false, false, false);
         self.take_leg(cost, work);
-        if self.corridor.beyond.is_some() {
+        if leg == Leg::Inner {
             // Room for the legs to come, so that walking on seldom allocates.
             let corners = &mut self.corridor.corners;
             corners.reserve_exact((LEG_STEPS as usize * 3 / 8).saturating_sub(corners.len()));
@@ -48,7 +64,17 @@ impl Follower {
             self.replan(work, Reason::Cut);
             return Ok(());
         };
-        self.find_corners(work)?;
+        let leg = if work.paths.is_last_leg(work.agent.slot) { Leg::Last } else { Leg::Inner };
+        self.find_corners(leg, work)?;
+        // A corridor that ends in a lane has to lead on from there, or else back to its cells.
+        let (end, mut start) = (self.corridor.corners.last().copied(), work.scratch.corners[0]);
+        let skips_start = self.take_lane(end.unwrap_or(start), leg, work)?;
+        if let Some(end) = end.filter(|_| !skips_start) {
+            let grid = work.grids.get(work.agent.grid);
+            start.cost = segment_cost(grid, &end, &start, 0.0, work.budget)?.unwrap_or(0.0);
+            start.is_layered = is_layered(grid, end.cell, start.cell)?;
+            work.scratch.corners[0] = start;
+        }
         let (corridor, scratch) = (&mut self.corridor, &mut *work.scratch);
         let (passed, is_safe) =
             (corridor.next.saturating_sub(1), corridor.safe == corridor.corners.len());
@@ -58,10 +84,10 @@ impl Follower {
         corridor.corners.iter_mut().for_each(|corner| corner.step -= dropped);
         drop_front(&mut corridor.cells, dropped, &mut scratch.spare[0]);
         let shifted = |it: &Corner| Corner { step: it.step + corridor.cells.steps(), ..*it };
-        corridor.corners.extend(scratch.corners[1..].iter().map(shifted));
+        corridor.corners.extend(scratch.corners[skips_start.into()..].iter().map(shifted));
         corridor.cells.follow(scratch.draft.waypoints());
         let safe = corridor.safe;
-        if is_safe {
+        if is_safe && !corridor.corners[joint].is_wide {
             // To keep the joint does no harm.
             _ = self.cut_joint(joint, work);
         }
@@ -83,7 +109,7 @@ impl Follower {
 
     /// Leads the corridor to a goal that has moved, or else leaves that to a new route.
     pub(super) fn retarget(&mut self, work: &mut Work) -> Result<(), Pause> {
-        if work.goal.quarry().is_some() && self.run_straight(work)? {
+        if work.goal.is_moving() && self.run_straight(work)? {
             return Ok(());
         }
         if self.corridor.end().is_some() && self.mend_end(work)? {
@@ -96,11 +122,16 @@ impl Follower {
 
     /// Makes the draft its corridor, which must begin on its cell. False if the draft isn't legal.
     pub(super) fn pull(&mut self, work: &mut Work) -> Result<bool, Pause> {
+        self.pull_leg(if self.corridor.beyond.is_some() { Leg::Inner } else { Leg::Last }, work)
+    }
+
+    fn pull_leg(&mut self, leg: Leg, work: &mut Work) -> Result<bool, Pause> {
         let agent = work.agent;
         let Some(cost) = work.scratch.draft.cost(work.grids.get(agent.grid))? else {
             return Ok(false);
         };
-        self.find_corners(work)?;
+        self.find_corners(leg, work)?;
+        self.take_lane(work.scratch.corners[0], leg, work)?;
         // The centre of its own cell is always in reach, but seldom worth the visit.
         let skips_centre = match work.scratch.corners.get(1).filter(|it| it.link.is_none()) {
             Some(second) => {
@@ -122,7 +153,7 @@ impl Follower {
     /// Leads a corridor that ends in the goal's cell to the very point.
     pub(super) fn end_on_goal(&mut self, work: &mut Work) {
         let (corridor, agent, goal) = (&mut self.corridor, work.agent, work.goal.place);
-        let is_due = corridor.safe == corridor.corners.len() && work.goal.quarry().is_none();
+        let is_due = corridor.safe == corridor.corners.len() && !work.goal.is_moving();
         if !is_due || corridor.end().is_none_or(|end| end.cell != goal.cell || end == goal) {
             return;
         }
@@ -151,9 +182,11 @@ impl Follower {
             return Ok(false);
         }
         // The last steps go over any ground, and to a target that may lean on a wall.
-        let (limit, radius) = match length < 2.0 {
-            true => (f64::INFINITY, CLEARANCE[0] / 2.0),
-            false => (length * grid.min_cost().to_f64() * MAX_DIRECT_COST, agent.clearance()),
+        let (limit, radius) = match work.goal.quarry() {
+            _ if length < 2.0 => (f64::INFINITY, CLEARANCE[0] / 2.0),
+            // A formation's trail has weighed the ground.
+            None => (f64::INFINITY, agent.clearance()),
+            Some(_) => (length * grid.min_cost().to_f64() * MAX_DIRECT_COST, agent.clearance()),
         };
         let cost = straight_cost(grid, [agent.place(), to], radius, work.budget)?;
         let Some(cost) = cost.filter(|&cost| cost <= limit) else { return Ok(false) };
@@ -205,12 +238,12 @@ impl Follower {
     }
 
     /// Turns the draft, which must be legal, into the corners of the scratch.
-    fn find_corners(&self, work: &mut Work) -> Result<(), Pause> {
+    fn find_corners(&self, leg: Leg, work: &mut Work) -> Result<(), Pause> {
         let Scratch { draft, smoother, pulled, corners, .. } = work.scratch;
         let (agent, grid) = (work.agent, work.grids.get(work.agent.grid));
         corners.clear();
         // The smoother knows nothing of a penalty area, and would cut straight through it.
-        if agent.options.smooth && self.penalty.is_none() {
+        if agent.options.smooth && self.penalty.is_none() && leg != Leg::Rough {
             let mut options = SmoothOptions::default();
             (options.radius, options.rounding) = (agent.clearance(), agent.options.rounding);
             smoother.start(draft, options);
@@ -235,8 +268,20 @@ impl Follower {
             corner.cost = segment_cost(grid, &from, corner, 0.0, work.budget)?.unwrap_or(length);
             corner.is_layered = corner.link.is_none() && is_layered(grid, from.cell, corner.cell)?;
         }
-        work.budget.spend(40 + draft.steps());
+        work.budget.spend(if leg == Leg::Rough { 16 } else { 40 + draft.steps() });
         Ok(())
+    }
+
+    /// Shifts the corners of the scratch into its lane, if it has one. True if it can go to the
+    /// second straight `from` where it will be.
+    fn take_lane(&self, from: Corner, leg: Leg, work: &mut Work) -> Result<bool, Pause> {
+        let (agent, Scratch { corners, shifts, .. }) = (work.agent, &mut *work.scratch);
+        let lane =
+            work.paths.lane(agent.slot).filter(|_| leg != Leg::Rough && self.penalty.is_none());
+        let Some(lane) = lane else { return Ok(!from.is_wide) };
+        let (manner, grid) =
+            ((lane, agent.clearance(), leg == Leg::Last), work.grids.get(agent.grid));
+        spread((from, corners), manner, shifts, grid, work.budget)
     }
 
     /// Drops the corner at which a leg happened to end, if the agent can do without it.

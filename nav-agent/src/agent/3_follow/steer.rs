@@ -83,7 +83,7 @@ impl Follower {
     /// The way to where it stops.
     #[inline]
     pub(super) fn distance_left(&self, agent: Agent, goal: &Goal, position: Point) -> f64 {
-        let runs_on = goal.quarry().is_some() || self.corridor.end() != Some(goal.place);
+        let runs_on = goal.is_moving() || self.corridor.end() != Some(goal.place);
         let more = match runs_on {
             true => self.corridor.beyond.unwrap_or(0.0).max(LOOKAHEAD as f64),
             false => -agent.options.arrival_radius,
@@ -93,8 +93,8 @@ impl Follower {
 
     /// Speeds up or slows down over `dt` seconds, with `left` cells to go before it stops.
     #[inline]
-    fn set_pace(&mut self, agent: Agent, left: f64, dt: f64) {
-        let (options, mut wanted) = (agent.options, agent.speed());
+    fn set_pace(&mut self, agent: Agent, goal: &Goal, left: f64, dt: f64) {
+        let (options, mut wanted) = (agent.options, agent.speed().min(goal.pace()));
         if left < options.slowing_radius {
             wanted *= (left / options.slowing_radius).max(CREEP);
         }
@@ -119,10 +119,10 @@ impl Follower {
     ) -> Result<Intent, Pause> {
         let (mut here, origin) = (agent.place(), agent.pose.origin);
         let left = self.distance_left(agent, goal, here.at);
-        self.set_pace(agent, left, step.dt);
+        self.set_pace(agent, goal, left, step.dt);
         let stops_short = agent.options.arrival_radius > 0.0
             && self.corridor.end() == Some(goal.place)
-            && goal.quarry().is_none();
+            && !goal.is_moving();
         let mut stride = (self.pace * step.dt).min(if stops_short { left } else { f64::INFINITY });
         let (mut next, mut turned_at, mut velocity) =
             (self.corridor.next, self.turned_at, Point::default());
@@ -175,7 +175,7 @@ impl Follower {
             };
             if position.distance(corner.at) > reach {
                 let to = corner.at;
-                self.set_pace(agent, self.distance_left(agent, goal, position), dt);
+                self.set_pace(agent, goal, self.distance_left(agent, goal, position), dt);
                 // Physics keeps a velocity for a whole update, and must not overshoot with it.
                 let least = if agent.is_external() { update_dt } else { dt };
                 let time = (position.distance(to) / self.pace).max(least).max(1e-9);
@@ -209,6 +209,7 @@ impl Follower {
         while let Some(&[corner, after]) = self.corridor.ahead().first_chunk()
             && agent.options.smooth
             && corner.link.or(after.link).is_none()
+            && (!corner.is_wide || cost.is_none() || is_level_with(position, corner.at, after.at))
             && !self.penalties().iter().any(|area| touches(position, after.at, area.grown(1)))
             && let Some(direct) = sees(&after)?
             && cost.is_none_or(|cost| direct <= cost + after.cost)
@@ -280,6 +281,12 @@ impl Follower {
         let mut ahead = corridor.next.max(1)..corridor.safe;
         ahead.find(|&index| corridor.corners[index].link.is_some()).unwrap_or(corridor.safe) - 1
     }
+}
+
+/// Whether one who heads for `corner` has about drawn level with it, on the way to `after`.
+fn is_level_with(position: Point, corner: Point, after: Point) -> bool {
+    const PLAY: f64 = 3.0;
+    position.distance(corner) < PLAY || position.distance(after) < corner.distance(after)
 }
 
 #[cfg(test)]

@@ -175,7 +175,7 @@ impl Crowd {
         body.is_cruising = body.leave == Leave::Free
             && preferred.length_squared() > 0.999 * body.max_speed * body.max_speed
             && corridor.ahead().first().is_some_and(|it| it.at.distance(position) > clear_run)
-            && goal.quarry().is_none()
+            && !goal.is_moving()
             && !agent.is_external();
         let rest = goal.rest();
         if body.home != rest.map(|place| place.at) {

@@ -122,6 +122,7 @@ fn has_arrived(agent: Agent, goal: &Goal, paths: &Paths, follow: &Follow) -> Opt
     let corridor = follow.corridor(agent.slot);
     let arrived = match goal.quarry() {
         _ if agent.crossing().is_some() => false,
+        None if goal.is_moving() => false,
         Some(quarry) => match quarry.contact {
             Contact::Touching => true,
             Contact::Unseen if corridor.is_nearly_straight(agent.pose.position) => true,

@@ -18,11 +18,7 @@ impl Pipeline {
     pub(super) fn go(&mut self, agent: AgentId, order: Order) -> Result<(), AgentError> {
         let slot = self.slot(agent).ok_or(AgentError::Stale(agent))?;
         order.check()?;
-        if let Some(facing) = order.facing
-            && floor::direction(self.space, facing).distance(Point::default()) == 0.0
-        {
-            return Err(AgentError::NoDirection(facing));
-        }
+        order.facing.map(|facing| self.heading(facing)).transpose()?;
         if let Target::Agent(target) = order.target {
             self.chase(agent, target, true)?;
         }

@@ -2,6 +2,7 @@
 
 mod detail;
 mod errands;
+mod groups;
 mod orders;
 mod points;
 mod saving;
@@ -9,7 +10,7 @@ mod step;
 mod think;
 
 use super::avoid::Crowd;
-use super::behaviour::{Behaviour, Errands};
+use super::behaviour::{Behaviour, Errands, Posting};
 use super::event::{AgentEvent, AgentEventKind};
 use super::follow::{Follow, Intent};
 use super::id::AgentId;
@@ -20,6 +21,7 @@ use super::roster::{Place, Roster};
 use super::slots::{Slot, SlotSet};
 use crate::history::Moment;
 use nav_core::Space;
+use nav_hpa::Route;
 pub(crate) use orders::grid_of;
 pub use saving::SavedAgents;
 use serde::{Deserialize, Serialize};
@@ -51,6 +53,9 @@ pub(crate) struct Pipeline {
     simulated: SlotSet,
     /// What each active agent wants to do in this step.
     intents: Vec<(Slot, Intent)>,
+    /// What groups have for their members, and a host for one of its own.
+    postings: Vec<(Slot, Posting)>,
+    led_route: Route,
     /// Those whose corridor or cell waits for a page, until the next update.
     stalled: Vec<Slot>,
     pub events: Vec<AgentEvent>,
@@ -131,7 +136,7 @@ impl Pipeline {
         self.stand(slot);
         self.paths.forget(slot);
         self.monitor.reset(slot);
-        if self.is_adrift(slot) {
+        if self.roster.get(slot).is_adrift() {
             self.distant.landing.push(slot);
         }
     }
@@ -170,12 +175,5 @@ impl Pipeline {
         self.crowd.sync(self.roster.get(slot));
         self.monitor.reset(slot);
         self.activate(slot);
-    }
-
-    /// Whether it is distant, and between two cells that it knows.
-    fn is_adrift(&self, slot: Slot) -> bool {
-        let agent = self.roster.get(slot);
-        agent.is_distant()
-            && agent.pose.cell != super::floor::under(agent.pose.position, agent.pose.layer)
     }
 }

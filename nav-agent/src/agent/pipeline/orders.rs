@@ -52,21 +52,12 @@ impl Pipeline {
                 }
                 self.bearings.face_at_once(slot(agent)?, level);
             }
-            AgentCommand::Add { .. } | AgentCommand::Place { .. } => {
+            AgentCommand::Add { .. }
+            | AgentCommand::Place { .. }
+            | AgentCommand::GoTogether { .. } => {
                 unreachable!("the navigator finds the floor for these")
             }
-            AgentCommand::SendGroup { agents, to } => {
-                let members = agents.into_iter().map(slot).collect::<Result<Vec<_>, _>>()?;
-                for &member in &members {
-                    self.errands.reset(member);
-                    if self.behaviour.target_of(member).is_some()
-                        || self.paths.is_unreachable(member)
-                    {
-                        self.stop(member);
-                    }
-                }
-                self.behaviour.send_group(members, to, &self.roster);
-            }
+            AgentCommand::SendGroup { agents, to } => self.send_group(&agents, to.into(), None)?,
             AgentCommand::Chase { agent, target, intercept } => {
                 let slot = self.chase(agent, target, intercept)?;
                 self.errands.reset(slot);

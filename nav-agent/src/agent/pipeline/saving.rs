@@ -49,10 +49,11 @@ impl Pipeline {
         mut point: impl FnMut(Place) -> Result<[f64; 3], E>,
     ) -> Result<SavedAgent, E> {
         let (slot, mut at) = (Slot::of(id), pose.link.map_or(pose.at, |link| link.from));
-        if self.is_adrift(slot) {
+        if self.roster.get(slot).is_adrift() {
             at = point(self.roster.poses[slot].cell.into())?;
         }
         let goal = self.behaviour.goal(slot).filter(|goal| goal.kind == GoalKind::Ordered);
+        let goal = self.behaviour.group_goal(slot).or(goal.map(|goal| goal.place));
         let order = match (self.errands.get(slot), self.behaviour.target_of(slot), goal) {
             (Some(errand), ..) if matches!(errand.stage, Stage::Done(_)) => None,
             (Some(errand), ..) => {
@@ -63,7 +64,7 @@ impl Pipeline {
                 Some(order)
             }
             (None, Some(target), _) => Some(Order::to(target).or_stay()),
-            (None, None, Some(goal)) => Some(Order::to(point(goal.place)?).or_stay()),
+            (None, None, Some(goal)) => Some(Order::to(point(goal)?).or_stay()),
             (None, None, None) => None,
         };
         let options = self.roster.params[slot].options.clone();

@@ -18,7 +18,7 @@ use crate::streaming::Anchors;
 use nav_core::{Budget, Point, Rect};
 
 /// What avoidance costs for one body in one step, in units of work.
-const CROWD_WORK: u64 = 30;
+pub(super) const CROWD_WORK: u64 = 30;
 
 impl Pipeline {
     /// Moves everyone on by `dt` seconds. It records its work, but never stops for the budget.
@@ -35,6 +35,7 @@ impl Pipeline {
         let step = TimeStep { dt: dt / steps, update_dt: dt };
         for _ in 0..steps as u32 {
             self.pursue(grids, budget);
+            self.march(step.dt, grids, budget);
             self.carry(step.dt, grids, budget);
             self.find_intents(step, grids, budget);
             self.move_bodies(step.dt, grids, crew, budget);
@@ -158,7 +159,7 @@ impl Pipeline {
     }
 
     /// Sees to a corridor that can't wait for its turn. False if a page is absent.
-    fn work_now(&mut self, slot: Slot, grids: &mut Grids, budget: &mut Budget) -> bool {
+    pub(super) fn work_now(&mut self, slot: Slot, grids: &mut Grids, budget: &mut Budget) -> bool {
         let mut work = Budget::unlimited();
         let is_done = self.work_on(slot, grids, &mut work).is_ok();
         budget.spend(work.spent());

@@ -1,10 +1,11 @@
 //! What happens between steps: commits, routes, and the work that waits for room in the budget.
 
 use super::Pipeline;
+use super::step::CROWD_WORK;
 use crate::agent::event::{AgentEvent, AgentEventKind};
 use crate::agent::id::AgentId;
 use crate::agent::locomotion::{Cause, Support};
-use crate::agent::paths::{Delivery, Reason};
+use crate::agent::paths::{Delivery, Lead, Reason};
 use crate::agent::roster::Agent;
 use crate::agent::slots::Slot;
 use crate::agent::tuning::{NEAR_MARGIN, SNAP_REACH};
@@ -20,7 +21,7 @@ impl Pipeline {
     /// once; the routes beyond are judged later, under the budget.
     pub(crate) fn notice(&mut self, change: &Change, earlier: Snapshot) {
         self.crowd.forget_walls(change.areas(ProfileId::DEFAULT));
-        self.paths.note_commit(&self.roster);
+        self.paths.note_commit(change, &self.roster);
         for slot in self.simulated.iter() {
             let agent = self.roster.get(slot);
             let reach = if agent.pose.is_buried { SNAP_REACH[1] } else { 0 };
@@ -50,6 +51,9 @@ impl Pipeline {
         let mut share = Budget::new(budget.left().div_ceil(2));
         let is_landing = self.land_distant(grids, anchors, &mut share).is_err();
         budget.spend(share.spent());
+        let mut share = Budget::new(budget.left().div_ceil(2));
+        let is_leading = self.lead_hosts(grids, &mut share).is_err();
+        budget.spend(share.spent());
         let outcome = self.work_on_corridors(grids, budget).and_then(|()| {
             let ahead = |agent: Agent| {
                 let corridor = self.follow.corridor(agent.slot);
@@ -60,34 +64,57 @@ impl Pipeline {
         });
         grids.note_miss();
         self.paths.begin_reviews(&self.roster);
-        is_placing || is_locating || is_landing || outcome.is_err()
+        is_placing || is_locating || is_landing || is_leading || outcome.is_err()
+    }
+
+    /// What moving those would take who are near, and wait to set out with a crowd.
+    pub(crate) fn backlog(&self) -> u64 {
+        let waiting = self.behaviour.awaiting_places()
+            + self.errands.queue.len()
+            + self.paths.awaiting_hosts()
+            + self.follow.queue.len();
+        CROWD_WORK * waiting.min(self.simulated.len()) as u64
     }
 
     /// The next route that an agent wants. It replaces the agent's earlier request.
     pub(crate) fn next_request(&mut self) -> Option<(AgentId, Request)> {
         loop {
             let (slot, has_start) = self.paths.next_unsent()?;
-            let (agent, corridor) = (self.roster.get(slot), self.follow.corridor(slot));
-            if !has_start && self.is_adrift(slot) {
+            if !has_start && self.roster.get(slot).is_adrift() {
                 self.distant.landing.push(slot);
-            } else if let Some(goal) = self.behaviour.goal(slot)
-                && let Some(request) =
-                    self.paths.send(agent, goal.place.cell, corridor.remaining(agent.pose.position))
-            {
+            } else if let Some(request) = self.send_request(slot) {
                 return Some((self.roster.params[slot].id, request));
             }
         }
     }
 
+    /// Takes note that an agent's request is being answered, from where it is now.
+    pub(super) fn send_request(&mut self, slot: Slot) -> Option<Request> {
+        let (agent, goal) = (self.roster.get(slot), self.behaviour.goal(slot)?);
+        let baseline = self.follow.corridor(slot).remaining(agent.pose.position);
+        self.paths.send(agent, goal.place.cell, baseline)
+    }
+
     /// Answers an agent's latest request.
     pub(crate) fn deliver(&mut self, id: AgentId, answer: Answer, grids: &Grids) {
-        let Some(slot) = self.slot(id) else { return };
+        if let Some(slot) = self.slot(id) {
+            self.take_answer(slot, answer, None, grids);
+        }
+    }
+
+    pub(super) fn take_answer(
+        &mut self,
+        slot: Slot,
+        answer: Answer,
+        lead: Option<Lead>,
+        grids: &Grids,
+    ) {
         let (agent, Some(goal)) = (self.roster.get(slot), self.behaviour.goal(slot)) else {
             return;
         };
         let has_moved = self.paths.asked_for(slot).is_some_and(|to| to != goal.place.cell);
         let was_cut_off = self.paths.is_unreachable(slot);
-        match self.paths.deliver(agent, goal.place.cell, answer) {
+        match self.paths.deliver(agent, goal.place.cell, answer, lead) {
             Delivery::Kept => {}
             Delivery::Route { news } => {
                 let had_way = !self.follow.corridor(slot).is_empty();
@@ -183,13 +210,6 @@ impl Pipeline {
                 self.crowd.sync(self.roster.get(slot));
                 self.give_up(slot);
             }
-        }
-        Ok(())
-    }
-
-    fn place_groups(&mut self, grids: &mut Grids, budget: &mut Budget) -> Result<(), Pause> {
-        while let Some(members) = self.behaviour.place_group(&self.roster, grids, budget)? {
-            members.into_iter().for_each(|(slot, place)| self.send(slot, place));
         }
         Ok(())
     }
