@@ -5,6 +5,7 @@ pub mod dstar_load;
 pub mod frame_load;
 pub mod judge;
 mod level;
+mod manual;
 pub mod random;
 mod reference;
 pub mod sample;
@@ -13,7 +14,3 @@ mod shared;
 pub use level::{Baked, Level};
 pub use reference::{Costs, Reference};
 pub use shared::{is_thorough, shared_data};
-
-#[cfg(doctest)]
-#[doc = include_str!("../../README.md")]
-struct Readme;

@@ -12,7 +12,8 @@
 //! let mut nav = Navigation::open(&folder)?;
 //! let guard = nav.add_agent([2.0, 0.0, 3.0], Agent::new(1.5))?;
 //! nav.go(guard, [30.25, 0.0, 6.5])?;
-//! while !nav.update(1.0 / 60.0)?.contains(&Event::Arrived(guard)) {}
+//! let is_end = |event: &Event| matches!(event, Event::Arrived(_) | Event::Unreachable(_));
+//! while !nav.update(1.0 / 60.0)?.iter().any(is_end) {}
 //! assert_eq!(nav.pose(guard)?.at, [30.25, 0.0, 6.5]);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```

@@ -19,5 +19,9 @@ fn the_example_in_the_readme_runs() {
     let source = include_str!("../../examples/walk.rs").replace("pub(crate) ", "");
     let shown = &source[source.find("use ").unwrap()..source.find("\nfn main").unwrap()];
     assert!(include_str!("../../../README.md").contains(shown));
-    walk::walk(level::Level::new(0.5, &[]).world().to_str().unwrap()).unwrap();
+
+    let end = |walls| walk::walk(level::Level::new(0.5, walls).world().to_str().unwrap()).unwrap();
+    assert!(matches!(end(&[]), worldnav::Event::Arrived(_)));
+    let across = [[[6.0, 0.0, 0.0], [6.5, 3.0, 40.0]]];
+    assert!(matches!(end(&across), worldnav::Event::Unreachable(_)));
 }
