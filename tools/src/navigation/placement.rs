@@ -11,6 +11,8 @@ use std::array::from_fn;
 pub struct Placement {
     axes: [[f64; 3]; 3],
     origin: [f64; 3],
+    /// Kept apart, so that the rounding of a turn changes no length.
+    scale: f64,
 }
 
 impl Placement {
@@ -18,10 +20,10 @@ impl Placement {
     pub const IDENTITY: Self =
         Self::new([[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]], [0.0; 3]);
 
-    /// The one that takes zero to `origin`, and X, Y and Z to `axes`. Those must be of one length,
+    /// The one that takes zero to `origin`, and X, Y and Z to `axes`. Those must be of length 1,
     /// and at right angles.
     pub const fn new(axes: [[f64; 3]; 3], origin: [f64; 3]) -> Self {
-        Self { axes, origin }
+        Self { axes, origin, scale: 1.0 }
     }
 
     /// The one that takes each place of a world that lies in `from` to where it would be in `to`.
@@ -29,7 +31,8 @@ impl Placement {
         let from_metres = |mut space: Space| {
             let origin = std::mem::take(&mut space.origin);
             let axis = |x, y, up| Transform::new(space, 1.0).to_engine(Point::new(x, y), up);
-            Self::new([axis(1.0, 0.0, 0.0), axis(0.0, 1.0, 0.0), axis(0.0, 0.0, 1.0)], origin)
+            let axes = [axis(1.0, 0.0, 0.0), axis(0.0, 1.0, 0.0), axis(0.0, 0.0, 1.0)];
+            Self { axes, origin, scale: space.units_per_metre }
         };
         if from == to { Self::IDENTITY } else { from_metres(from).inverse().then(from_metres(to)) }
     }
@@ -37,7 +40,8 @@ impl Placement {
     /// This one, and then `next`.
     #[must_use]
     pub fn then(self, next: Self) -> Self {
-        Self::new(self.axes.map(|axis| next.vector(axis)), next.point(self.origin))
+        let axes = self.axes.map(|axis| next.vector(axis));
+        Self { axes, origin: next.point(self.origin), scale: self.scale * next.scale }
     }
 
     /// The way back.
@@ -45,7 +49,7 @@ impl Placement {
     pub fn inverse(self) -> Self {
         let squares = self.axes.map(|axis| axis.iter().map(|it| it * it).sum::<f64>());
         let turn = Self::new(from_fn(|i| from_fn(|j| self.axes[j][i] / squares[j])), [0.0; 3]);
-        Self { origin: turn.vector(self.origin.map(|it| -it)), ..turn }
+        Self { origin: turn.vector(self.origin.map(|it| -it)), scale: self.scale.recip(), ..turn }
     }
 
     /// Converts a point.
@@ -61,7 +65,7 @@ impl Placement {
 
     /// Converts a length, a speed or a cost.
     pub fn length(&self, length: f64) -> f64 {
-        length * self.axes[0].iter().map(|it| it * it).sum::<f64>().sqrt()
+        length * self.scale
     }
 
     /// Converts everything in an order.

@@ -4,6 +4,7 @@ use super::placement::points_of;
 use super::{Navigation, finite};
 use nav_agent::{AgentError, AgentId, AgentState, Error, Motion, Order};
 use nav_hpa::{Mode, Route};
+use nav_stream::{ProfileId, Stand};
 
 /// A rise or fall of this many metres may have put an object on another floor.
 const OTHER_FLOOR: f64 = 1.0;
@@ -23,25 +24,28 @@ impl Navigation {
             let lost = self.navigator.unreadable(self.cells_around(at, 0.0)?);
             return lost.map_or(Ok(None), |chunk| Err(Error::Unreadable(chunk)));
         }
-        let is_awaited = !self.has_floor(at)? && self.navigator.world().is_building();
+        let is_awaited = self.navigator.world().is_building() && self.stand_near(at)?.is_none();
         (!is_awaited).then(|| self.ground_at(at)).transpose()
     }
 
     /// Like [`try_ground`](Self::try_ground), but it reads the chunks that it lacks, and takes the
     /// world as it is.
     pub fn ground_at(&mut self, at: [f64; 3]) -> Result<[f64; 3], Error> {
-        if self.has_floor(at)? {
-            return Ok(at);
-        }
-        let (transform, cell) = (self.spec().transform(), self.cell_near(at, "default")?);
-        let height = self.searcher.surface(cell)?.height;
-        Ok(height.map_or(at, |height| transform.to_engine(transform.to_point(at), height.into())))
+        let transform = self.spec().transform();
+        let height = match self.stand_near(at)? {
+            Some(stand) => stand.height.filter(|it| it - transform.to_height(at) > OTHER_FLOOR),
+            None => {
+                let cell = self.cell_near(at, "default")?;
+                self.searcher.surface(cell)?.height.map(f64::from)
+            }
+        };
+        Ok(height.map_or(at, |height| transform.to_engine(transform.to_point(at), height)))
     }
 
-    fn has_floor(&mut self, at: [f64; 3]) -> Result<bool, Error> {
-        self.searcher.set_profile(nav_stream::ProfileId::DEFAULT)?;
+    fn stand_near(&mut self, at: [f64; 3]) -> Result<Option<Stand>, Error> {
+        self.searcher.set_profile(ProfileId::DEFAULT)?;
         let at = finite(at)?;
-        Ok(self.searcher.read(|reader| reader.stand_near(at, None))?.is_some())
+        Ok(self.searcher.read(|reader| reader.stand_near(at, None))?)
     }
 
     /// Like [`go`](Self::go), for points at any height. The agent keeps its old order meanwhile.
