@@ -1,18 +1,19 @@
 //! `WorldNavAnchor3D` and `WorldNavAnchor2D`.
 
 use crate::dimension::Dimension;
-use crate::member::{Member, report};
+use crate::hub::Hub;
+use crate::member::{Frame, Part, part_node};
 use crate::world::{WorldNav2D, WorldNav3D};
-use godot::classes::notify::{CanvasItemNotification, Node3DNotification};
 use godot::prelude::*;
-use worldnav_scene::AnchorSlot;
+use worldnav::Fixture;
 
 macro_rules! anchor_node {
-    ($Class:ident, $World:ident, $Vector:ident, $Base:ident, $IBase:ident, $Notification:ident,
-     radius: $radius:literal) => {
-        /// Keeps the world round it in memory. Agents far from every anchor move coarsely.
+    ($Class:ident, $World:ident, $Vector:ident, $Base:ident, radius: $radius:literal) => {
+        /// Keeps the world round it in memory.
+        ///
+        /// Put one under the player or the camera. Agents far from every anchor move coarsely.
         #[derive(GodotClass)]
-        #[class(init, base = $Base)]
+        #[class(init, tool, base = $Base)]
         struct $Class {
             /// Its world. With none, the first in the tree.
             #[export]
@@ -21,35 +22,27 @@ macro_rules! anchor_node {
             #[export]
             #[init(val = $radius)]
             radius: f64,
-            member: Member<AnchorSlot>,
+            part: Part<f64>,
             base: Base<$Base>,
         }
 
-        #[godot_api]
-        impl $IBase for $Class {
-            fn on_notification(&mut self, what: $Notification) {
-                match what {
-                    $Notification::READY => self.base_mut().set_physics_process_internal(true),
-                    $Notification::INTERNAL_PHYSICS_PROCESS => self.sync(),
-                    $Notification::EXIT_TREE => self.member.leave(),
-                    _ => {}
-                }
-            }
-        }
-
         impl $Class {
-            fn sync(&mut self) {
-                let node = self.to_gd().upcast();
-                let Some(hub) = self.member.join(&node, self.world.as_ref()) else { return };
-                let position = $Vector::position(&self.to_gd().upcast()).to_scene();
-                let scene = &mut hub.borrow_mut().scene;
-                report(&node, self.member.slot.sync(scene, position, self.radius));
+            fn is_active(&self) -> bool {
+                true
+            }
+
+            fn sync(&mut self, node: &Gd<Node>, hub: &mut Hub) {
+                let at = $Vector::position(&self.to_gd().upcast()).triple();
+                let (frame, radius) =
+                    (Frame::new(hub, at, [[0.0; 3]; 3]), hub.inward.length(self.radius));
+                let anchor = Fixture::Anchor(frame.origin, radius);
+                self.part.sync(node, hub, (frame, radius), |_| Ok(anchor));
             }
         }
     };
 }
 
-anchor_node!(WorldNavAnchor3D, WorldNav3D, Vector3, Node3D, INode3D, Node3DNotification,
-    radius: 100.0);
-anchor_node!(WorldNavAnchor2D, WorldNav2D, Vector2, Node2D, INode2D, CanvasItemNotification,
-    radius: 2000.0);
+anchor_node!(WorldNavAnchor3D, WorldNav3D, Vector3, Node3D, radius: 100.0);
+anchor_node!(WorldNavAnchor2D, WorldNav2D, Vector2, Node2D, radius: 2000.0);
+part_node!(WorldNavAnchor3D, INode3D, Node3DNotification);
+part_node!(WorldNavAnchor2D, INode2D, CanvasItemNotification);
