@@ -1,13 +1,12 @@
-//! What a game puts on its entities. Removing one takes the entity out of the navigation.
+//! What makes an entity an agent, and what it learns. Removing a component undoes it.
 
 use bevy_ecs::prelude::*;
 use bevy_math::Vec3;
-use bevy_transform::components::{GlobalTransform, Transform};
-use nav_agent::{AgentId, AgentOptions, AgentState};
-use worldnav_scene::Solid;
+use bevy_transform::components::Transform;
+use worldnav::nav_agent::{AgentId, AgentOptions, AgentState};
 
-/// Leads an entity to its [`NavTarget`]. Lengths in the options are in Bevy's units, and the
-/// entity's translation is taken as the world position of its feet.
+/// Leads an entity to its [`NavTarget`](crate::NavTarget) or [`NavOrder`](crate::NavOrder). Lengths
+/// in the options are in Bevy's units.
 #[derive(Component, Clone, Debug, Default)]
 #[require(Transform, NavStatus)]
 pub struct NavAgent(pub AgentOptions);
@@ -19,73 +18,58 @@ impl NavAgent {
     }
 }
 
-/// Where a [`NavAgent`] heads for. Without one, it stands.
-#[derive(Component, Clone, Copy, Debug, PartialEq)]
-pub struct NavTarget(pub Vec3);
+/// How a [`NavAgent`]'s entity sits on its agent. Without one, its origin is at its feet.
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct NavBody {
+    /// How far its origin lies above its feet: half the height of a `Capsule3d`.
+    pub height: f32,
+    /// Whether it is turned the way that its agent faces: its −Z, or its +X in a world with Z up.
+    pub turns: bool,
+}
+
+impl NavBody {
+    /// One whose origin lies `height` above its feet.
+    pub fn raised(height: f32) -> Self {
+        Self { height, turns: false }
+    }
+
+    /// The same, and it is turned.
+    #[must_use]
+    pub fn turning(self) -> Self {
+        Self { turns: true, ..self }
+    }
+}
 
 /// A [`NavAgent`] as of the last frame. The plugin writes it.
 #[derive(Component, Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct NavStatus {
-    /// The navigator's handle, for orders such as a chase. There is none before the first frame.
+    /// Its handle in the [`Navigation`](crate::Navigation). There is none before the first frame.
     pub id: Option<AgentId>,
-    /// What it is doing.
+    /// What it is doing. One that was refused is `Unreachable`.
     pub state: AgentState,
     /// How it wants to move, avoidance included: what a game's own physics should apply.
     pub velocity: Vec3,
+    /// The level direction that it looks in.
+    pub facing: Vec3,
+    /// The near and the far end of the link that it is on.
+    pub link: Option<[Vec3; 2]>,
 }
 
 impl Default for NavStatus {
     fn default() -> Self {
-        Self { id: None, state: AgentState::Waiting, velocity: Vec3::ZERO }
-    }
-}
-
-/// Keeps the world round an entity in memory. Agents far from every anchor move coarsely.
-#[derive(Component, Clone, Copy, Debug)]
-#[require(Transform)]
-pub struct NavAnchor {
-    /// Its reach.
-    pub radius: f32,
-}
-
-/// Blocks the ground under an entity, and moves, turns and scales with it.
-#[derive(Component, Clone, Copy, Debug)]
-#[require(Transform)]
-#[non_exhaustive]
-pub struct NavObstacle {
-    /// Its whole extent, round the entity's origin. Without height it stands on every floor.
-    pub size: Vec3,
-    /// Whether it is an upright cylinder, or else a box.
-    pub round: bool,
-    /// The factor by which it makes the ground dearer, from 1 to 650. With none, it blocks.
-    pub cost: Option<f32>,
-}
-
-impl NavObstacle {
-    /// A box.
-    pub fn cuboid(size: Vec3) -> Self {
-        Self { size, round: false, cost: None }
-    }
-
-    /// An upright cylinder as wide as `size` is on its longer side.
-    pub fn cylinder(size: Vec3) -> Self {
-        Self { round: true, ..Self::cuboid(size) }
-    }
-
-    /// The same shape, which makes the ground dearer and doesn't block it.
-    #[must_use]
-    pub fn with_cost(self, factor: f32) -> Self {
-        Self { cost: Some(factor), ..self }
-    }
-
-    pub(crate) fn solid(&self, transform: &GlobalTransform) -> Solid {
-        let edge = |axis: Vec3| transform.affine().transform_vector3(axis * self.size);
-        Solid {
-            centre: transform.translation().as_dvec3().into(),
-            edges: Vec3::AXES.map(|axis| edge(axis).as_dvec3().into()),
-            round: self.round,
-            cost: self.cost.map(f64::from),
+        Self {
+            id: None,
+            state: AgentState::Waiting,
+            velocity: Vec3::ZERO,
+            facing: Vec3::X,
+            link: None,
         }
     }
 }
+
+/// Puts the world into this entity's coordinates, so that it moves and turns with the level.
+#[derive(Component, Clone, Copy, Debug, Default)]
+#[require(Transform)]
+pub struct NavLevel;

@@ -1,7 +1,7 @@
 //! What the plugin tells a game. Read each with a `MessageReader`.
 
 use bevy_ecs::prelude::*;
-use nav_agent::{AgentEventKind, Error, Event};
+use worldnav::nav_agent::{AgentEventKind, Error, Event};
 
 /// Something has happened to an entity with a [`NavAgent`](crate::NavAgent).
 #[derive(Message, Clone, Copy, Debug, PartialEq)]
@@ -17,7 +17,7 @@ pub struct NavEvent {
 #[derive(Message, Clone, Debug, PartialEq)]
 pub struct NavWorldEvent(pub Event);
 
-/// A component was refused. It is tried again when it or its entity's transform changes.
+/// A component was refused. It is tried again when it or the world changes.
 #[derive(Message, Clone, Debug)]
 #[non_exhaustive]
 pub struct NavFailure {

@@ -1,106 +1,12 @@
-//! Components come, change and go, and the navigator follows.
+//! Components come, change and go, and the world follows.
 
-use bevy_app::App;
-use bevy_ecs::prelude::*;
+use crate::Game;
 use bevy_math::{Quat, Vec3};
-use bevy_time::{TimePlugin, TimeUpdateStrategy};
 use bevy_transform::prelude::Transform;
-use bevy_worldnav::nav_agent::{
-    AgentState, FrameBudget, Motion, Navigator, NavigatorConfig, Threads,
-};
-use bevy_worldnav::nav_core::{Cell, Patch, Rect, Space, Terrain, Up};
-use bevy_worldnav::nav_stream::{self, BakeOptions, World};
+use bevy_worldnav::nav_agent::{AgentState, Motion};
+use bevy_worldnav::nav_core::{Space, Up};
 use bevy_worldnav::*;
-use std::time::Duration;
 use tempfile::TempDir;
-
-/// A meadow of 200 by 20 cells of one metre, in chunks of 32.
-struct Game {
-    app: App,
-    folder: TempDir,
-}
-
-impl Game {
-    fn new(space: Option<Space>) -> Self {
-        Self::with(space, NavigatorConfig::lockstep(Threads::None))
-    }
-
-    fn with(space: Option<Space>, config: NavigatorConfig) -> Self {
-        let (mut cells, folder) = (Patch::new(Rect::new(0, 0, 199, 19)), TempDir::new().unwrap());
-        (0..20).for_each(|y| cells.terrain_row_mut(y, 0).fill(Terrain::GROUND));
-        let mut options = BakeOptions::default();
-        options.chunk_size = 32;
-        nav_stream::bake(&cells, &Default::default(), folder.path(), &options).unwrap();
-        let navigator = Navigator::new(World::open(folder.path()).unwrap(), config).unwrap();
-        let mut navigation = Navigation::new(navigator, space);
-        navigation.budget = FrameBudget::Work(1_000_000);
-        let mut app = App::new();
-        app.add_plugins((TimePlugin, WorldNavPlugin)).insert_resource(navigation);
-        app.insert_resource(TimeUpdateStrategy::ManualDuration(Duration::from_millis(50)));
-        Self { app, folder }
-    }
-
-    fn spawn(&mut self, bundle: impl Bundle) -> Entity {
-        self.app.world_mut().spawn(bundle).id()
-    }
-
-    fn entity(&mut self, entity: Entity) -> EntityWorldMut<'_> {
-        self.app.world_mut().entity_mut(entity)
-    }
-
-    fn position(&mut self, entity: Entity) -> &mut Vec3 {
-        &mut self.app.world_mut().get_mut::<Transform>(entity).unwrap().into_inner().translation
-    }
-
-    fn scene(&mut self) -> &mut Scene {
-        self.app.world_mut().resource_mut::<Navigation>().into_inner().scene()
-    }
-
-    /// Gives the number of failures.
-    fn run(&mut self, frames: usize) -> usize {
-        let frame = |_| {
-            self.app.update();
-            self.app.world_mut().resource_mut::<Messages<NavFailure>>().drain().count()
-        };
-        (0..frames).map(frame).sum()
-    }
-
-    /// A game whose files are read only by [`run_with_jobs`](Self::run_with_jobs).
-    fn streamed() -> Self {
-        let mut config = NavigatorConfig::with_threads(Threads::Engine);
-        config.load_timeout = Duration::from_secs(600);
-        Self::with(None, config)
-    }
-
-    /// As [`run`](Self::run), for frames that must read no file and tell of no request.
-    fn run_alone(&mut self, frames: usize) -> usize {
-        let world = self.scene().navigator().world().clone();
-        let before = world.stats().resident_bytes();
-        let failures = self.run(frames);
-        assert_eq!(world.stats().resident_bytes(), before, "a frame has read a file");
-        assert!(self.app.world().resource::<Messages<NavWorldEvent>>().is_empty());
-        failures
-    }
-
-    /// The same, with the engine's jobs between the frames.
-    fn run_with_jobs(&mut self, frames: usize) -> usize {
-        let helper = self.scene().navigator().helper();
-        let frame = |_| {
-            while helper.load() || helper.search() {}
-            self.run_alone(1)
-        };
-        (0..frames).map(frame).sum()
-    }
-
-    fn status(&mut self, entity: Entity) -> NavStatus {
-        *self.entity(entity).get().unwrap()
-    }
-
-    fn is_open(&mut self, x: i32, y: i32) -> bool {
-        let cell = Cell::new(x, y);
-        self.scene().navigator().world().searcher().is_reachable(cell, cell).unwrap()
-    }
-}
 
 #[test]
 fn a_turned_obstacle_is_not_mirrored_and_leaves_with_its_entity() {
@@ -199,4 +105,40 @@ fn a_spawn_on_a_lost_file_fails_once() {
     game.folder = TempDir::new().unwrap();
     game.spawn((Transform::from_xyz(1.5, 0.0, 1.5), NavAgent::default()));
     assert_eq!(game.run_with_jobs(20), 1);
+}
+
+#[test]
+fn a_filter_keeps_out_of_an_area_and_takes_a_link() {
+    let mut game = Game::new(None);
+    let fence = NavArea::new("private", Vec3::new(2.0, 0.0, 30.0));
+    game.spawn((Transform::from_xyz(10.0, 0.0, 10.0), fence));
+    let (mut thief, goal) = (NavAgent::with_speed(10.0), Vec3::new(15.2, 0.0, 2.1));
+    thief.0.filter = worldnav::Filter::default().closing("private");
+    let thief = game.spawn((Transform::from_xyz(5.0, 0.0, 2.0), thief, NavTarget(goal)));
+    assert_eq!((game.run(10), game.status(thief).state), (0, AgentState::Unreachable));
+    game.spawn((Transform::from_xyz(10.5, 0.0, 8.5), NavLink::new(-3.0 * Vec3::X, 3.0 * Vec3::X)));
+    game.run(22);
+    assert_eq!(game.status(thief).link.unwrap()[1], Vec3::new(13.5, 0.0, 8.5));
+    game.run(40);
+    assert_eq!(*game.position(thief), goal);
+}
+
+#[test]
+fn the_world_goes_along_with_its_level() {
+    use bevy_ecs::hierarchy::ChildOf;
+    let mut game = Game::new(None);
+    let place = Transform::from_xyz(-50.0, 4.0, 0.0).with_rotation(Quat::from_rotation_y(1.0));
+    let (level, goal) = (game.spawn((NavLevel, place)), Vec3::new(12.3, 0.0, 5.4));
+    let order = (NavAgent::with_speed(10.0), NavTarget(place.transform_point(goal)));
+    let guard = game.spawn((Transform::from_xyz(2.0, 0.0, 5.0), order, ChildOf(level)));
+    let beam = NavObstacle::cuboid(Vec3::new(1.0, 1.0, 4.0));
+    game.spawn((Transform::from_xyz(7.5, 0.0, 5.0), beam, ChildOf(level)));
+    game.run(2);
+    let revision = game.navigation().revision();
+    for _ in 0..40 {
+        game.position(level).z += 2.1;
+        assert_eq!(game.run(1), 0);
+    }
+    assert!(game.position(guard).abs_diff_eq(goal, 1e-3) && !game.is_open(7, 6));
+    assert_eq!(game.navigation().revision(), revision);
 }
