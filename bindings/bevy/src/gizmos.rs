@@ -7,6 +7,7 @@ use bevy_gizmos::prelude::{GizmoConfigStore, Gizmos};
 use bevy_math::Vec3;
 use bevy_transform::prelude::{GlobalTransform, Transform};
 use worldnav::Layer;
+use worldnav::nav_agent::debug::Style;
 use worldnav::nav_core::Up;
 
 /// Metres by which lines float over the floor.
@@ -56,8 +57,8 @@ pub(crate) fn draw(
         let radius = scene.inward.length(wanted.radius.into());
         scene.nav.preload(around, radius)?;
         let drawing = scene.nav.draw(around, radius, wanted.layers.iter().copied())?;
-        // Gizmos fill nothing, so a quad is its outline.
-        for quad in drawing.quads {
+        // Gizmos fill nothing, so a quad is its outline. Impassable cells include the void.
+        for quad in drawing.quads.iter().filter(|it| it.color != Style::Impassable.color()) {
             let ([r, g, b, a], corners) = (quad.color, quad.corners.map(point));
             gizmos.linestrip(corners.into_iter().chain([corners[0]]), Color::srgba_u8(r, g, b, a));
         }

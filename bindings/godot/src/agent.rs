@@ -191,6 +191,13 @@ macro_rules! agent_node {
             fn set_target_position(&mut self, position: $Vector) {
                 self.target_position = position;
                 self.walker.order(Errand::Go(Target::Point(position.triple())));
+                // The same target again: its parent may have been moved since it arrived.
+                if self.is_target_reached()
+                    && self.member.hub().is_some()
+                    && self.base().can_process()
+                {
+                    self.sync(false);
+                }
             }
 
             #[func]

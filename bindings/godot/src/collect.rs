@@ -9,6 +9,14 @@ use worldnav::{Error, Geometry};
 const TERRAIN: &str = "worldnav_terrain";
 /// The group that nodes are in while Godot parses them.
 const GROUP: &str = "_worldnav_parsed";
+/// The classes that are no scenery.
+const MOVING: [&str; 5] = [
+    "AnimatableBody3D",
+    "CharacterBody3D",
+    "RigidBody3D",
+    "WorldNavObstacle3D",
+    "WorldNavGeometry3D",
+];
 
 /// Which shapes count. The numbers are those of Godot's `NavigationMesh`.
 #[derive(GodotConvert, Var, Export, Clone, Copy, Default, PartialEq)]
@@ -35,13 +43,8 @@ pub(crate) fn scenery(root: &Gd<Node>) -> BTreeMap<String, Vec<Gd<Node>>> {
 }
 
 fn moves(node: &Gd<Node>) -> bool {
-    let kinds = ["CharacterBody3D", "RigidBody3D", "WorldNavObstacle3D", "WorldNavGeometry3D"];
-    let leads = |child: Gd<Node>| {
-        child.is_class("WorldNavAgent3D")
-            || child.is_class("WorldNavObstacle3D") && node.is_class("PhysicsBody3D")
-    };
-    kinds.into_iter().any(|kind| node.is_class(kind))
-        || node.get_children().iter_shared().any(leads)
+    MOVING.into_iter().any(|kind| node.is_class(kind))
+        || node.get_children().iter_shared().any(|child| child.is_class("WorldNavAgent3D"))
 }
 
 /// The shapes of `nodes` in the coordinates of `root`; none if they have none.

@@ -7,7 +7,7 @@ use godot::classes::ArrayMesh;
 use godot::classes::mesh::{ArrayType, PrimitiveType};
 use godot::classes::node::InternalMode;
 use godot::prelude::*;
-use worldnav::nav_agent::debug::Layers;
+use worldnav::nav_agent::debug::{Layers, Style};
 use worldnav::nav_core::Cell;
 use worldnav::{Drawing, Error, Layer, Placement};
 
@@ -116,8 +116,9 @@ fn centre(hub: &Hub, focus: Triple, radius: f64) -> Triple {
 }
 
 fn fill<V: Dimension>(mesh: &mut Gd<ArrayMesh>, hub: &Hub, drawing: &Drawing) {
-    let quads =
-        drawing.quads.iter().flat_map(|it| [0, 1, 2, 0, 2, 3].map(|n| (it.corners[n], it.color)));
+    // Impassable cells include the void, whose tint would hide whatever lies below height zero.
+    let quads = drawing.quads.iter().filter(|it| it.color != Style::Impassable.color());
+    let quads = quads.flat_map(|it| [0, 1, 2, 0, 2, 3].map(|n| (it.corners[n], it.color)));
     let lines = drawing.lines.iter().flat_map(|it| [(it.from, it.color), (it.to, it.color)]);
     let surfaces = [
         (PrimitiveType::TRIANGLES, Vec::from_iter(quads)),

@@ -40,7 +40,8 @@ impl Member {
             if world.is_none() && engine::is_editor() {
                 self.complain(node, Some(format!("The scene has no {}.", W::class_id())));
             }
-            W::hub(&world?)
+            // What another world had against it is void.
+            W::hub(&world?).inspect(|_| self.complain(node, None))
         })?;
         self.hub = Rc::downgrade(&hub);
         hub.borrow_mut().follow_level();

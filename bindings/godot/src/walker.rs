@@ -165,7 +165,9 @@ impl Walker {
         let sent = hub.nav.try_go(id, hub.inward.order(order));
         self.is_pending = !sent.or_else(|error| hub.nav.stop(id).and(Err(error)))?;
         // The same errand again, for one who was moved away after it had arrived.
-        self.is_fresh |= was_over && hub.nav.pose(id)?.state != AgentState::Arrived;
+        if was_over && hub.nav.pose(id)?.state != AgentState::Arrived {
+            self.adopt(self.errand.clone());
+        }
         Ok(())
     }
 }

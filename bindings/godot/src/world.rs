@@ -167,7 +167,7 @@ macro_rules! world_node {
                 let Some(mut nodes) = report(&self.base(), nodes) else { return false };
                 // They may have been added or moved in this frame.
                 let reentry = self.base_mut();
-                nodes.iter_mut().filter(|it| it.is_inside_tree()).for_each(|it| it.bind_mut().sync(true));
+                nodes.iter_mut().filter(|it| it.is_inside_tree() && it.can_process()).for_each(|it| it.bind_mut().sync(true));
                 drop(reentry);
                 let sent = self.with(|hub| {
                     let id = |node: &Gd<$Agent>| {
@@ -253,6 +253,8 @@ macro_rules! world_node {
                 let placement = Placement::between(spec.space, self.space(spec));
                 let is_local = self.local_coordinates || bake::is_of_scene(spec);
                 let level = self.base().get_parent().and_then(|it| it.try_cast().ok());
+                // What the editor moves is where the game will start from.
+                let level = level.filter(|_| is_local || !engine::is_editor());
                 self.replace_hub(Some(Hub::new::<$Vector>(nav, placement, level, is_local)));
                 Ok(())
             }
@@ -375,7 +377,7 @@ world_node!(
         bake_button: PhantomVar<Callable>,
 
         #[export_group(name = "Baking")]
-        /// What is baked, of the parent and all under it. Characters, obstacles and geometry nodes are left out.
+        /// What is baked, of the parent and all under it. Bodies that move are left out, as are obstacles and geometry nodes with all under them.
         #[export]
         collect: Collect,
         /// The layers of the colliders that are baked.

@@ -15,6 +15,7 @@ func test_the_same_target_counts_again_once_the_body_is_moved() -> void:
 		if stops:
 			agent.stop()
 		agent.target_position = WEST
+		expect(not agent.is_navigation_finished(), "a journey")
 		await agent.target_reached
 		expect_near(body.position, WEST)
 	for frame in 20:
