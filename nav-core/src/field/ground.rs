@@ -88,7 +88,7 @@ impl Ground {
 
     /// The surface that counts as lying next to `cell`, for clearance and for cutting corners.
     /// On terrain that is the neighbour even up a cliff; in solid geometry a cliff is a wall.
-    #[inline]
+    #[inline(always)]
     pub(super) fn beside(&self, cell: Cell, dir: Dir) -> Option<Cell> {
         let next = cell.step(dir);
         if !self.is_rough() {

@@ -52,10 +52,24 @@ impl CellsWriter {
             && (0..patch.layers()).any(|layer| rows(shared, layer).any(has_fits));
         let profiles = if is_measured { patch.profiles() } else { 0 };
         self.per_layer = BLOCKED.len() + profiles;
-        let count = usize::from(patch.layers()) * self.per_layer;
+        // One house gives a whole patch its layers, which most leaves don't reach.
+        let has_height = |first: Cell| {
+            let heights = patch.detail_rows(first).1.iter().take(32 - first.x as usize % 32);
+            heights.fold(false, |any, height| any | !height.is_nan())
+        };
+        let has_terrain = |first: Cell| {
+            let terrains =
+                &patch.terrain_row(first.y, first.layer)[(first.x - patch.rect().x0) as usize..];
+            terrains.iter().take(32 - first.x as usize % 32).fold(0, |any, it| any | it.0) != 0
+        };
+        let is_used = |&layer: &u8| {
+            rows(shared, layer).any(|it| has_terrain(it) || has_fits(it) || has_height(it))
+        };
+        let depth = (1..patch.layers()).rfind(is_used).map_or(1, |layer| layer + 1);
+        let count = usize::from(depth) * self.per_layer;
         self.planes.resize(self.planes.len().max(count), [0; LEAF_CELLS]);
         let (mut layers, mut details) = (0, 0);
-        for (layer, planes) in (0..patch.layers()).zip(self.planes.chunks_mut(self.per_layer)) {
+        for (layer, planes) in (0..depth).zip(self.planes.chunks_mut(self.per_layer)) {
             if is_measured {
                 gather_measured(patch, shared, layer, planes);
             } else if patch.has_details() {

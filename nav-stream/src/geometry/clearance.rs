@@ -38,11 +38,16 @@ pub(super) fn measure(scene: &Scene, profile: usize, patch: &mut Patch) {
         patch,
     };
     scene.zone.iter().for_each(|&cell| survey.bridge(cell));
-    for dirs in [[Dir::East, Dir::South], [Dir::West, Dir::North]] {
-        for (&column, dir) in scene.zone.iter().flat_map(|cell| dirs.map(|dir| (cell, dir))) {
-            if survey.needs_walk(column) || survey.needs_walk(column.step(dir)) {
-                (0..survey.patch.layers()).for_each(|layer| survey.join(column.on(layer), dir));
-            }
+    let mut walks = Vec::new();
+    for &column in &scene.zone {
+        let is_own = survey.needs_walk(column);
+        let dirs =
+            Dir::STRAIGHT.into_iter().filter(|&it| is_own || survey.needs_walk(column.step(it)));
+        walks.extend(dirs.map(|dir| (column, dir)));
+    }
+    for is_forward in [true, false] {
+        for &(column, dir) in walks.iter().filter(|(_, dir)| (*dir < Dir::West) == is_forward) {
+            (0..survey.patch.layers()).for_each(|layer| survey.join(column.on(layer), dir));
         }
     }
     let mut stack = Vec::new();
@@ -114,18 +119,24 @@ impl Survey<'_> {
         if !is_forward && self.beside(cell, dir).is_some() {
             return;
         }
-        let landing = self.walker.walk(cell.centre(), height, next.centre()).and_then(|arrival| {
-            let miss = |layer| Some(((self.floor(next.on(layer))? - arrival.height).abs(), layer));
-            let nearest =
-                (0..self.patch.layers()).filter_map(miss).min_by(|a, b| a.0.total_cmp(&b.0));
-            let nearest =
-                nearest.filter(|(miss, _)| is_forward && *miss <= self.body.step + LANDING);
-            nearest.map(|(_, layer)| layer).ok_or(arrival.otherwise)
-        });
+        let glided = self.walker.glide(cell, height, next).filter(|_| is_forward);
+        let landing = match glided.and_then(|end| self.layer_at(next, end)) {
+            Some(layer) => Ok(layer),
+            None => self.walker.walk(cell.centre(), height, next.centre()).and_then(|arrival| {
+                self.layer_at(next, arrival.height).filter(|_| is_forward).ok_or(arrival.otherwise)
+            }),
+        };
         if is_forward {
             self.patch.refit(self.profile, cell, |fit| fit.leading(dir, landing.ok()));
         }
         self.stops.extend(landing.err().map(|stop| (cell, stop)));
+    }
+
+    /// That of the floor in `column` on which a walk has ended at `height`.
+    fn layer_at(&self, column: Cell, height: f64) -> Option<u8> {
+        let miss = |layer| Some(((self.floor(column.on(layer))? - height).abs(), layer));
+        let nearest = (0..self.patch.layers()).filter_map(miss).min_by(|a, b| a.0.total_cmp(&b.0));
+        nearest.filter(|(miss, _)| *miss <= self.body.step + LANDING).map(|(_, layer)| layer)
     }
 
     fn beside(&self, cell: Cell, dir: Dir) -> Option<Cell> {

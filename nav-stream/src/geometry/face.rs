@@ -166,6 +166,9 @@ impl Polygon {
     }
 
     fn beyond(self, axis: usize, limit: f64, sign: f64) -> Self {
+        if self.corners[..self.len].iter().all(|corner| (corner[axis] - limit) * sign >= 0.0) {
+            return self;
+        }
         let mut kept = Self::default();
         for (a, b) in self.edges() {
             let [from, to] = [a, b].map(|corner| (corner[axis] - limit) * sign);

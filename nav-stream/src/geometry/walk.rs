@@ -6,7 +6,7 @@
 use super::face::SLIVER;
 use super::scene::Scene;
 use super::{Body, STEP_SEARCH, TOUCHING};
-use nav_core::{Obstruction, Patch, Point, Rect, Terrain};
+use nav_core::{Cell, Obstruction, Patch, Point, Rect, Terrain};
 
 /// Edges with less level ground between them than this many metres are one edge.
 const MIN_TREAD: f64 = 0.1;
@@ -95,12 +95,14 @@ pub(super) struct Walker<'a> {
     spans: Vec<Span>,
     /// Upright faces: a distance along the walk, the bottom and the top.
     uprights: Vec<[f64; 3]>,
+    /// The farthest that the last walk's feet have been from their first height.
+    strayed: std::cell::Cell<f64>,
 }
 
 impl<'a> Walker<'a> {
     pub(super) fn new(scene: &'a Scene<'a>, profile: usize) -> Self {
-        let (faces, spans, uprights) = Default::default();
-        Self { scene, profile, body: scene.bodies.each[profile], faces, spans, uprights }
+        let (faces, spans, uprights, strayed) = Default::default();
+        Self { scene, profile, body: scene.bodies.each[profile], faces, spans, uprights, strayed }
     }
 
     /// Walks from the floor at `height` over `from` to `to`.
@@ -111,6 +113,38 @@ impl<'a> Walker<'a> {
             Some(it) if !self.is_step(it.at, it.height, it.uphill) => Err(it.otherwise),
             _ => Ok(arrival),
         }
+    }
+
+    /// What a [`walk`](Self::walk) to a neighbour's centre would end on, in the common case that one
+    /// level face or gentle ground lies under both, and all else is below it or overhead.
+    pub(super) fn glide(&self, from: Cell, height: f64, to: Cell) -> Option<f64> {
+        let scene = self.scene;
+        let ground = |cell| {
+            let soil = scene.soil(cell).filter(|_| scene.is_judged_gentle(self.profile, cell));
+            soil.filter(|soil| !soil.is_blocked).map(|soil| f64::from(soil.height))
+        };
+        let end = ground(to).filter(|_| ground(from) == Some(height));
+        let (low, high) = end.map_or((height, height), |end| (height.min(end), height.max(end)));
+        let mut is_carried = end.is_some();
+        for &number in [from, to].iter().flat_map(|&cell| scene.faces_at(cell)) {
+            let face = &scene.faces[number as usize];
+            if face.high[2] < low - TOUCHING || face.low[2] > high + self.body.height {
+                continue;
+            }
+            let is_flush = end.is_none() && face.high[2] <= height + TOUCHING / 2.0;
+            if !is_flush || face.terrain == Some(Terrain::BLOCKED) {
+                return None;
+            }
+            is_carried = is_carried
+                || face.steepness == 0.0
+                    && face.terrain.is_some()
+                    && [from, to].iter().all(|cell| face.depth(cell.centre()).0 > 0.0);
+        }
+        let is_under = |cell| {
+            scene.soil(cell).is_none() || ground(cell).is_some_and(|it| it < height - TOUCHING)
+        };
+        (is_carried && (end.is_some() || is_under(from) && is_under(to)))
+            .then(|| end.unwrap_or(height))
     }
 
     /// Whether the steep piece under `at`, which rises along `uphill`, is no more than a step in all.
@@ -134,10 +168,34 @@ impl<'a> Walker<'a> {
         to: Point,
         until_firm: bool,
     ) -> Result<Arrival, Stop> {
-        let length = from.distance(to);
+        // Few walks rise or fall by more than a step, so the other storeys are left out at first.
+        let play = self.body.step + MIN_TREAD;
+        let result = self.go_within(from, height, to, until_firm, play);
+        if self.strayed.get() <= play {
+            result
+        } else {
+            self.go_within(from, height, to, until_firm, f64::INFINITY)
+        }
+    }
+
+    /// Walks among the faces that bear on a body whose feet stay within `play` of `height`.
+    fn go_within(
+        &mut self,
+        from: Point,
+        height: f64,
+        to: Point,
+        until_firm: bool,
+        play: f64,
+    ) -> Result<Arrival, Stop> {
+        let (length, Body { step, height: stature, .. }) = (from.distance(to), self.body);
         let way = [(to.x - from.x) / length, (to.y - from.y) / length];
-        self.cut_faces(from, to, way);
-        self.cut_ground(from, to);
+        let band = [
+            height - play - step - 2.0 * TOUCHING,
+            height + play + stature.max(step) + 2.0 * TOUCHING,
+        ];
+        self.cut_faces(from, to, way, band);
+        self.cut_ground(from, to, band);
+        self.strayed.set(0.0);
         self.follow(from, to, height, until_firm).or_else(|stop| {
             // Few walks need the overhangs, so they are left out at first.
             let is_gap = stop.by == Obstruction::Edge && stop.gradient.is_infinite();
@@ -148,10 +206,15 @@ impl<'a> Walker<'a> {
         })
     }
 
-    fn cut_faces(&mut self, from: Point, to: Point, way: [f64; 2]) {
+    fn cut_faces(&mut self, from: Point, to: Point, way: [f64; 2], [bottom, top]: [f64; 2]) {
+        let scene = self.scene;
+        let is_level = |&&number: &&u32| {
+            let face = &scene.faces[number as usize];
+            face.high[2] >= bottom && face.low[2] <= top
+        };
         self.faces.clear();
         for cell in Rect::spanning(from.cell(), to.cell()).cells() {
-            self.faces.extend_from_slice(self.scene.faces_at(cell));
+            self.faces.extend(scene.faces_at(cell).iter().filter(is_level));
         }
         self.faces.sort_unstable();
         self.faces.dedup();
@@ -186,12 +249,16 @@ impl<'a> Walker<'a> {
     }
 
     /// Adds the ground in pieces of at most half a cell, ahead of all faces.
-    fn cut_ground(&mut self, from: Point, to: Point) {
+    fn cut_ground(&mut self, from: Point, to: Point, [bottom, _]: [f64; 2]) {
         let (scene, length, faces) = (self.scene, from.distance(to), self.spans.len());
         let pieces = (2.0 * length - SAME_PLACE).ceil().max(1.0);
         for piece in (0..pieces as u32).map(f64::from) {
             let cell = from.towards(to, (piece + 0.5) / pieces).cell();
             let Some(soil) = scene.soil(cell) else { continue };
+            let highest = f64::from(soil.height) + self.body.cliff * scene.bodies.cell_size;
+            if highest < bottom && scene.is_judged_gentle(self.profile, cell) {
+                continue;
+            }
             let ends @ [[first, a], [last, b]] =
                 [piece / pieces, (piece + 1.0) / pieces].map(|share| {
                     [share * length, scene.soil_height(from.towards(to, share), soil.height)]
@@ -241,7 +308,7 @@ impl<'a> Walker<'a> {
         mut height: f64,
         until_firm: bool,
     ) -> Result<Arrival, Stop> {
-        let (length, body) = (from.distance(to), self.body);
+        let (length, body, start) = (from.distance(to), self.body, height);
         let stop = |along: f64, by, face: Option<&Span>| Stop {
             at: from.towards(to, along / length),
             by,
@@ -254,6 +321,10 @@ impl<'a> Walker<'a> {
         while along + SAME_PLACE < length {
             let support = self.support(along, height);
             let next = self.next_change(along, length, support);
+            for at in [along, next] {
+                let feet = support.map_or(height, |support| support.height(at));
+                self.strayed.set(self.strayed.get().max((feet - start).abs()));
+            }
             if let Some(wall) = self.obstacle([along, next], height, support) {
                 return Err(stop(wall, Obstruction::Wall, None));
             }
