@@ -14,7 +14,7 @@ export DOTNET_CLI_WORKLOAD_UPDATE_NOTIFY_DISABLE=true DOTNET_GENERATE_ASPNET_CER
 unity=$root/bindings/unity
 mkdir -p "$out/csharp"
 mcs -langversion:7.2 -unsafe -optimize -warnaserror -codepage:utf8 -out:"$out/csharp/mono.exe" \
-  "$unity"/Package/{Core,Runtime}/*.cs "$unity"/Tests/*.cs
+  "$unity"/Package/{Core,Runtime,Samples~/*}/*.cs "$unity"/Tests/*.cs
 dotnet build "$unity/Tests" --configuration Release --artifacts-path "$out/csharp" \
   --disable-build-servers --verbosity quiet
 

@@ -16,23 +16,24 @@ static void populate(worldnav_world_id world) {
     OK(worldnav_agent_options_init(world, &options, sizeof options));
     options.speed = 3;
     for (int i = 0; i < AGENTS; i++) {
-        const worldnav_cell at = {68 + 3 * (i % 40), 90 + 3 * (i / 40), 0};
-        const worldnav_cell goal = {255 - at.x, 255 - at.y, 0};
+        const int column = i % 40, row = i / 40;
+        const worldnav_vec3 at = {68.5 + 3 * column, 3, 90.5 + 3 * row};
+        const worldnav_vec3 goal = {256 - at.x, 3, 256 - at.z};
         worldnav_agent_id agent;
-        OK(worldnav_agent_spawn(world, at, &options, &agent));
-        OK(worldnav_agents_send(world, &agent, &goal, 1));
+        OK(worldnav_agent_add(world, at, &options, &agent));
+        OK(worldnav_agents_go(world, &agent, &goal, 1));
     }
 }
 
 // Gives the sum of all X.
 static double run_frame(worldnav_world_id world) {
     static worldnav_world_event events[AGENTS];
-    static worldnav_agent_status agents[AGENTS];
+    static worldnav_agent_pose agents[AGENTS];
     size_t count;
     double sum = 0;
     OK(worldnav_update(world, 1.0 / 60, 10000));
     OK(worldnav_get_events(world, events, AGENTS, &count));
-    OK(worldnav_get_agents(world, agents, AGENTS, &count));
+    OK(worldnav_get_poses(world, agents, AGENTS, &count));
     for (size_t i = 0; i < count; i++) {
         sum += agents[i].position.x;
     }

@@ -1,9 +1,7 @@
 //! The frame of 1,000 agents in Rust, which `bindings/check bench` compares the hosts with.
 
-use nav_agent::{AgentOptions, FrameBudget, Navigator, NavigatorConfig, Threads};
-use nav_core::Cell;
-use nav_stream::World;
 use std::time::{Duration, Instant};
+use worldnav::{Agent, Config, FrameBudget, Navigation, Threads};
 
 const AGENTS: i32 = 1000;
 const WARM_FRAMES: usize = 60;
@@ -15,19 +13,20 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let budget = FrameBudget::Time(Duration::from_millis(10));
     let (mut best, mut sum) = ([f64::INFINITY; WARM_FRAMES + FRAMES], 0.0);
     for _ in 0..ROUNDS {
-        let world = World::open(&folder)?;
-        let transform = world.spec().transform();
-        let mut navigator = Navigator::new(world, NavigatorConfig::lockstep(Threads::None))?;
+        let mut nav = Navigation::open_with(&folder, Config::lockstep(Threads::None))?;
+        nav.set_budget(budget);
         for index in 0..AGENTS {
-            let at = Cell::new(68 + 3 * (index % 40), 90 + 3 * (index / 40));
-            let agent = navigator.spawn(at, AgentOptions::with_speed(3.0))?;
-            navigator.send(agent, Cell::new(255 - at.x, 255 - at.y))?;
+            let [x, z] =
+                [68 + 3 * (index % 40), 90 + 3 * (index / 40)].map(|it| f64::from(it) + 0.5);
+            let mut body = Agent::new(3.0);
+            body.radius = Some(0.4);
+            let agent = nav.add_agent([x, 3.0, z], body)?;
+            nav.go(agent, [256.0 - x, 3.0, 256.0 - z])?;
         }
         for best in &mut best {
             let start = Instant::now();
-            navigator.update(1.0 / 60.0, budget)?;
-            let agents = navigator.agents().iter();
-            sum = agents.map(|(_, agent)| transform.to_engine(agent.position, 0.0)[0]).sum();
+            nav.update(1.0 / 60.0)?;
+            sum = nav.poses().map(|(_, pose)| pose.at[0]).sum();
             sum = std::hint::black_box(sum);
             *best = best.min(start.elapsed().as_secs_f64());
         }

@@ -8,9 +8,9 @@
  *
  * Ownership
  *   You own every buffer, string and struct, and the library keeps no pointer to one after the
- *   call. Only a reader's and a log's functions and `user` pointers are kept.
- *   Destroy each world and each searcher, in any order. All other handles end with their world, and
- *   mean nothing in another. A handle of zero is never valid; a stale one is refused.
+ *   call. Only the functions and `user` pointers of a reader, generator or log are kept.
+ *   Destroy each world, searcher and geometry, in any order. All other handles end with their world,
+ *   and mean nothing in another. A handle of zero is never valid; a stale one is refused.
  *   A function with `buffer`, `capacity` and `count` writes what fits, and sets `count` to the
  *   number that there are. Pass a null buffer and a capacity of 0 to ask for that number.
  *   Start each options struct from its _init function.
@@ -18,7 +18,7 @@
  * Threads
  *   Any thread may call any function. Calls on one world take turns, as do calls on one searcher,
  *   so they may wait for an update. Searchers, and functions that "need no turn", don't.
- *   A callback must not call the library, throw, or jump out.
+ *   A callback must not throw or jump out, nor call the library unless its comment says so.
  *
  * Units
  *   Positions, lengths and speeds are in the engine's coordinates, as the world was baked with

@@ -8,9 +8,9 @@
  *
  * Ownership
  *   You own every buffer, string and struct, and the library keeps no pointer to one after the
- *   call. Only a reader's and a log's functions and `user` pointers are kept.
- *   Destroy each world and each searcher, in any order. All other handles end with their world, and
- *   mean nothing in another. A handle of zero is never valid; a stale one is refused.
+ *   call. Only the functions and `user` pointers of a reader, generator or log are kept.
+ *   Destroy each world, searcher and geometry, in any order. All other handles end with their world,
+ *   and mean nothing in another. A handle of zero is never valid; a stale one is refused.
  *   A function with `buffer`, `capacity` and `count` writes what fits, and sets `count` to the
  *   number that there are. Pass a null buffer and a capacity of 0 to ask for that number.
  *   Start each options struct from its _init function.
@@ -18,7 +18,7 @@
  * Threads
  *   Any thread may call any function. Calls on one world take turns, as do calls on one searcher,
  *   so they may wait for an update. Searchers, and functions that "need no turn", don't.
- *   A callback must not call the library, throw, or jump out.
+ *   A callback must not throw or jump out, nor call the library unless its comment says so.
  *
  * Units
  *   Positions, lengths and speeds are in the engine's coordinates, as the world was baked with
@@ -201,6 +201,29 @@ typedef uint8_t worldnav_route_status;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
+/// The shape that a group keeps.
+enum worldnav_formation
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint8_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+    /// None: each goes at its own speed, to a place of its own round the goal.
+    WORLDNAV_FORMATION_LOOSE,
+    /// Side by side. More than 32 form several ranks.
+    WORLDNAV_FORMATION_LINE,
+    /// One behind another. From 16 on, several walk abreast.
+    WORLDNAV_FORMATION_COLUMN,
+    /// One in front, and one more in each rank behind.
+    WORLDNAV_FORMATION_WEDGE,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum worldnav_formation worldnav_formation;
+#else
+typedef uint8_t worldnav_formation;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
 /// What has happened. Later versions may add kinds: pass over those that you don't know.
 enum worldnav_event_kind
 #if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
@@ -325,6 +348,27 @@ enum worldnav_order_kind
 typedef enum worldnav_order_kind worldnav_order_kind;
 #else
 typedef uint8_t worldnav_order_kind;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+/// Whether a link is one that was found in the geometry.
+enum worldnav_leap
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint8_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+    /// It is not.
+    WORLDNAV_LEAP_NONE,
+    /// Across a gap.
+    WORLDNAV_LEAP_JUMP,
+    /// Down from a ledge.
+    WORLDNAV_LEAP_DROP,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum worldnav_leap worldnav_leap;
+#else
+typedef uint8_t worldnav_leap;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
@@ -608,6 +652,36 @@ typedef struct {
     int32_t y1;
 } worldnav_area;
 
+/// Where a group is to go, and how.
+typedef struct {
+    /// The size of this struct.
+    uint32_t size;
+    /// Default: loose.
+    worldnav_formation formation;
+    /// Where the middle of a loose group stops, or of a formation's first rank.
+    worldnav_vec3 point;
+    /// The direction to face there. Default zero: a formation faces the way that it came.
+    worldnav_vec3 facing;
+    /// The distance between neighbours' centres. Default 0: enough for a small gap.
+    double spacing;
+} worldnav_group_order;
+
+/// A flow field of one world.
+typedef struct {
+    /// Zero for none.
+    uint64_t bits;
+} worldnav_field_id;
+
+/// What a flow field says at one point.
+typedef struct {
+    /// The level direction to walk in, of length 1. Zero on the goal, and where no way leads there.
+    worldnav_vec3 direction;
+    /// About the length of that way, times the cost of its ground. Infinity if there is none.
+    double cost;
+    /// The link that begins here, if the way takes one. The direction is that of its far end.
+    worldnav_link_id link;
+} worldnav_flow;
+
 /// What to draw.
 typedef struct {
     /// The size of this struct.
@@ -687,6 +761,120 @@ typedef struct {
     /// Multiplies their cost: from 0.01 to 650, or infinity to close them.
     double factor;
 } worldnav_tag_rule;
+
+/// A model that any world can place, any number of times.
+typedef struct {
+    /// Zero for none.
+    uint64_t bits;
+} worldnav_geometry_id;
+
+/// A world without files, which has one profile. The body and the cells are in metres, as in
+/// world.toml.
+typedef struct {
+    /// The size of this struct.
+    uint32_t size;
+    /// Whether Z is up, or else Y.
+    bool z_up;
+    /// One corner of the room for land, in engine units. Its height doesn't count.
+    worldnav_vec3 from;
+    /// The opposite one.
+    worldnav_vec3 to;
+    /// Default 1; 100 for Unreal.
+    double units_per_metre;
+    /// The side of a cell. Default 1.
+    double cell_size;
+    /// The room that the body keeps from walls. Default 0.
+    double radius;
+    /// The headroom that it needs. Default 1.8.
+    double height;
+    /// The steepest face that it stands on, in degrees. Default 45.
+    double max_slope;
+    /// The highest edge that it climbs. Default 0.4.
+    double max_step;
+    /// The highest ledge that it jumps down. Default 0: none.
+    double max_drop;
+    /// The widest gap that it jumps across. Default 0: none.
+    double max_jump;
+    /// The world's identity, which saves carry. It is copied. Default null: `world`.
+    const char *name;
+} worldnav_empty_world;
+
+/// How a world is opened.
+typedef struct {
+    /// The size of this struct.
+    uint32_t size;
+    /// Threads that search, up to 256. With none, updates search. Default 1.
+    uint32_t workers;
+    /// Threads that read files, up to 256. With none, updates read. Default 4.
+    uint32_t loaders;
+    /// The most requests that may be held, answered or not. Default 4,096.
+    uint32_t max_requests;
+    /// The most routes in the cache, up to 4,096. Default 256.
+    uint32_t cached_routes;
+    /// What needs a file fails after waiting this long. Default 10,000.
+    uint32_t load_timeout_ms;
+    /// The memory budget. Answers never depend on it. Default 256 MiB.
+    uint64_t memory_bytes;
+    /// Starts no threads: the engine's jobs call `worldnav_help_search` and `worldnav_help_load`.
+    bool engine_jobs;
+    /// The same calls give the same results, whatever the threads and the disk. Updates then wait
+    /// for the files that they need.
+    bool lockstep;
+    /// Reads a folder's files instead of mapping them, for files that may change while it is open.
+    bool plain_reads;
+} worldnav_world_options;
+
+/// The sources of a plot, while a generator makes them.
+typedef struct {
+    /// Zero for none.
+    uint64_t bits;
+} worldnav_land_id;
+
+/// The square of land that a generator is asked for: one chunk.
+typedef struct {
+    /// Takes its sources, during the call.
+    worldnav_land_id land;
+    /// Its column among all plots, for a seed.
+    int32_t column;
+    /// And its row.
+    int32_t row;
+    /// Its least coordinates on the level axes, with zero on the vertical one.
+    worldnav_vec3 corner;
+    /// Its side, in engine units.
+    double side;
+} worldnav_plot;
+
+/// Makes the land of an empty world. Any thread may call it, and many at once.
+typedef struct {
+    /// Handed to each function.
+    void *user;
+    /// Gives a plot its sources with `worldnav_land_add`: always the same, as it is asked again for
+    /// land that was evicted. They may reach half a plot beyond their own. It may call the functions
+    /// for geometry, and `worldnav_source_options_init`. After false it is asked again later.
+    bool (*generate)(void *user, const worldnav_plot *plot);
+    /// Called exactly once, after the last plot or when it is refused. It may be null.
+    void (*release)(void *user);
+} worldnav_generator;
+
+/// A geometry in its place. Heightfields and tiles are the ground, and all else stands on that.
+typedef struct {
+    /// The size of this struct.
+    uint32_t size;
+    /// What it is.
+    worldnav_geometry_id geometry;
+    /// Where the geometry's origin lies.
+    worldnav_vec3 position;
+    /// What a unit along its X becomes, turned and scaled. Default: the same.
+    worldnav_vec3 x_axis;
+    /// And along its Y.
+    worldnav_vec3 y_axis;
+    /// And along its Z.
+    worldnav_vec3 z_axis;
+    /// A heightfield is water below this value of the vertical axis. Default: minus infinity.
+    double water_level;
+    /// What its floors are made of. It is copied. Default null: `ground`.
+    const char *terrain;
+} worldnav_source_options;
 
 /// A way between two cells that is no walk.
 typedef struct {
@@ -817,7 +1005,7 @@ typedef struct {
 typedef struct {
     /// Which.
     worldnav_agent_id agent;
-    /// Its feet. They follow slopes and steps without a jump, and a link in a straight line.
+    /// Its feet. They follow slopes and steps smoothly, a link in a line, and a leap in an arc.
     worldnav_vec3 position;
     /// The level direction that it looks in, of length 1. It is +X until it has moved or turned.
     worldnav_vec3 facing;
@@ -835,6 +1023,8 @@ typedef struct {
     double link_progress;
     /// What it is doing.
     worldnav_agent_state state;
+    /// The kind of its link, for an animation.
+    worldnav_leap leap;
 } worldnav_agent_pose;
 
 /// What a cell is made of, with edits and obstacles.
@@ -909,6 +1099,12 @@ typedef struct {
     /// Whether the save has replaced the agents. One of the changes alone leaves them.
     bool has_agents;
 } worldnav_loaded_game;
+
+/// A geometry that is placed in one world. It survives a save.
+typedef struct {
+    /// Zero for none.
+    uint64_t bits;
+} worldnav_source_id;
 
 /// What a world holds now, and what it has done since it was opened.
 typedef struct {
@@ -1001,31 +1197,6 @@ typedef struct {
     /// Their number, up to 1,024.
     size_t point_count;
 } worldnav_volume_options;
-
-/// How a world is opened.
-typedef struct {
-    /// The size of this struct.
-    uint32_t size;
-    /// Threads that search, up to 256. With none, updates search. Default 1.
-    uint32_t workers;
-    /// Threads that read files, up to 256. With none, updates read. Default 4.
-    uint32_t loaders;
-    /// The most requests that may be held, answered or not. Default 4,096.
-    uint32_t max_requests;
-    /// The most routes in the cache, up to 4,096. Default 256.
-    uint32_t cached_routes;
-    /// What needs a file fails after waiting this long. Default 10,000.
-    uint32_t load_timeout_ms;
-    /// The memory budget. Answers never depend on it. Default 256 MiB.
-    uint64_t memory_bytes;
-    /// Starts no threads: the engine's jobs call `worldnav_help_search` and `worldnav_help_load`.
-    bool engine_jobs;
-    /// The same calls give the same results, whatever the threads and the disk. Updates then wait
-    /// for the files that they need.
-    bool lockstep;
-    /// Reads a folder's files instead of mapping them, for files that may change while it is open.
-    bool plain_reads;
-} worldnav_world_options;
 
 /// Reads a world's files from a pak, from assets or from memory. A name is such as `manifest.bin`
 /// or `chunks/0123.bin`. Any thread may call these functions, and many at once.
@@ -1213,6 +1384,32 @@ worldnav_status worldnav_reset(worldnav_world_id world);
 worldnav_status worldnav_commit(worldnav_world_id world);
 
 /// Writes the defaults. `size` is `sizeof *out`.
+worldnav_status worldnav_group_order_init(worldnav_group_order *out, size_t size);
+
+/// Sends agents to places of their own round a point, or in a formation. Give it once, since each
+/// call deals the places anew. It finds the point's floor as `worldnav_agent_add` does.
+worldnav_status worldnav_agents_go_together(worldnav_world_id world,
+                                            const worldnav_agent_id *agents,
+                                            size_t count,
+                                            const worldnav_group_order *order);
+
+/// Adds a flow field that leads to a point, for bodies that the game moves itself.
+worldnav_status worldnav_field_add(worldnav_world_id world,
+                                   worldnav_vec3 to,
+                                   uint8_t profile,
+                                   worldnav_field_id *out);
+
+/// Samples a field. The first sample far from the goal searches and reads files, as may the first
+/// after a change on its way.
+worldnav_status worldnav_field_sample(worldnav_world_id world,
+                                      worldnav_field_id field,
+                                      worldnav_vec3 at,
+                                      worldnav_flow *out);
+
+/// Removes a flow field.
+worldnav_status worldnav_field_remove(worldnav_world_id world, worldnav_field_id field);
+
+/// Writes the defaults. `size` is `sizeof *out`.
 worldnav_status worldnav_draw_options_init(worldnav_draw_options *out, size_t size);
 
 /// Makes a drawing, which the world holds until the next. Render its quads, then its lines.
@@ -1255,6 +1452,60 @@ worldnav_status worldnav_help_search(worldnav_world_id world, bool *worked);
 
 /// For `engine_jobs`: reads one file. Call it again while `worked`. Needs no turn.
 worldnav_status worldnav_help_load(worldnav_world_id world, bool *worked);
+
+/// Copies a mesh, with three numbers for each vertex and three for each triangle. The cross product
+/// of a triangle's first two edges points outward. Closed surfaces are solid.
+worldnav_status worldnav_geometry_mesh(const float *vertices,
+                                       size_t vertex_count,
+                                       const uint32_t *triangles,
+                                       size_t triangle_count,
+                                       worldnav_geometry_id *out);
+
+/// Copies ground, row by row, with minus infinity for a hole. The first height lies over the origin,
+/// and a row runs along X.
+worldnav_status worldnav_geometry_heightfield(const float *heights,
+                                              uint32_t columns,
+                                              uint32_t rows,
+                                              double column_spacing,
+                                              double row_spacing,
+                                              worldnav_geometry_id *out);
+
+/// Copies squares of terrain, laid out as a heightfield's samples are. Each is an index of the names
+/// in `terrains`; a higher one leaves the ground as it is.
+worldnav_status worldnav_geometry_tiles(const uint8_t *tiles,
+                                        uint32_t columns,
+                                        uint32_t rows,
+                                        double side,
+                                        const char *const *terrains,
+                                        size_t terrain_count,
+                                        worldnav_geometry_id *out);
+
+/// Makes a solid box round the origin.
+worldnav_status worldnav_geometry_box(worldnav_vec3 extent, worldnav_geometry_id *out);
+
+/// Makes a solid cylinder round the origin, along the world's vertical axis.
+worldnav_status worldnav_geometry_cylinder(double radius, double height, worldnav_geometry_id *out);
+
+/// Frees a geometry's handle. The sources that were made of it stay.
+worldnav_status worldnav_geometry_destroy(worldnav_geometry_id geometry);
+
+/// Writes the defaults. `size` is `sizeof *out`.
+worldnav_status worldnav_empty_world_init(worldnav_empty_world *out, size_t size);
+
+/// Opens a world with no land, for sources or a generator to fill. `options` may be null.
+worldnav_status worldnav_open_empty(const worldnav_empty_world *empty,
+                                    const worldnav_world_options *options,
+                                    worldnav_world_id *out);
+
+/// Has a generator, which is copied, make an empty world's land round anchors and ahead of agents.
+worldnav_status worldnav_set_generator(worldnav_world_id world,
+                                       const worldnav_generator *generator);
+
+/// In a generator: adds a source to the plot that it was asked for.
+worldnav_status worldnav_land_add(worldnav_land_id land, const worldnav_source_options *options);
+
+/// Generates the land within `radius` of a position and commits, as a loading screen would.
+worldnav_status worldnav_generate(worldnav_world_id world, worldnav_vec3 position, double radius);
 
 /// Writes the defaults. `size` is `sizeof *out`.
 worldnav_status worldnav_link_options_init(worldnav_link_options *out, size_t size);
@@ -1535,6 +1786,28 @@ worldnav_status worldnav_get_loaded_extra(worldnav_world_id world,
                                           uint8_t *buffer,
                                           size_t capacity,
                                           size_t *count);
+
+/// Writes the defaults. `size` is `sizeof *out`.
+worldnav_status worldnav_source_options_init(worldnav_source_options *out, size_t size);
+
+/// Adds geometry. The loaders build it, and it takes effect in a later update or at the next commit.
+worldnav_status worldnav_source_add(worldnav_world_id world,
+                                    const worldnav_source_options *options,
+                                    worldnav_source_id *out);
+
+/// Moves or otherwise replaces a source, which keeps its handle.
+worldnav_status worldnav_source_set(worldnav_world_id world,
+                                    worldnav_source_id id,
+                                    const worldnav_source_options *options);
+
+/// Removes a source.
+worldnav_status worldnav_source_remove(worldnav_world_id world, worldnav_source_id id);
+
+/// Takes away a baked part that was marked `removable`, or brings it back.
+worldnav_status worldnav_part_switch(worldnav_world_id world, const char *name, bool present);
+
+/// Tells whether any source or part has yet to take effect.
+worldnav_status worldnav_is_building(worldnav_world_id world, bool *out);
 
 /// Reads the counters. `size` is `sizeof *out`.
 worldnav_status worldnav_get_stats(worldnav_world_id world, worldnav_stats *out, size_t size);

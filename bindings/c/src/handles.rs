@@ -68,6 +68,38 @@ pub struct LinkId {
     pub bits: u64,
 }
 
+/// A model that any world can place, any number of times.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default)]
+pub struct GeometryId {
+    /// Zero for none.
+    pub bits: u64,
+}
+
+/// A geometry that is placed in one world. It survives a save.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default)]
+pub struct SourceId {
+    /// Zero for none.
+    pub bits: u64,
+}
+
+/// The sources of a plot, while a generator makes them.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default)]
+pub struct LandId {
+    /// Zero for none.
+    pub bits: u64,
+}
+
+/// A flow field of one world.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default)]
+pub struct FieldId {
+    /// Zero for none.
+    pub bits: u64,
+}
+
 macro_rules! convert_keys {
     ($($handle:ty = $key:ty),*) => {$(
         impl From<$handle> for $key {
@@ -91,6 +123,10 @@ convert_keys!(
     AnchorId = nav_agent::AnchorId,
     RequestId = nav_agent::RequestId,
     QueryId = nav_agent::QueryId,
+    GeometryId = DefaultKey,
+    SourceId = worldnav::SourceId,
+    LandId = DefaultKey,
+    FieldId = worldnav::FieldId,
     ObstacleId = nav_stream::ObstacleId
 );
 
@@ -149,11 +185,14 @@ impl<T, Shared> Table<T, Shared> {
 
     /// Waits for the call that is under way, and drops the object on this thread.
     pub(crate) fn destroy(&self, key: DefaultKey) -> Outcome {
+        self.take(key).map(drop)
+    }
+
+    /// Like [`destroy`](Self::destroy), but hands the object over.
+    pub(crate) fn take(&self, key: DefaultKey) -> Outcome<Option<T>> {
         let slot = self.slots.write().unwrap_or_else(PoisonError::into_inner).remove(key);
         let slot = self.alive(slot)?;
-        let object = slot.object.lock().unwrap_or_else(PoisonError::into_inner).take();
-        drop(object);
-        Ok(())
+        Ok(slot.object.lock().unwrap_or_else(PoisonError::into_inner).take())
     }
 
     fn alive<U>(&self, found: Option<U>) -> Outcome<U> {

@@ -15,12 +15,15 @@ mod agents;
 mod anchors;
 mod answers;
 mod changes;
+mod crowds;
 mod draw;
 mod events;
 mod filters;
 mod frame;
 mod game;
+mod geometry;
 mod handles;
+mod land;
 mod links;
 mod log;
 mod log_sink;
@@ -36,6 +39,7 @@ mod requests;
 mod routes;
 mod saved_games;
 mod saves;
+mod sources;
 mod space;
 mod stats;
 mod status;
@@ -44,9 +48,9 @@ mod volumes;
 mod world;
 
 pub use {
-    agent_options::*, agent_status::*, agents::*, anchors::*, answers::*, changes::*, draw::*,
-    events::*, filters::*, frame::*, handles::*, links::*, log::*, log_sink::*, obstacles::*,
-    orders::*, point_links::*, poses::*, queries::*, reader::*, recording::*, requests::*,
-    routes::*, saved_games::*, saves::*, space::*, stats::*, status::*, survey::*, volumes::*,
-    world::*,
+    agent_options::*, agent_status::*, agents::*, anchors::*, answers::*, changes::*, crowds::*,
+    draw::*, events::*, filters::*, frame::*, geometry::*, handles::*, land::*, links::*, log::*,
+    log_sink::*, obstacles::*, orders::*, point_links::*, poses::*, queries::*, reader::*,
+    recording::*, requests::*, routes::*, saved_games::*, saves::*, sources::*, space::*, stats::*,
+    status::*, survey::*, volumes::*, world::*,
 };

@@ -5,13 +5,25 @@ use crate::memory::{Buffer, required};
 use crate::{AgentId, AgentState, LinkId, Status, Vec3, WorldId};
 use std::mem::MaybeUninit;
 
+/// Whether a link is one that was found in the geometry.
+#[repr(u8)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Leap {
+    /// It is not.
+    None,
+    /// Across a gap.
+    Jump,
+    /// Down from a ledge.
+    Drop,
+}
+
 /// Where an agent is and which way it faces, as of the last update.
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
 pub struct AgentPose {
     /// Which.
     pub agent: AgentId,
-    /// Its feet. They follow slopes and steps without a jump, and a link in a straight line.
+    /// Its feet. They follow slopes and steps smoothly, a link in a line, and a leap in an arc.
     pub position: Vec3,
     /// The level direction that it looks in, of length 1. It is +X until it has moved or turned.
     pub facing: Vec3,
@@ -29,6 +41,8 @@ pub struct AgentPose {
     pub link_progress: f64,
     /// What it is doing.
     pub state: AgentState,
+    /// The kind of its link, for an animation.
+    pub leap: Leap,
 }
 
 impl AgentPose {
@@ -45,6 +59,11 @@ impl AgentPose {
             link_to: pose.link.map(|on| on.to.into()).unwrap_or_default(),
             link_progress: pose.link.map_or(0.0, |on| on.progress),
             state: pose.state.into(),
+            leap: match pose.link.and_then(|on| on.link.leap()) {
+                Some(worldnav::Leap::Jump) => Leap::Jump,
+                Some(worldnav::Leap::Drop) => Leap::Drop,
+                _ => Leap::None,
+            },
         }
     }
 }

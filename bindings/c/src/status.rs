@@ -77,9 +77,11 @@ impl From<nav_agent::Error> for Failure {
         use nav_agent::Error::*;
         let status = match error {
             World(error) => return error.into(),
-            Agent(AgentError::Stale(_)) | StaleRequest(_) | StaleAnchor(_) | StaleQuery(_) => {
-                Status::StaleHandle
-            }
+            Agent(AgentError::Stale(_))
+            | StaleRequest(_)
+            | StaleAnchor(_)
+            | StaleQuery(_)
+            | StaleField(_) => Status::StaleHandle,
             Agent(AgentError::NoFloor(_)) => Status::NotFound,
             QueueFull(_) => Status::QueueFull,
             Stalled { .. } | Thread(_) | Unreadable(_) => Status::Io,
@@ -97,15 +99,20 @@ thread_local! {
 
 /// Runs the body of an exported function.
 pub(crate) fn call(body: impl FnOnce() -> Outcome) -> Status {
-    let outcome = match IN_CALLBACK.get() {
+    call_anywhere(|| match IN_CALLBACK.get() {
         // The thread may hold the very lock that this call would wait for.
         true => Err(Status::InCallback.because("a callback must not call worldnav")),
-        false => catch_unwind(AssertUnwindSafe(body)).unwrap_or_else(|panic| {
-            let formatted = panic.downcast_ref::<String>().map(String::as_str);
-            let message = formatted.or(panic.downcast_ref::<&str>().copied());
-            Err(Status::Panic.because(message.unwrap_or("a panic without a message")))
-        }),
-    };
+        false => body(),
+    })
+}
+
+/// The same for one that takes no turn on a world or searcher, and so may be called from a callback.
+pub(crate) fn call_anywhere(body: impl FnOnce() -> Outcome) -> Status {
+    let outcome = catch_unwind(AssertUnwindSafe(body)).unwrap_or_else(|panic| {
+        let formatted = panic.downcast_ref::<String>().map(String::as_str);
+        let message = formatted.or(panic.downcast_ref::<&str>().copied());
+        Err(Status::Panic.because(message.unwrap_or("a panic without a message")))
+    });
     let Err(failure) = outcome else { return Status::Ok };
     // A thread that is ending may have lost its storage already.
     _ = LAST_ERROR.try_with(|last| last.replace(c_string(&failure.message)));

@@ -77,9 +77,15 @@ impl WorldOptions {
         config
     }
 
+    pub(crate) fn stream_config(&self) -> StreamConfig {
+        StreamConfig::with_memory(self.memory_bytes.try_into().unwrap_or(usize::MAX))
+    }
+
     fn open(&self, storage: impl Storage) -> Outcome<WorldId> {
-        let memory_bytes = self.memory_bytes.try_into().unwrap_or(usize::MAX);
-        let world = World::open_with(storage, StreamConfig::with_memory(memory_bytes))?;
+        self.run(World::open_with(storage, self.stream_config())?)
+    }
+
+    pub(crate) fn run(&self, world: World) -> Outcome<WorldId> {
         let nav = Navigation::new(world.clone(), self.config())?;
         let helper = nav.navigator().helper();
         Ok(WORLDS.insert(Game::new(nav), Shared { world, helper }).into())

@@ -305,6 +305,32 @@ static void a_saved_agent_walks_on_in_another_session(void) {
     EXPECT(gap(arrival(agent), UPSTAIRS) < 0.02);
 }
 
+static void a_formation_and_a_field(void) {
+    const worldnav_agent_id agents[2] = {add(YARD, body(6)), add(AT(4, 0, 2), body(6))};
+    worldnav_group_order order;
+    OK(worldnav_group_order_init(&order, sizeof order));
+    order.formation = WORLDNAV_FORMATION_COLUMN;
+    order.point = AT(5, 0, 9);
+    order.facing.x = 1;
+    order.spacing = 2;
+    OK(worldnav_agents_go_together(world, agents, 2, &order));
+    for (int frame = 0; frame < 60; frame++) {
+        OK(worldnav_update(world, 0.1, 1000));
+    }
+    const worldnav_vec3 a = pose_of(agents[0]).position, b = pose_of(agents[1]).position;
+    EXPECT(fabs(a.x + b.x - 8) < 0.4 && fabs(gap(a, b) - 2) < 0.3 && fabs(a.z - 9) < 0.2);
+
+    worldnav_field_id field;
+    worldnav_flow flow;
+    OK(worldnav_field_add(world, HALL, 0, &field));
+    OK(worldnav_field_sample(world, field, YARD, &flow));
+    EXPECT(flow.direction.x > 0.9 && fabs(flow.cost - 12) < 0.5);
+    OK(worldnav_field_sample(world, field, AT(-50, 0, 0), &flow));
+    EXPECT(isinf(flow.cost));
+    OK(worldnav_field_remove(world, field));
+    GIVES(STALE_HANDLE, worldnav_field_sample(world, field, YARD, &flow));
+}
+
 static void a_drawing_round_a_marker(void) {
     worldnav_draw_options options;
     worldnav_debug_line lines[64];
@@ -329,6 +355,7 @@ int main(void) {
         a_filter_closes_a_door_to_those_who_have_it,
         a_ladder_is_waited_at,
         a_saved_agent_walks_on_in_another_session,
+        a_formation_and_a_field,
         a_drawing_round_a_marker,
         a_repeated_order_arrives_once,
     };

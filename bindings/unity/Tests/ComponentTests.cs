@@ -16,7 +16,8 @@ namespace WorldNav.Tests
             var tests = new Action<Scene>[]
             {
                 AGuardTakesTheStairsWhenTheDoorShuts, ACharacterThatIsMovedGoesBack, ADisabledAgentStands, AChaserWaitsForItsQuarry,
-                AnAgentWithoutAFloorSaysSo, RulesCloseAnArea, ALoadPutsCharactersBack, FollowingATargetMakesNoGarbage,
+                AnAgentWithoutAFloorSaysSo, RulesCloseAnArea, AGroupLinesUp, ALoadPutsCharactersBack, FollowingATargetMakesNoGarbage,
+                AMeshBecomesAFloor,
             };
             foreach (var test in tests)
             {
@@ -25,6 +26,7 @@ namespace WorldNav.Tests
                 Console.WriteLine("ok " + test.Method.Name);
             }
             NoChunkIsReadOnTheGamesThread();
+            TheSampleWalksUpAndDown();
         }
 
         private static void ExpectAt(Component character, Vector3 place, double tolerance = 0.02) =>
@@ -36,7 +38,7 @@ namespace WorldNav.Tests
             door.size = new Vector3(1.2f, 2, 0.2f);
         }
 
-        private static void WithController(NavAgent agent) => agent.gameObject.AddComponent<CharacterController>().enabled = true;
+        private static void WithController(NavAgent agent) => agent.gameObject.AddComponent<CharacterController>();
 
         private static void AGuardTakesTheStairsWhenTheDoorShuts(Scene scene)
         {
@@ -123,6 +125,24 @@ namespace WorldNav.Tests
             Expect(scene.Until(owner, EventKind.Arrived) < 3, "the owner takes the near one");
         }
 
+        private static void AGroupLinesUp(Scene scene)
+        {
+            var group = scene.Add<NavGroup>("squad", Yard);
+            for (int number = 0; number < 3; number++)
+                group.members.Add(scene.Add<NavAgent>("guard", Yard + Vector3.right * number, agent => agent.SetDestination(Upstairs)));
+            group.formation = Formation.Line;
+            group.spacing = 1.5f;
+            group.SetDestination(new Vector3(6, 0, 8), West);
+            scene.Play(200);
+            group.members.Sort((a, b) => a.transform.position.z.CompareTo(b.transform.position.z));
+            for (int number = 0; number < 3; number++)
+                ExpectAt(group.members[number], new Vector3(6, 0, 6.5f + 1.5f * number), 0.2);
+
+            var field = NavWorld.Current.AddField(Hall.ToNav());
+            Expect(NavWorld.Current.Sample(field, Yard.ToNav()).Direction.X > 0.9, "a field leads through the door");
+            NavWorld.Current.Remove(field);
+        }
+
         private static void ALoadPutsCharactersBack(Scene scene)
         {
             var guard = scene.Add<NavAgent>("guard", Yard, agent => agent.SetDestination(Upstairs));
@@ -163,6 +183,39 @@ namespace WorldNav.Tests
             long garbage = GC.GetAllocatedBytesForCurrentThread() - before;
             Expect(garbage == 0, $"{garbage} bytes of garbage");
             Array.ForEach(guards, guard => ExpectAt(guard, runner.position, 2));
+        }
+
+        private static void AMeshBecomesAFloor(Scene scene)
+        {
+            var guard = scene.Add<NavAgent>("guard", new Vector3(5, 1.5f, 6), agent => agent.SetDestination(Yard));
+            var ramp = scene.Add<NavSource>("ramp", new Vector3(5, 0, 9), source =>
+            {
+                source.transform.rotation = Quaternion.LookRotation(Vector3.forward * -1);
+                source.gameObject.AddComponent<MeshFilter>().sharedMesh = new Mesh
+                {
+                    vertices = new[] { Vector3.left, new Vector3(-1, 2, 4), new Vector3(1, 2, 4), Vector3.right },
+                    triangles = new[] { 0, 1, 2, 0, 2, 3 },
+                };
+            });
+            Expect(scene.Until(guard, EventKind.Arrived) > 8, "it begins on the ramp, and walks down");
+            ramp.transform.position += Vector3.right * 2;
+            scene.Play(20);
+            NavWorld.Load(NavWorld.Save());
+            guard.SetDestination(new Vector3(7, 1.5f, 6));
+            scene.Until(guard, EventKind.Arrived);
+            ExpectAt(guard, new Vector3(7, 1.5f, 6), 0.05);
+        }
+
+        private static void TheSampleWalksUpAndDown()
+        {
+            var house = new GameObject("house").AddComponent<Samples.House>();
+            using (var scene = new Scene(house))
+            {
+                Expect(scene.Until(house.Guard, EventKind.Arrived) < 7, "the guard goes in by the near door");
+                ExpectAt(house.Guard, Upstairs + Vector3.up);
+                Expect(scene.Until(house.Guard, EventKind.Arrived) > 9, "and out by the far one");
+                ExpectAt(house.Guard, Yard + Vector3.up);
+            }
         }
 
         private static void NoChunkIsReadOnTheGamesThread()

@@ -36,8 +36,8 @@ namespace WorldNav.Tests
             options.Speed = 3;
             for (int i = 0; i < Agents; i++)
             {
-                var at = new Cell(68 + 3 * (i % 40), 90 + 3 * (i / 40));
-                world.Spawn(at, options).Send(new Cell(255 - at.X, 255 - at.Y));
+                var at = new Vec3(68.5 + 3 * (i % 40), 3, 90.5 + 3 * (i / 40));
+                world.AddAgent(at, options).Go(new Vec3(256 - at.X, 3, 256 - at.Z));
             }
         }
 

@@ -18,6 +18,7 @@ namespace WorldNav.Tests
                     test(world);
                 Console.WriteLine("ok " + test.Method.Name);
             }
+            AGeneratorMakesLand();
         }
 
         private static void QueriesTakeAFilter(World world)
@@ -41,6 +42,31 @@ namespace WorldNav.Tests
             }
             Expect(world.Searcher.GetAnswerPoints().ToArray().Any(point => point.Position.Z > 9), "the path takes the far door");
             world.Release(request);
+        }
+
+        private static void AGeneratorMakesLand()
+        {
+            var empty = EmptyWorld.Default;
+            empty.To = new Vec3(30, 0, 30);
+            using (var world = World.OpenEmpty(empty, null, "plain"))
+            {
+                world.SetGenerator(plot =>
+                {
+                    using (var ground = Geometry.Heightfield(new float[,] { { 2, 2 }, { 2, 2 } }, plot.Side, plot.Side))
+                        plot.Add(ground, SourceOptions.At(plot.Corner));
+                });
+                GC.Collect();
+                world.Generate(Yard, 30);
+                using (var tower = Geometry.Cylinder(2, 10))
+                    world.AddSource(tower, SourceOptions.At(new Vec3(15, 2, 5)));
+                using (var pond = Geometry.Tiles(new byte[,] { { 1, 0 } }, 5, "water"))
+                    world.AddSource(pond, SourceOptions.At(new Vec3(10, 0, 20)));
+                world.Commit();
+                Func<double, double> reach = z =>
+                    world.Searcher.Ask(Query.Of(QueryKind.Raycast, new Vec3(2, 2, z), new Vec3(28, 2, z))).Point.X;
+                ExpectNear(reach(5.5), 13, "the tower's X", 1.01);
+                ExpectNear(reach(22.5), 15, "the pond's X", 0.6);
+            }
         }
 
         private static void ASavedGameGivesItsAgentsBack(World world)

@@ -1,6 +1,6 @@
 using System;
-using System.Collections.Generic;
 using System.IO;
+using System.Linq;
 using System.Threading;
 using UnityEngine;
 using static WorldNav.Tests.Program;
@@ -10,12 +10,11 @@ namespace WorldNav.Tests
     /// <summary>Plays components on the stand-in for Unity, in the house of bindings/sample.</summary>
     internal sealed class Scene : IDisposable
     {
-        private readonly List<Behaviour> behaviours = new List<Behaviour>();
         private readonly Action update;
         private readonly bool hasThreads;
 
         /// <summary>In lockstep from an Android package, or else with threads and a reader.</summary>
-        public Scene(IWorldReader reader = null, Action<NavWorld> set = null)
+        public Scene(IWorldReader reader = null)
         {
             Application.streamingAssetsPath = $"jar:file://{Path.GetFullPath("base.apk")}!/assets";
             hasThreads = reader != null;
@@ -23,17 +22,25 @@ namespace WorldNav.Tests
             {
                 world.folder = "house.zip";
                 world.Reader = reader;
-                set?.Invoke(world);
             }).Message("Update");
         }
 
-        public T Add<T>(string name, Vector3 at, Action<T> set = null) where T : Behaviour, new()
+        /// <summary>With the world that a script makes when it starts.</summary>
+        public Scene(Behaviour script)
         {
-            var added = new GameObject(name).AddComponent<T>();
-            added.transform.position = at;
+            script.Message("Start")();
+            hasThreads = true;
+            update = GameObject.All.SelectMany(made => made.Components).OfType<NavWorld>().Single().Message("Update");
+        }
+
+        public T Add<T>(string name, Vector3 at, Action<T> set = null) where T : Behaviour
+        {
+            var owner = new GameObject(name);
+            owner.SetActive(false);
+            owner.transform.position = at;
+            var added = owner.AddComponent<T>();
             set?.Invoke(added);
-            added.enabled = true;
-            behaviours.Add(added);
+            owner.SetActive(true);
             return added;
         }
 
@@ -65,7 +72,8 @@ namespace WorldNav.Tests
 
         public void Dispose()
         {
-            behaviours.ForEach(behaviour => behaviour.enabled = false);
+            GameObject.All.ForEach(made => made.SetActive(false));
+            GameObject.All.Clear();
             if (Debug.Messages.Count > 0)
                 Expect(false, "nothing is logged, but: " + Debug.Messages[0]);
         }

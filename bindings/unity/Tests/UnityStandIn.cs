@@ -23,6 +23,9 @@ namespace UnityEngine
         public static Vector3 zero => default(Vector3);
         public static Vector3 one => new Vector3(1, 1, 1);
         public static Vector3 up => new Vector3(0, 1, 0);
+        public static Vector3 left => new Vector3(-1, 0, 0);
+        public static Vector3 right => new Vector3(1, 0, 0);
+        public static Vector3 forward => new Vector3(0, 0, 1);
         public float magnitude => (float)Math.Sqrt(x * x + y * y + z * z);
 
         public static Vector3 operator +(Vector3 a, Vector3 b) => new Vector3(a.x + b.x, a.y + b.y, a.z + b.z);
@@ -57,20 +60,43 @@ namespace UnityEngine
         public string name;
     }
 
+    public enum PrimitiveType { Cube, Capsule }
+
     public class GameObject : Object
     {
+        internal static readonly List<GameObject> All = new List<GameObject>();
         internal readonly List<Component> Components = new List<Component>();
 
-        public GameObject(string name) => transform = new Transform { name = name, gameObject = this };
+        public GameObject(string name)
+        {
+            transform = new Transform { name = name, gameObject = this };
+            All.Add(this);
+        }
 
         public Transform transform { get; }
+        public bool activeSelf { get; private set; } = true;
 
-        /// <summary>Unlike Unity's, it is disabled at first, as in an object that isn't active yet.</summary>
-        public T AddComponent<T>() where T : Component, new()
+        public static GameObject CreatePrimitive(PrimitiveType type)
         {
-            var component = new T { gameObject = this };
+            var made = new GameObject(type.ToString());
+            if (type == PrimitiveType.Cube)
+                made.AddComponent<BoxCollider>();
+            return made;
+        }
+
+        public T AddComponent<T>() where T : Component
+        {
+            var component = Activator.CreateInstance<T>();
+            component.gameObject = this;
             Components.Add(component);
+            (component as Behaviour)?.Refresh();
             return component;
+        }
+
+        public void SetActive(bool value)
+        {
+            activeSelf = value;
+            Components.OfType<Behaviour>().ToList().ForEach(behaviour => behaviour.Refresh());
         }
     }
 
@@ -89,27 +115,34 @@ namespace UnityEngine
         public Vector3 localScale { get; set; } = Vector3.one;
         public Transform parent { get; set; }
         public Vector3 lossyScale => localScale;
-        public Vector3 right => rotation * new Vector3(1, 0, 0);
-        public Vector3 forward => rotation * new Vector3(0, 0, 1);
+        public Vector3 right => rotation * Vector3.right;
+        public Vector3 forward => rotation * Vector3.forward;
         public Matrix4x4 localToWorldMatrix => new Matrix4x4 { determinant = localScale.x * localScale.y * localScale.z };
 
-        public Vector3 TransformPoint(Vector3 point) => position + rotation * Vector3.Scale(point, localScale);
+        public Vector3 TransformPoint(Vector3 point) => position + TransformVector(point);
+        public Vector3 TransformVector(Vector3 vector) => rotation * Vector3.Scale(vector, localScale);
     }
 
     public class Behaviour : Component
     {
-        private bool isEnabled;
+        private bool isEnabled = true, isRunning;
 
         public bool enabled
         {
             get => isEnabled;
             set
             {
-                if (isEnabled == value)
-                    return;
                 isEnabled = value;
-                Message(value ? "OnEnable" : "OnDisable")?.Invoke();
+                Refresh();
             }
+        }
+
+        internal void Refresh()
+        {
+            if (isRunning == (isEnabled && gameObject.activeSelf))
+                return;
+            isRunning = !isRunning;
+            Message(isRunning ? "OnEnable" : "OnDisable")?.Invoke();
         }
 
         /// <summary>The method that Unity would call by this name, whatever its access.</summary>
@@ -131,6 +164,22 @@ namespace UnityEngine
     {
         public void SimpleMove(Vector3 speed) => transform.position += speed * Time.deltaTime;
     }
+
+    public class BoxCollider : Component
+    {
+        public Vector3 center { get; set; }
+        public Vector3 size { get; set; } = Vector3.one;
+    }
+
+    public class Mesh : Object
+    {
+        public Vector3[] vertices { get; set; }
+        public int[] triangles { get; set; }
+        public bool isReadable => true;
+    }
+
+    public class MeshCollider : Component { public Mesh sharedMesh { get; set; } }
+    public class MeshFilter : Component { public Mesh sharedMesh { get; set; } }
 
     public static class Debug
     {
@@ -179,6 +228,7 @@ namespace UnityEngine
     public sealed class AddComponentMenu : Attribute { public AddComponentMenu(string menuName) { } }
     public sealed class DefaultExecutionOrder : Attribute { public DefaultExecutionOrder(int order) { } }
     public sealed class TooltipAttribute : Attribute { public TooltipAttribute(string tooltip) { } }
+    public sealed class HeaderAttribute : Attribute { public HeaderAttribute(string header) { } }
     public sealed class MinAttribute : Attribute { public MinAttribute(float min) { } }
     public sealed class RangeAttribute : Attribute { public RangeAttribute(float min, float max) { } }
 }

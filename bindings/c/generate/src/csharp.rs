@@ -16,7 +16,7 @@ namespace WorldNav
 ";
 
 /// Structs that only the layer itself fills in.
-const INTERNAL: [&str; 2] = ["Reader", "TagRule"];
+const INTERNAL: [&str; 3] = ["Generator", "Reader", "TagRule"];
 
 pub(crate) fn write(items: &[Item]) -> String {
     let (mut types, mut flags, mut native) = (Vec::new(), Vec::new(), Vec::new());

@@ -44,11 +44,15 @@ namespace WorldNav
         [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
         private delegate void LogFunction(IntPtr user, LogLevel level, IntPtr message);
 
+        [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
+        private delegate byte GenerateFunction(IntPtr user, IntPtr plot);
+
         // A function pointer lasts only as long as its delegate.
         private static readonly LengthFunction KeptLength = Length;
         private static readonly ReadFunction KeptRead = Read;
         private static readonly ReleaseFunction KeptRelease = Release;
         private static readonly LogFunction KeptLog = Log;
+        private static readonly GenerateFunction KeptGenerate = Generate;
 
         public static IntPtr LogPointer => Marshal.GetFunctionPointerForDelegate(KeptLog);
 
@@ -57,6 +61,13 @@ namespace WorldNav
             User = (void*)GCHandle.ToIntPtr(GCHandle.Alloc(reader)),
             Length = Marshal.GetFunctionPointerForDelegate(KeptLength),
             Read = Marshal.GetFunctionPointerForDelegate(KeptRead),
+            Release = Marshal.GetFunctionPointerForDelegate(KeptRelease),
+        };
+
+        public static Generator Wrap(Action<Plot> generator) => new Generator
+        {
+            User = (void*)GCHandle.ToIntPtr(GCHandle.Alloc(generator)),
+            Generate = Marshal.GetFunctionPointerForDelegate(KeptGenerate),
             Release = Marshal.GetFunctionPointerForDelegate(KeptRelease),
         };
 
@@ -93,6 +104,20 @@ namespace WorldNav
             catch (Exception)
             {
                 return -1;
+            }
+        }
+
+        [MonoPInvokeCallback(typeof(GenerateFunction))]
+        private static byte Generate(IntPtr user, IntPtr plot)
+        {
+            try
+            {
+                ((Action<Plot>)GCHandle.FromIntPtr(user).Target)(*(Plot*)plot);
+                return 1;
+            }
+            catch (Exception)
+            {
+                return 0;
             }
         }
 

@@ -56,9 +56,25 @@ namespace WorldNav
         }
     }
 
+    /// <summary>Strings in UTF-8, which stay where they are until it is disposed of.</summary>
+    internal sealed class PinnedTexts : IDisposable
+    {
+        private readonly GCHandle[] pins;
+
+        public PinnedTexts(string[] texts)
+        {
+            pins = Array.ConvertAll(Array.ConvertAll(texts, Native.Utf8), text => GCHandle.Alloc(text, GCHandleType.Pinned));
+            Pointers = Array.ConvertAll(pins, pin => pin.AddrOfPinnedObject());
+        }
+
+        public IntPtr[] Pointers { get; }
+
+        public void Dispose() => Array.ForEach(pins, pin => pin.Free());
+    }
+
     /// <summary>
-    /// Destroys a world or searcher once, at the latest when it is collected. It keeps the bits
-    /// itself, as an IntPtr may have only 32. The library refuses stale handles, so calls need not
+    /// Destroys a world, searcher or geometry once, at the latest when it is collected. It keeps the
+    /// bits itself, as an IntPtr may have only 32. The library refuses stale handles, so calls need not
     /// count references.
     /// </summary>
     internal sealed class OwnedHandle : SafeHandle

@@ -179,6 +179,46 @@ namespace WorldNav
         public double Distance;
     }
 
+    /// <summary>The shape that a group keeps.</summary>
+    public enum Formation : byte
+    {
+        /// <summary>None: each goes at its own speed, to a place of its own round the goal.</summary>
+        Loose,
+        /// <summary>Side by side. More than 32 form several ranks.</summary>
+        Line,
+        /// <summary>One behind another. From 16 on, several walk abreast.</summary>
+        Column,
+        /// <summary>One in front, and one more in each rank behind.</summary>
+        Wedge,
+    }
+
+    /// <summary>Where a group is to go, and how.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct GroupOrder
+    {
+        internal uint Size;
+        /// <summary>Default: loose.</summary>
+        public Formation Formation;
+        /// <summary>Where the middle of a loose group stops, or of a formation's first rank.</summary>
+        public Vec3 Point;
+        /// <summary>The direction to face there. Default zero: a formation faces the way that it came.</summary>
+        public Vec3 Facing;
+        /// <summary>The distance between neighbours' centres. Default 0: enough for a small gap.</summary>
+        public double Spacing;
+    }
+
+    /// <summary>What a flow field says at one point.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct Flow
+    {
+        /// <summary>The level direction to walk in, of length 1. Zero on the goal, and where no way leads there.</summary>
+        public Vec3 Direction;
+        /// <summary>About the length of that way, times the cost of its ground. Infinity if there is none.</summary>
+        public double Cost;
+        /// <summary>The link that begins here, if the way takes one. The direction is that of its far end.</summary>
+        public LinkId Link;
+    }
+
     /// <summary>What to draw.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct DrawOptions
@@ -355,6 +395,94 @@ namespace WorldNav
         public ulong Bits;
     }
 
+    /// <summary>A model that any world can place, any number of times.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct GeometryId
+    {
+        /// <summary>Zero for none.</summary>
+        public ulong Bits;
+    }
+
+    /// <summary>A geometry that is placed in one world. It survives a save.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct SourceId
+    {
+        /// <summary>Zero for none.</summary>
+        public ulong Bits;
+    }
+
+    /// <summary>The sources of a plot, while a generator makes them.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct LandId
+    {
+        /// <summary>Zero for none.</summary>
+        public ulong Bits;
+    }
+
+    /// <summary>A flow field of one world.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct FieldId
+    {
+        /// <summary>Zero for none.</summary>
+        public ulong Bits;
+    }
+
+    /// <summary>A world without files, which has one profile. The body and the cells are in metres, as in world.toml.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct EmptyWorld
+    {
+        internal uint Size;
+        private byte zUp;
+        /// <summary>Whether Z is up, or else Y.</summary>
+        public bool ZUp { get => zUp != 0; set => zUp = value ? (byte)1 : (byte)0; }
+        /// <summary>One corner of the room for land, in engine units. Its height doesn't count.</summary>
+        public Vec3 From;
+        /// <summary>The opposite one.</summary>
+        public Vec3 To;
+        /// <summary>Default 1; 100 for Unreal.</summary>
+        public double UnitsPerMetre;
+        /// <summary>The side of a cell. Default 1.</summary>
+        public double CellSize;
+        /// <summary>The room that the body keeps from walls. Default 0.</summary>
+        public double Radius;
+        /// <summary>The headroom that it needs. Default 1.8.</summary>
+        public double Height;
+        /// <summary>The steepest face that it stands on, in degrees. Default 45.</summary>
+        public double MaxSlope;
+        /// <summary>The highest edge that it climbs. Default 0.4.</summary>
+        public double MaxStep;
+        /// <summary>The highest ledge that it jumps down. Default 0: none.</summary>
+        public double MaxDrop;
+        /// <summary>The widest gap that it jumps across. Default 0: none.</summary>
+        public double MaxJump;
+        internal byte* Name;
+    }
+
+    /// <summary>The square of land that a generator is asked for: one chunk.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct Plot
+    {
+        /// <summary>Takes its sources, during the call.</summary>
+        public LandId Land;
+        /// <summary>Its column among all plots, for a seed.</summary>
+        public int Column;
+        /// <summary>And its row.</summary>
+        public int Row;
+        /// <summary>Its least coordinates on the level axes, with zero on the vertical one.</summary>
+        public Vec3 Corner;
+        /// <summary>Its side, in engine units.</summary>
+        public double Side;
+    }
+
+    /// <summary>Makes the land of an empty world. Any thread may call it, and many at once.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct Generator
+    {
+        internal void* User;
+        internal IntPtr Generate;
+        internal IntPtr Release;
+    }
+
     /// <summary>A way between two cells that is no walk.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct LinkOptions
@@ -527,13 +655,24 @@ namespace WorldNav
         internal byte* Tag;
     }
 
+    /// <summary>Whether a link is one that was found in the geometry.</summary>
+    public enum Leap : byte
+    {
+        /// <summary>It is not.</summary>
+        None,
+        /// <summary>Across a gap.</summary>
+        Jump,
+        /// <summary>Down from a ledge.</summary>
+        Drop,
+    }
+
     /// <summary>Where an agent is and which way it faces, as of the last update.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct AgentPose
     {
         /// <summary>Which.</summary>
         public AgentId Agent;
-        /// <summary>Its feet. They follow slopes and steps without a jump, and a link in a straight line.</summary>
+        /// <summary>Its feet. They follow slopes and steps smoothly, a link in a line, and a leap in an arc.</summary>
         public Vec3 Position;
         /// <summary>The level direction that it looks in, of length 1. It is +X until it has moved or turned.</summary>
         public Vec3 Facing;
@@ -551,6 +690,8 @@ namespace WorldNav
         public double LinkProgress;
         /// <summary>What it is doing.</summary>
         public AgentState State;
+        /// <summary>The kind of its link, for an animation.</summary>
+        public Leap Leap;
     }
 
     /// <summary>How far a ray got.</summary>
@@ -695,6 +836,26 @@ namespace WorldNav
         private byte hasAgents;
         /// <summary>Whether the save has replaced the agents. One of the changes alone leaves them.</summary>
         public bool HasAgents { get => hasAgents != 0; set => hasAgents = value ? (byte)1 : (byte)0; }
+    }
+
+    /// <summary>A geometry in its place. Heightfields and tiles are the ground, and all else stands on that.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct SourceOptions
+    {
+        internal uint Size;
+        /// <summary>What it is.</summary>
+        public GeometryId Geometry;
+        /// <summary>Where the geometry's origin lies.</summary>
+        public Vec3 Position;
+        /// <summary>What a unit along its X becomes, turned and scaled. Default: the same.</summary>
+        public Vec3 XAxis;
+        /// <summary>And along its Y.</summary>
+        public Vec3 YAxis;
+        /// <summary>And along its Z.</summary>
+        public Vec3 ZAxis;
+        /// <summary>A heightfield is water below this value of the vertical axis. Default: minus infinity.</summary>
+        public double WaterLevel;
+        internal byte* Terrain;
     }
 
     /// <summary>A position, direction or velocity in the engine's coordinates.</summary>
@@ -1039,6 +1200,21 @@ namespace WorldNav
         public static extern Status worldnav_commit(WorldId @world);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status worldnav_group_order_init(GroupOrder* @out, UIntPtr @size);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status worldnav_agents_go_together(WorldId @world, AgentId* @agents, UIntPtr @count, GroupOrder* @order);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status worldnav_field_add(WorldId @world, Vec3 @to, byte @profile, FieldId* @out);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status worldnav_field_sample(WorldId @world, FieldId @field, Vec3 @at, Flow* @out);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status worldnav_field_remove(WorldId @world, FieldId @field);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern Status worldnav_draw_options_init(DrawOptions* @out, UIntPtr @size);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -1064,6 +1240,39 @@ namespace WorldNav
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern Status worldnav_help_load(WorldId @world, byte* @worked);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status worldnav_geometry_mesh(float* @vertices, UIntPtr @vertexCount, uint* @triangles, UIntPtr @triangleCount, GeometryId* @out);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status worldnav_geometry_heightfield(float* @heights, uint @columns, uint @rows, double @columnSpacing, double @rowSpacing, GeometryId* @out);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status worldnav_geometry_tiles(byte* @tiles, uint @columns, uint @rows, double @side, byte** @terrains, UIntPtr @terrainCount, GeometryId* @out);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status worldnav_geometry_box(Vec3 @extent, GeometryId* @out);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status worldnav_geometry_cylinder(double @radius, double @height, GeometryId* @out);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status worldnav_geometry_destroy(GeometryId @geometry);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status worldnav_empty_world_init(EmptyWorld* @out, UIntPtr @size);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status worldnav_open_empty(EmptyWorld* @empty, WorldOptions* @options, WorldId* @out);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status worldnav_set_generator(WorldId @world, Generator* @generator);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status worldnav_land_add(LandId @land, SourceOptions* @options);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status worldnav_generate(WorldId @world, Vec3 @position, double @radius);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern Status worldnav_link_options_init(LinkOptions* @out, UIntPtr @size);
@@ -1214,6 +1423,24 @@ namespace WorldNav
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern Status worldnav_get_loaded_extra(WorldId @world, byte* @buffer, UIntPtr @capacity, UIntPtr* @count);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status worldnav_source_options_init(SourceOptions* @out, UIntPtr @size);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status worldnav_source_add(WorldId @world, SourceOptions* @options, SourceId* @out);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status worldnav_source_set(WorldId @world, SourceId @id, SourceOptions* @options);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status worldnav_source_remove(WorldId @world, SourceId @id);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status worldnav_part_switch(WorldId @world, byte* @name, byte @present);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status worldnav_is_building(WorldId @world, byte* @out);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern Status worldnav_get_stats(WorldId @world, Stats* @out, UIntPtr @size);

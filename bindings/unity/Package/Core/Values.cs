@@ -190,4 +190,61 @@ namespace WorldNav
             return this;
         }
     }
+
+    public unsafe partial struct EmptyWorld
+    {
+        /// <summary>The defaults. Start from these.</summary>
+        public static EmptyWorld Default
+        {
+            get
+            {
+                EmptyWorld value;
+                Native.Check(Native.worldnav_empty_world_init(&value, (UIntPtr)sizeof(EmptyWorld)));
+                return value;
+            }
+        }
+    }
+
+    public unsafe partial struct SourceOptions
+    {
+        /// <summary>The defaults. Start from these.</summary>
+        public static SourceOptions Default
+        {
+            get
+            {
+                SourceOptions value;
+                Native.Check(Native.worldnav_source_options_init(&value, (UIntPtr)sizeof(SourceOptions)));
+                return value;
+            }
+        }
+
+        /// <summary>The defaults, with the geometry's origin at a position.</summary>
+        public static SourceOptions At(Vec3 position)
+        {
+            var options = Default;
+            options.Position = position;
+            return options;
+        }
+
+        internal SourceOptions With(Geometry geometry, byte* terrain)
+        {
+            Geometry = geometry.Id;
+            Terrain = terrain;
+            return this;
+        }
+    }
+
+    public unsafe partial struct GroupOrder
+    {
+        /// <summary>The defaults. Start from these.</summary>
+        public static GroupOrder Default
+        {
+            get
+            {
+                GroupOrder value;
+                Native.Check(Native.worldnav_group_order_init(&value, (UIntPtr)sizeof(GroupOrder)));
+                return value;
+            }
+        }
+    }
 }

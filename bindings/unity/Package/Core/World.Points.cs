@@ -1,7 +1,6 @@
 using System;
 using System.Collections.Generic;
 using System.Linq;
-using System.Runtime.InteropServices;
 
 namespace WorldNav
 {
@@ -73,20 +72,13 @@ namespace WorldNav
         /// </summary>
         public byte Filter(IReadOnlyDictionary<string, double> factors, byte profile = 0)
         {
-            var tags = factors.Keys.Select(Native.Utf8).ToArray();
-            var pins = tags.Select(tag => GCHandle.Alloc(tag, GCHandleType.Pinned)).ToArray();
-            try
+            using (var tags = new PinnedTexts(factors.Keys.ToArray()))
             {
-                var rules = factors.Values
-                    .Zip(pins, (factor, pin) => new TagRule { Tag = (byte*)pin.AddrOfPinnedObject(), Factor = factor }).ToArray();
+                var rules = factors.Values.Zip(tags.Pointers, (factor, tag) => new TagRule { Tag = (byte*)tag, Factor = factor }).ToArray();
                 byte filtered;
                 fixed (TagRule* first = rules)
                     Check(Native.worldnav_filter_profile(Id, profile, first, (UIntPtr)rules.Length, &filtered));
                 return filtered;
-            }
-            finally
-            {
-                Array.ForEach(pins, pin => pin.Free());
             }
         }
 

@@ -25,7 +25,8 @@ namespace WorldNav
         private static bool IsFixed(Collider collider) =>
             collider.enabled && !collider.isTrigger && collider.attachedRigidbody == null
             && collider.GetComponentInParent<NavAgent>() == null
-            && collider.GetComponentInParent<NavObstacle>() == null;
+            && collider.GetComponentInParent<NavObstacle>() == null
+            && collider.GetComponent<NavSource>() == null;
 
         private static void Add(LevelExport export, Terrain terrain)
         {

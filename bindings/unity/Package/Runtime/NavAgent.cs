@@ -46,7 +46,7 @@ namespace WorldNav
         private readonly Queue<WorldEvent> events = new Queue<WorldEvent>();
         private CharacterBody body;
         private Footing footing;
-        private bool hasRules;
+        private bool isFresh;
 
         // The order is kept, for when it has no world or no floor yet.
         private Order? order;
@@ -78,7 +78,12 @@ namespace WorldNav
 
         internal override SavedPart Saved => new SavedPart(PartKind.Agent, Agent.Id.Bits);
 
+        internal bool IsLoading => footing == Footing.Unknown || isFresh;
+
         internal string SaveName => string.IsNullOrEmpty(saveName) ? PathOf(transform) : saveName;
+
+        /// <summary>Whether it would choose its floor or its way without some of the scene's sources or links.</summary>
+        private static bool IsSceneLoading => NavSource.Building.Count + NavLink.Loading.Count > 0;
 
         private Vector3 Offset => Vector3.up * baseOffset;
 
@@ -116,8 +121,7 @@ namespace WorldNav
         /// <summary>Has it stand where it is.</summary>
         public void Stop()
         {
-            target = null;
-            Keep(null, null, null);
+            ForgetOrder();
             Agent?.Stop();
         }
 
@@ -128,12 +132,18 @@ namespace WorldNav
             Jump(Agent.Pose);
         }
 
+        internal void ForgetOrder()
+        {
+            target = null;
+            Keep(null, null, null);
+        }
+
         internal void Adopt(Agent saved)
         {
             Keep(null, null, null);
             Hold(saved);
             footing = Footing.Found;
-            hasRules = true;
+            isFresh = false;
             Jump(Agent.Pose);
             shownFacing = Vector3.zero;
             Turn(Agent.Pose);
@@ -155,17 +165,18 @@ namespace WorldNav
             // A cell takes no reading. Its floor is found once the loaders have brought the land.
             Hold(World.Spawn(World.Info.Bounds.Nearest(World.CellAt(Feet)), options));
             footing = Footing.Unknown;
-            hasRules = rules.Length == 0;
+            isFresh = true;
+            if (!IsSceneLoading && World.Preload(Feet) && Agent.Place(Feet))
+                footing = Footing.Found;
+            leftAt = transform.position;
+            leftFacing = Vector3.zero;
             Pass();
-            FindFloor();
-            if (footing == Footing.Found)
-                Pass();
         }
 
         protected override void Step()
         {
-            if (!hasRules)
-                TakeRules();
+            if (isFresh)
+                JoinScene();
             bool wasMoved = (transform.position - leftAt).magnitude > Mathf.Max(radius, (float)World.Info.CellSize);
             if (wasMoved && !body.IsExternal && footing == Footing.Found)
                 footing = Footing.Unknown;
@@ -210,10 +221,17 @@ namespace WorldNav
             };
         }
 
-        // Not on entering, as the scene's areas may be enabled after it.
-        private void TakeRules()
+        /// <summary>The first step, by which the components that were enabled after it have entered too.</summary>
+        private void JoinScene()
         {
-            hasRules = true;
+            isFresh = false;
+            if (IsSceneLoading)
+            {
+                footing = Footing.Unknown;
+                isPassed = false;
+            }
+            if (rules.Length == 0)
+                return;
             var factors = new Dictionary<string, double>();
             foreach (var rule in rules)
                 factors[rule.tag] = rule.costFactor > 0 ? rule.costFactor : double.PositiveInfinity;
@@ -255,8 +273,7 @@ namespace WorldNav
         private void FindFloor()
         {
             leftAt = transform.position;
-            // It would choose its way without the scene's links.
-            if (!World.Preload(Feet) || NavLink.Loading.Count > 0)
+            if (!World.Preload(Feet) || IsSceneLoading)
                 return;
             var before = footing;
             footing = Agent.Place(Feet) ? Footing.Found : Footing.None;

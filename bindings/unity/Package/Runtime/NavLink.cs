@@ -47,12 +47,11 @@ namespace WorldNav
             shut.Enabled = isOpen = hasWarned = false;
             Id = World.AddLink(shut, Kind);
             Loading.Add(this);
-            Step();
         }
 
         protected override void Step()
         {
-            if (isOpen)
+            if (isOpen || NavSource.Building.Count > 0)
                 return;
             if (!(World.Preload(link.From) & World.Preload(link.To)))
             {

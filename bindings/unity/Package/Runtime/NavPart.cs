@@ -47,7 +47,7 @@ namespace WorldNav
                 if (World != null)
                     Enter();
             }
-            catch (WorldNavException refusal)
+            catch (Exception refusal)
             {
                 World = null;
                 Debug.LogException(refusal, this);

@@ -10,7 +10,7 @@ namespace WorldNav
     [AddComponentMenu("worldnav/Nav World"), DefaultExecutionOrder(-100)]
     public class NavWorld : MonoBehaviour
     {
-        [Tooltip("The baked world's folder or pack, inside StreamingAssets.")]
+        [Tooltip("The baked world's folder or pack, inside StreamingAssets. Empty: nothing is baked, and Nav Sources make the land.")]
         public string folder = "world";
 
         [Tooltip("The memory budget, in MiB."), Min(0)]
@@ -21,6 +21,17 @@ namespace WorldNav
 
         [Tooltip("What a frame may take, in microseconds."), Min(0)]
         public int budget = 1000;
+
+        [Header("If nothing is baked"), Tooltip("How far the land may reach from the origin."), Min(1)]
+        public float reach = 1000;
+
+        [Min(0.01f)]
+        public float cellSize = 0.25f;
+
+        public float agentRadius = 0.4f;
+        public float agentHeight = 1.8f;
+        public float maxSlope = 45;
+        public float maxStep = 0.3f;
 
         private readonly List<NavPart> parts = new List<NavPart>();
         private World world;
@@ -43,8 +54,9 @@ namespace WorldNav
         public static LoadedGame Load(byte[] save) => SceneSave.Read(Opened, SavedParts, save);
 
         /// <summary>Override this to read the files through an <see cref="IWorldReader"/>.</summary>
-        protected virtual World Open(WorldOptions options) =>
-            World.Open(Path.Combine(Application.streamingAssetsPath, folder), options);
+        protected virtual World Open(WorldOptions options) => string.IsNullOrEmpty(folder)
+            ? World.OpenEmpty(DescribeEmpty(), options)
+            : World.Open(Path.Combine(Application.streamingAssetsPath, folder), options);
 
         /// <summary>Opens the world.</summary>
         protected void OnEnable()
@@ -73,6 +85,7 @@ namespace WorldNav
             if (world == null)
                 return;
             world.Update(Time.deltaTime, (uint)budget);
+            NavSource.Notice(world);
             // A copy, since a handler may enable or disable components.
             parts.Clear();
             foreach (var part in NavPart.Enabled)
@@ -89,6 +102,19 @@ namespace WorldNav
             Publish(null);
             world.Dispose();
             world = null;
+        }
+
+        private EmptyWorld DescribeEmpty()
+        {
+            var empty = EmptyWorld.Default;
+            empty.From = new Vec3(-reach, 0, -reach);
+            empty.To = new Vec3(reach, 0, reach);
+            empty.CellSize = Math.Round(cellSize, 5);
+            empty.Radius = agentRadius;
+            empty.Height = agentHeight;
+            empty.MaxSlope = maxSlope;
+            empty.MaxStep = maxStep;
+            return empty;
         }
 
         private static void Publish(World current)

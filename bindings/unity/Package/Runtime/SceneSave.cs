@@ -12,6 +12,7 @@ namespace WorldNav
         Agent,
         Volume,
         Link,
+        Source,
     }
 
     /// <summary>What a component holds in the world.</summary>
@@ -105,6 +106,8 @@ namespace WorldNav
                     world.Remove(new ObstacleId { Bits = saved.Bits });
                 else if (saved.Kind == PartKind.Link)
                     world.Remove(new LinkId { Bits = saved.Bits });
+                else if (saved.Kind == PartKind.Source)
+                    world.Remove(new SourceId { Bits = saved.Bits });
             }
             catch (WorldNavException refusal) when (refusal.Status == Status.StaleHandle)
             {
