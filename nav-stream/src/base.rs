@@ -9,6 +9,7 @@ use crate::sources::Generator;
 use crate::{Blob, Error, PageKey, Storage, StreamConfig, WorldSpec};
 use nav_core::Rect;
 use nav_hpa::Cluster;
+use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 use std::{fmt, io};
 
@@ -189,6 +190,34 @@ impl Base {
     pub(crate) fn stored(&self, corner: PageKey) -> Result<Vec<(PageKey, FileRef)>, Error> {
         let file = |key| self.entry(key).map(|entry| Some((key, entry.file?))).transpose();
         self.paging.indexed(corner).filter_map(file).collect()
+    }
+
+    /// Every file but the manifest, from the index alone. `visit` gets each page that has one.
+    pub(crate) fn files(
+        &self,
+        mut visit: impl FnMut(PageKey),
+    ) -> Result<BTreeMap<FileId, FileRef>, Error> {
+        let geometry = self.manifest.geometry.values();
+        let mut files = BTreeMap::from_iter(geometry.map(|&file| (file.id(Kind::Geometry), file)));
+        for (corner, index) in self.manifest.index_pages() {
+            files.insert(index.id(Kind::Index), index);
+            for (key, file) in self.stored(corner)? {
+                files.insert(file.id(Kind::of_level(key.level)), file);
+                visit(key);
+            }
+        }
+        Ok(files)
+    }
+
+    /// The bytes of a file of any kind, if they have its checksum.
+    pub(crate) fn read_whole(&self, kind: Kind, file: FileRef) -> Result<Blob, Error> {
+        let blob = self.read_blob(kind, file)?;
+        let fault = match codec::check(kind, blob.bytes()) {
+            Ok(checksum) if checksum == file.checksum => return Ok(blob),
+            Ok(_) => Fault::misnamed(),
+            Err(fault) => fault,
+        };
+        Err(self.blame(kind, file, fault))
     }
 
     /// An error that blames a file.

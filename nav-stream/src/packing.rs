@@ -1,10 +1,9 @@
 //! Puts a baked world into one file.
 
 use crate::format::Manifest;
-use crate::format::codec::{self, DECODE_LIMIT, Kind};
+use crate::format::codec::{self, DECODE_LIMIT};
 use crate::{Error, World, save};
 use rawzip::ZipArchiveWriter;
-use std::collections::BTreeMap;
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
@@ -16,13 +15,8 @@ impl World {
     /// If a file can't be read or is damaged, or the pack can't be written. An earlier pack is then
     /// as it was.
     pub fn pack(&self, path: impl AsRef<Path>) -> Result<(), Error> {
-        let (base, path, mut files) = (self.base(), path.as_ref(), BTreeMap::new());
-        for (corner, index) in base.manifest.index_pages() {
-            files.insert(index.id(Kind::Index), index);
-            for (key, file) in base.stored(corner)? {
-                files.insert(file.id(Kind::of_level(key.level)), file);
-            }
-        }
+        let (base, path) = (self.base(), path.as_ref());
+        let files = base.files(drop)?;
         let manifest = base.storage.read(Manifest::NAME, DECODE_LIMIT as u64);
         let manifest =
             manifest.map_err(|cause| Error::io(base.storage.path(Manifest::NAME), cause))?;
@@ -34,8 +28,8 @@ impl World {
             let mut archive = ZipArchiveWriter::new(BufWriter::new(out));
             add(&mut archive, Manifest::NAME, manifest.bytes())?;
             for (id, file) in files {
-                let page = base.read(id.kind, file).map_err(io::Error::other)?;
-                add(&mut archive, &id.name(), page.blob().bytes())?;
+                let blob = base.read_whole(id.kind, file).map_err(io::Error::other)?;
+                add(&mut archive, &id.name(), blob.bytes())?;
             }
             archive.finish().map_err(io::Error::other)?.flush()
         });

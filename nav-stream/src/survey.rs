@@ -50,21 +50,14 @@ impl World {
     /// If an index page can't be loaded.
     pub fn inventory(&self) -> Result<Inventory, Error> {
         let base = self.base();
-        let (mut chunks, mut files) = (Vec::new(), HashMap::new());
-        for (corner, index) in base.manifest.index_pages() {
-            files.insert(index.id(Kind::Index), index.length);
-            for (key, file) in base.stored(corner)? {
-                files.insert(file.id(Kind::of_level(key.level)), file.length);
-                chunks.extend(key.is_chunk().then_some(key));
-            }
-        }
-        files.extend(base.manifest.geometry.values().map(|it| (it.id(Kind::Geometry), it.length)));
+        let mut chunks = Vec::new();
+        let files = base.files(|key| chunks.extend(key.is_chunk().then_some(key)))?;
         chunks.sort_unstable();
         let bytes = |kind| -> u64 {
             files
                 .iter()
                 .filter(|(id, _)| id.kind == kind)
-                .map(|(_, &length)| u64::from(length))
+                .map(|(_, file)| u64::from(file.length))
                 .sum()
         };
         Ok(Inventory {

@@ -73,3 +73,12 @@ fn an_order_that_is_repeated_arrives_once_also_short_of_its_goal() {
     }
     assert!(nav.face(agent, [0.0, 1.0, 0.0]).is_err());
 }
+
+#[test]
+fn a_pack_has_the_triangles_that_geometry_in_play_needs() {
+    let level = Level::new(1.0, &[]);
+    level.open().navigator().world().pack(level.file("world.zip")).unwrap();
+    let nav = Navigation::open(level.file("world.zip")).unwrap();
+    assert!(nav.navigator().world().inventory().unwrap().geometry_bytes > 0);
+    nav.navigator().world().verify(1).unwrap();
+}
