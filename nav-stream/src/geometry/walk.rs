@@ -334,6 +334,12 @@ impl<'a> Walker<'a> {
                 return Err(stop(firm, Obstruction::Edge, steep));
             };
             let (first, last) = (support.height(along), support.height(next));
+            // Rounding leaves cracks between boxes that touch, and no foot goes down into those.
+            let is_crack = (next - along) * self.scene.bodies.cell_size < SLIVER && next < length;
+            if is_crack && first < height - 2.0 * TOUCHING {
+                along = next;
+                continue;
+            }
             let is_steep = support.steepness > body.gradient;
             steep = if is_steep { Some(support) } else { None };
             if let Some(uphill) = support.uphill.filter(|_| is_steep && next - along > GRAZE) {

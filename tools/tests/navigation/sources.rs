@@ -335,3 +335,22 @@ fn the_op_adds_what_a_bake_of_the_same_tables_has() {
     assert!(failures == 1 && said[8]["message"].to_string().contains("`spacing`"), "{said:?}");
     assert_eq!(differences([&world, &bake], YARD.grown(30)), []);
 }
+
+#[test]
+fn stairs_of_boxes_that_all_but_touch_are_climbed() {
+    let mut spec = WorldSpec::new("stairs");
+    (spec.cell_size, spec.profiles[0].body.max_step) = (0.25, 0.3);
+    let mut nav = empty(spec, 20.0);
+    nav.add_source(block([0.0, -1.0, 0.0], [10.0, 0.0, 4.0])).unwrap();
+    for step in (1..=5).map(f64::from) {
+        let x = 3.0 + 0.3 * step;
+        nav.add_source(block([x, 0.0, 1.0], [x + 0.2999, 0.2 * step, 3.0])).unwrap();
+    }
+    nav.add_source(block([4.8, 0.0, 1.0], [8.0, 1.0, 3.0])).unwrap();
+    nav.commit().unwrap();
+    let [below, above] = [[1.0, 0.0, 2.0], [7.0, 1.0, 2.0]];
+    assert_eq!(
+        [status(&mut nav, below, above), status(&mut nav, above, below)],
+        [Status::Found; 2]
+    );
+}
