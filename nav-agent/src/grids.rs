@@ -3,6 +3,7 @@
 use crate::NavigatorConfig;
 use crate::streaming::Pages;
 use nav_core::Cell;
+use nav_hpa::{Graph, Layout};
 use nav_stream::{ProfileId, Reader, Snapshot, World};
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
@@ -86,6 +87,10 @@ impl Grids {
 
     pub(crate) fn snapshot(&self) -> &Snapshot {
         &self.snapshot
+    }
+
+    pub(crate) fn layout(&self) -> Layout {
+        self.reader.layout()
     }
 
     /// The number of this update.

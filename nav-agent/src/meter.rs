@@ -75,6 +75,10 @@ impl Meter {
         (self.excess + backlog.saturating_sub(self.total)) / 2
     }
 
+    pub(crate) fn share_of(&self, units: u64) -> f64 {
+        units as f64 / self.total.max(1) as f64
+    }
+
     pub(crate) fn left(&self) -> u64 {
         self.shared.saturating_sub(self.used())
     }

@@ -192,6 +192,11 @@ impl Route {
 /// Routes that a flow field leads, a piece at a time. No [`Planner`](crate::Planner) extends them.
 #[doc(hidden)]
 impl Route {
+    /// A route to `goal` of which nothing is kept.
+    pub fn found(goal: Cell) -> Self {
+        Self { status: Status::Found, goal, ..Self::default() }
+    }
+
     /// Becomes a route to `goal` that stands on `from`.
     pub fn set_off(&mut self, from: Cell, goal: Cell) {
         self.clear();
@@ -209,6 +214,11 @@ impl Route {
         self.hops.clear();
         self.hops.reserve_exact(1);
         self.hops.extend(walk.end().filter(|&end| end != to).map(rest));
+    }
+
+    /// Counts a `cost` beyond its end.
+    pub fn add_rest(&mut self, cost: f64) {
+        self.remaining_cost += cost;
     }
 
     /// Goes on through the leaf of `from` for `cost`: out by a portal, or else to a cell in it. The

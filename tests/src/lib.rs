@@ -1,5 +1,6 @@
 //! What the end-to-end tests, the fuzz targets and the benchmarks share.
 
+pub mod army_load;
 pub mod crowd_load;
 pub mod dstar_load;
 pub mod frame_load;

@@ -25,6 +25,7 @@ mod floor;
 mod roster;
 mod search;
 mod slots;
+mod tempo;
 mod tuning;
 
 #[path = "1_behaviour/mod.rs"]
@@ -128,19 +129,19 @@ impl Agents {
 
     /// An agent's options, to change and hand to [`AgentCommand::Configure`].
     pub fn options(&self, agent: AgentId) -> Option<&AgentOptions> {
-        self.pipeline.slot(agent).map(|slot| &self.pipeline.roster.params[slot].options)
+        self.pipeline.slot(agent).map(|slot| self.pipeline.roster.get(slot).options)
     }
 
     /// The corners ahead of an agent, for the next 16 cells at least. For a distant agent they are
     /// the outline of its whole route.
     pub fn corners(&self, agent: AgentId) -> impl Iterator<Item = AgentCorner> {
-        let ahead =
-            self.pipeline.slot(agent).map(|slot| self.pipeline.follow.corridor(slot).ahead());
-        ahead.into_iter().flatten().map(|it| AgentCorner {
-            at: it.at,
-            layer: it.cell.layer,
-            link: it.link,
-        })
+        let ahead = |slot| {
+            let follow = &self.pipeline.follow;
+            let near = follow.corridor(slot).ahead().iter().map(|it| (it.at, it.cell, it.link));
+            near.chain(follow.outline(slot).ahead().map(|(cell, link)| (cell.centre(), cell, link)))
+        };
+        let corners = self.pipeline.slot(agent).into_iter().flat_map(ahead);
+        corners.map(|(at, cell, link)| AgentCorner { at, layer: cell.layer, link })
     }
 
     /// For drawing: the cells that an agent's corners were pulled from, and the route beyond.
@@ -189,6 +190,7 @@ impl Agents {
         let (agent, corridor) = (roster.get(slot), follow.corridor(slot));
         let is_under_way = match agent.crossing() {
             Some(crossing) => crossing.left.is_some(),
+            None if agent.is_distant() => follow.has_way(slot),
             None => !corridor.ahead().is_empty() || corridor.is_finished(),
         };
         let errand = self.pipeline.errands.get(slot);
@@ -218,7 +220,7 @@ impl Agents {
             state,
             coarse: agent.is_distant(),
             goal: goal.map(|goal| goal.place.cell),
-            remaining: corridor.remaining(agent.pose.position),
+            remaining: follow.remaining(agent),
         }
     }
 }

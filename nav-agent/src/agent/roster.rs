@@ -6,12 +6,16 @@ use super::slots::{Column, Slot};
 use super::tuning::CLEARANCE;
 use crate::grids::GridId;
 use nav_core::{Cell, LinkId, Point};
+use std::sync::Arc;
+
+/// How many of the latest sets of options are kept, for more agents of the same kind to share.
+const KINDS: usize = 32;
 
 #[derive(Debug, Default)]
 pub(crate) struct Params {
     pub id: AgentId,
     pub grid: GridId,
-    pub options: AgentOptions,
+    pub options: Arc<AgentOptions>,
 }
 
 /// What moves an agent just now.
@@ -79,9 +83,19 @@ pub(crate) struct Roster {
     pub poses: Column<Pose>,
     /// Seconds since the first update.
     pub now: f64,
+    /// The latest first.
+    kinds: Vec<Arc<AgentOptions>>,
 }
 
 impl Roster {
+    pub(crate) fn params(&mut self, id: AgentId, grid: GridId, options: AgentOptions) -> Params {
+        let known = self.kinds.iter().position(|kind| **kind == options);
+        let options = known.map_or_else(|| Arc::new(options), |index| self.kinds.remove(index));
+        self.kinds.truncate(KINDS - 1);
+        self.kinds.insert(0, options.clone());
+        Params { id, grid, options }
+    }
+
     #[inline]
     pub(crate) fn get(&self, slot: Slot) -> Agent<'_> {
         let Params { grid, options, .. } = &self.params[slot];

@@ -27,10 +27,15 @@ impl<T> Default for Column<T> {
 }
 
 impl<T: Default> Column<T> {
-    /// Gives `slot` the default value, for an agent that comes or goes.
-    pub(crate) fn reset(&mut self, slot: Slot) {
-        self.0.resize_with(self.0.len().max(slot.0 as usize + 1), T::default);
-        self[slot] = T::default();
+    /// Gives `slot` the default value, for an agent that comes or goes. The answer is the old one.
+    pub(crate) fn reset(&mut self, slot: Slot) -> T {
+        let len = self.0.len().max(slot.0 as usize + 1);
+        if len > self.0.capacity() {
+            // Doubling would leave up to half of a large world's rows unused.
+            self.0.reserve_exact(len + len / 16 + 64 - self.0.len());
+        }
+        self.0.resize_with(len, T::default);
+        std::mem::take(&mut self[slot])
     }
 
     pub(crate) fn heap_bytes(&self) -> usize {
@@ -51,6 +56,54 @@ impl<T> IndexMut<Slot> for Column<T> {
     #[inline]
     fn index_mut(&mut self, slot: Slot) -> &mut T {
         &mut self.0[slot.0 as usize]
+    }
+}
+
+/// A large value for some slots. The others read as the default, and get theirs when it is changed.
+#[derive(Debug, Default)]
+pub(crate) struct Sparse<T> {
+    rows: Column<Option<Box<T>>>,
+    len: usize,
+    blank: T,
+}
+
+impl<T: Default> Sparse<T> {
+    /// Frees the value of `slot`.
+    pub(crate) fn reset(&mut self, slot: Slot) {
+        self.len -= usize::from(self.rows.reset(slot).is_some());
+    }
+
+    #[inline]
+    pub(crate) fn get(&self, slot: Slot) -> Option<&T> {
+        self.rows[slot].as_deref()
+    }
+
+    #[inline]
+    pub(crate) fn get_mut(&mut self, slot: Slot) -> Option<&mut T> {
+        self.rows[slot].as_deref_mut()
+    }
+
+    pub(crate) fn heap_bytes(&self) -> usize {
+        self.rows.heap_bytes() + self.len * size_of::<T>()
+    }
+}
+
+impl<T> Index<Slot> for Sparse<T> {
+    type Output = T;
+
+    #[inline]
+    fn index(&self, slot: Slot) -> &T {
+        self.rows[slot].as_deref().unwrap_or(&self.blank)
+    }
+}
+
+impl<T: Default> IndexMut<Slot> for Sparse<T> {
+    #[inline]
+    fn index_mut(&mut self, slot: Slot) -> &mut T {
+        self.rows[slot].get_or_insert_with(|| {
+            self.len += 1;
+            Box::default()
+        })
     }
 }
 
@@ -97,6 +150,14 @@ impl SlotSet {
         }
     }
 
+    /// One of `parts` shares of the members.
+    pub(crate) fn part(&self, part: usize, parts: usize) -> impl Iterator<Item = Slot> {
+        let words = (0u32..).zip(&self.words).skip(part).step_by(parts).filter(|it| *it.1 != 0);
+        words.flat_map(|(index, &word)| {
+            (0..64).filter(move |bit| word >> bit & 1 != 0).map(move |bit| Slot(64 * index + bit))
+        })
+    }
+
     pub(crate) fn iter(&self) -> impl Iterator<Item = Slot> {
         let mut cursor = Cursor::default();
         std::iter::from_fn(move || self.next(&mut cursor))
@@ -126,10 +187,6 @@ impl SlotQueue {
             .words
             .get(slot.0 as usize / 64)
             .is_some_and(|word| word >> (slot.0 % 64) & 1 != 0)
-    }
-
-    pub(crate) fn iter(&self) -> impl Iterator<Item = Slot> + Clone {
-        self.order.iter().copied()
     }
 
     pub(crate) fn front(&self) -> Option<Slot> {

@@ -68,8 +68,8 @@ pub(crate) const REPAIR_RATE: f64 = 400_000.0;
 /// Seconds for which a field outlasts its last member.
 pub(crate) const HOST_PATIENCE: f64 = 10.0;
 /// The radii that each file of a square crowd takes of its front, and the cells in the widest.
-pub(crate) const LANE_ROOM: f64 = 3.0;
-pub(crate) const MAX_FRONT: f64 = 32.0;
+pub(crate) const LANE_ROOM: f64 = 4.0;
+pub(crate) const MAX_FRONT: f64 = 44.0;
 /// Cells by which a lane may move sideways in a cell of its way.
 pub(crate) const LANE_SLOPE: f64 = 0.7;
 /// A lane leads over ground up to this many times as dear as that of the best way.
@@ -117,6 +117,11 @@ pub(crate) const MAX_WINDING: f64 = 1.05;
 /// Seconds in the longest step that steers well, and the most steps that an update is cut into.
 pub(crate) const MAX_STEP: f64 = 0.1;
 pub(crate) const MAX_STEPS: f64 = 100.0;
+/// Far agents move more often while moving takes under the first share of the budget, and less often
+/// while it takes over the second.
+pub(crate) const MOVING_SHARE: [f64; 2] = [0.45, 0.6];
+/// Cells from an anchor within which agents move in every step, however short the budget.
+pub(crate) const LEAST_REACH: f64 = 24.0;
 /// Cells outside an anchor's circle within which an agent is simulated, and beyond which it is
 /// distant. The gap keeps it from changing over and over.
 pub(crate) const NEAR_MARGIN: f64 = 8.0;
@@ -127,6 +132,9 @@ pub(crate) const DISTANT_SECONDS: f64 = 0.25;
 /// No more than this many are moved in one update, unless one would then wait for so many seconds.
 pub(crate) const DISTANT_QUOTA: f64 = 1024.0;
 pub(crate) const DISTANT_PATIENCE: f64 = 1.0;
+/// From so many on, distant agents give back what they don't need. Fewer keep it, so that coming
+/// and going allocates nothing.
+pub(crate) const MANY_DISTANT: usize = 256;
 /// Cells within which ground is sought for a point: few at first, which mostly does.
 pub(crate) const SNAP_REACH: [i32; 3] = [4, 16, 64];
 pub(crate) const MAX_SNAP: u32 = 256;

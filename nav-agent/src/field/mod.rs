@@ -194,7 +194,7 @@ impl Field {
         for _ in 0..leaves {
             let Some((portal, onward)) = exit else {
                 route.hop_to(&layout, from, Err(goal), cost);
-                break;
+                return Ok(());
             };
             let beyond = onward - portal.toll.map_or(0.0, f64::from);
             route.hop_to(&layout, from, Ok(portal), cost - beyond);
@@ -202,6 +202,7 @@ impl Field {
             exit = self.portals.exit_after(&portal, graph)?;
             budget.spend(2);
         }
+        route.add_rest(cost);
         Ok(())
     }
 

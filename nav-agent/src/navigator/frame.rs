@@ -54,7 +54,7 @@ impl Navigator {
             let least = meter.crowd_share(self.agents.pipeline.backlog());
             times.thinking += meter.run(meter.quarters(2).max(least), |budget| self.think(budget));
             times.requests = meter
-                .run(meter.quarters(3).max(meter.crowd_share(0) / 4), |budget| self.serve(budget));
+                .run(meter.quarters(3).max(meter.crowd_share(0) / 2), |budget| self.serve(budget));
             if !self.queries.is_idle() {
                 times.requests += meter.run(meter.quarters(3), |budget| {
                     self.queries.step(&mut self.grids, budget, &mut self.events)
@@ -77,6 +77,9 @@ impl Navigator {
             });
             self.end_frame();
         });
+        if dt > 0.0 {
+            self.agents.pipeline.tempo.adapt(meter.share_of(used), &self.anchors);
+        }
         self.reserve = used.max(self.reserve - self.reserve / 8);
         self.counters.work += meter.work();
         self.counters.last_frame = times;

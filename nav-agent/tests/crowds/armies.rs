@@ -1,7 +1,7 @@
 //! Crowds of hundreds: at passages, round one goal, and on several threads.
 
 use crate::stage::{Rooms, SPEED, Stage, ground};
-use nav_agent::{AgentOptions, Threads};
+use nav_agent::{AgentOptions, AgentState, Anchor, FrameBudget, Threads};
 use nav_core::{Cell, Patch, Rect, Surface, Terrain};
 
 fn rooms(door: i32, wall: i32) -> Rooms {
@@ -114,4 +114,61 @@ fn a_crowd_moves_alike_on_any_number_of_threads() {
     for threads in [Threads::pool(1), Threads::pool(3), Threads::Engine] {
         assert!(run(threads) == alone, "{threads:?}");
     }
+}
+
+#[test]
+fn opposed_armies_take_turns_where_a_passage_forks_or_slants() {
+    let rooms = rooms(2, 24);
+    let carved = |is_passage: fn(i32, i32) -> bool| {
+        let is_open = |it: Cell| !(30..54).contains(&it.x) || is_passage(it.x - 30, it.y - 19);
+        ground(rooms.cells().rect(), is_open)
+    };
+    let forked = |x, y| {
+        (0..2).contains(&y) || y < 0 && (11..13).contains(&x) || y < -8 && (2..22).contains(&x)
+    };
+    take_turns(|| carved(forked), &army(&rooms, 60));
+    take_turns(|| carved(|x, y| (0..3).contains(&(y + 12 - x))), &army(&rooms, 60));
+}
+
+#[test]
+fn on_a_short_budget_far_agents_move_less_often_and_lose_no_time() {
+    let run = |threads, budget| {
+        let mut stage = Stage::with_threads(ground(Rect::new(0, 0, 511, 63), |_| true), threads);
+        stage.navigator.add_anchor(Anchor::new(Cell::new(10, 30).centre(), 600.0)).unwrap();
+        for from in Rect::new(0, 0, 479, 63).cells().filter(|it| it.x % 12 == 0 && it.y % 2 == 0) {
+            stage.send(from, from.offset(30, 0), AgentOptions::with_speed(SPEED));
+        }
+        stage.navigator.update(0.0, FrameBudget::Work(u64::MAX)).unwrap();
+        let watched = [0, 39].map(|index| stage.actors[index].id);
+        let (mut moves, mut last) = ([0; 2], watched.map(|id| stage.status(id).position));
+        for _ in 0..360 {
+            stage.navigator.update(1.0 / 60.0, FrameBudget::Work(budget)).unwrap();
+            let now = watched.map(|id| stage.status(id).position);
+            (0..2).for_each(|it| moves[it] += u32::from(now[it] != last[it]));
+            last = now;
+        }
+        let statuses = Vec::from_iter(stage.actors.iter().map(|it| stage.status(it.id)));
+        for (status, actor) in statuses.iter().zip(&stage.actors) {
+            assert!((status.position.x - actor.at.x - 6.0 * SPEED).abs() < 0.7, "{status:?}");
+            assert!((status.velocity.x - SPEED).abs() < 0.1, "{status:?}");
+        }
+        (moves, statuses)
+    };
+    assert_eq!(run(Threads::None, 1_000_000).0, [360, 360]);
+    let short = run(Threads::None, 10_000);
+    assert!(short.0[0] == 360 && (60..120).contains(&short.0[1]), "{:?}", short.0);
+    assert!(run(Threads::pool(2), 10_000) == short);
+}
+
+#[test]
+fn thousands_of_distant_agents_take_a_kilobyte_each() {
+    let mut stage = Stage::new(ground(Rect::new(0, 0, 1023, 63), |_| true));
+    stage.navigator.add_anchor(Anchor::new(Cell::new(0, 900).centre(), 1.0)).unwrap();
+    for from in Rect::new(0, 0, 127, 63).cells() {
+        stage.send(from, Cell::new(1000, 5), AgentOptions::with_speed(SPEED));
+    }
+    (0..8).for_each(|_| _ = stage.navigator.update(0.25, FrameBudget::Work(u64::MAX)).unwrap());
+    let agents = stage.navigator.agents();
+    assert!(agents.iter().all(|(_, status)| status.coarse && status.state == AgentState::Moving));
+    assert!(agents.heap_bytes() <= 1024 * agents.len(), "{}", agents.heap_bytes() / agents.len());
 }

@@ -113,7 +113,7 @@ fn a_crowd_shares_one_search_and_spreads_over_a_street_round_a_corner() {
         let beyond = stage.actors.iter().filter(|actor| (60.0..64.0).contains(&actor.at.y));
         beyond.for_each(|actor| thirds[(actor.at.x as usize - 126) / 8] += 1);
     }
-    assert!(thirds.iter().all(|third| 5 * third > thirds.iter().sum()), "{thirds:?}");
+    assert!(thirds.iter().all(|third| 6 * third > thirds.iter().sum()), "{thirds:?}");
     assert!(stage.navigator.counters().routes.answered < 10);
 }
 

@@ -1,13 +1,11 @@
-//! D* Lite, the frame under load, and crowds.
+//! D* Lite, and the frame under load.
 
-use crate::report::{self, Target, digits, faster, judge, micros, no_slower, note, quantile};
-use crate::{detour, maps, process};
+use crate::report::{self, Target, digits, judge, note};
+use crate::{maps, process, valley};
 use anyhow::{Result, anyhow};
-use nav_agent::Threads;
 use nav_core::FlatGrid;
 use nav_hpa::Mode;
 use std::process::{ExitCode, Stdio};
-use worldnav_tests::crowd_load::{CrowdLoad, CrowdScene};
 use worldnav_tests::dstar_load::{self, Placement, Walks};
 use worldnav_tests::frame_load::{self, Load};
 
@@ -29,8 +27,11 @@ pub(crate) fn dstar() -> Result<()> {
                 report::time(fresh.micros),
             );
             let work = format!("{name}, a change {place}: expansions against a fresh A*");
-            judge(&work, measured, repair.expanded / fresh.expanded, "×", Target::AtMost(0.2));
-            if placement == PLACEMENTS[0].1 {
+            // A change on the path voids what lies behind it, so whole walks are the test of those.
+            if placement == Placement::OnPath {
+                note(&work, measured);
+            } else {
+                judge(&work, measured, repair.expanded / fresh.expanded, "×", Target::AtMost(0.2));
                 let build = format!("first search {}", report::time(found.build.micros));
                 judge(
                     &format!("{name}: mean state"),
@@ -70,6 +71,8 @@ pub(crate) fn frame() -> Result<()> {
     let [one, two] = frame_load::worker_throughput(&folder).map_err(|error| anyhow!("{error}"))?;
     let measured = format!("{two:.0} against {one:.0} routes a second");
     judge("two workers against one", measured, two / one, "×", Target::AtLeast(1.7));
+    note("in a valley", "");
+    process::run("frame", &[&valley::plain_folder()?], Stdio::inherit())?;
     Ok(())
 }
 
@@ -89,38 +92,12 @@ pub(crate) fn serve_frame() -> ExitCode {
         median,
         figures.p99,
         "×",
-        Target::AtMost(1.25),
+        Target::AtMost(1.1),
     );
-    judge("p99.9", "", figures.p999, "×", Target::AtMost(2.0));
+    judge("p99.9", "", figures.p999, "×", Target::AtMost(1.5));
     judge("reads on the game's thread", "", figures.own_reads as f64, "", Target::AtMost(0.0));
     let storm =
         figures.storm_frames.map_or("more than the run".into(), |frames| frames.to_string());
     note("frames until the storm of 500 requests is answered", storm);
     ExitCode::SUCCESS
-}
-
-pub(crate) fn crowd() -> Result<()> {
-    let tick_on = |threads, agents: usize, moving: usize| -> Result<f64> {
-        let mut load =
-            CrowdLoad::new(agents, moving, threads).map_err(|error| anyhow!("{error}"))?;
-        let mut times =
-            (0..300).map(|_| micros(|| Ok(load.tick()?))).collect::<Result<Vec<_>>>()?;
-        Ok(quantile(&mut times, 0.5))
-    };
-    let tick = |agents, moving| tick_on(Threads::None, agents, moving);
-    let (small, large) = (tick(1000, 1000)?, tick(10_000, 10_000)?);
-    no_slower("a tick of 10,000 avoiding agents, against 1,000", large, small, 12.0);
-    let shared = tick_on(Threads::pool(1), 10_000, 10_000)?;
-    faster("a tick of 10,000 on two threads: one thread", shared, large, 1.3);
-    note("an avoiding agent", report::time(small / 1000.0));
-    note("a tick of 10,000 agents at rest", report::time(tick(10_000, 0)?));
-
-    let (mut scene, map) = (CrowdScene::new(1000), maps::scratch("square.map"));
-    let side = scene.side as usize;
-    let rows = (".".repeat(side) + "\n").repeat(side);
-    std::fs::write(&map, format!("type octile\nheight {side}\nwidth {side}\nmap\n{rows}"))?;
-    let pairs: Vec<_> =
-        scene.starts.clone().into_iter().map(|from| (from, scene.goal(from))).collect();
-    faster("a tick of 1,000: DetourCrowd", small, detour::run("crowd", &map, &pairs)?["tick"], 2.0);
-    Ok(())
 }

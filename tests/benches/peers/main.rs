@@ -3,6 +3,7 @@
 //! `cargo bench -p worldnav-tests` runs every part; names after `--` choose some.
 
 mod agents;
+mod armies;
 mod baking;
 mod changes;
 mod detour;
@@ -40,7 +41,7 @@ const PARTS: &[Part] = &[
     ("links", links::run),
     ("dstar", agents::dstar),
     ("frame", agents::frame),
-    ("crowd", agents::crowd),
+    ("crowd", armies::crowd),
 ];
 
 fn main() -> ExitCode {

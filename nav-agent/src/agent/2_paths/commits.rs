@@ -6,7 +6,8 @@ use crate::agent::roster::{Agent, Roster};
 use crate::agent::slots::Cursor;
 use crate::agent::tuning::{COST_NOISE, MAX_BACKLOG};
 use crate::history::{Change, Journey, Moment};
-use nav_core::{Budget, Path, Pause};
+use nav_core::{Budget, Pause};
+use nav_hpa::Status;
 
 /// How far the routes have been judged.
 #[derive(Debug, Default)]
@@ -29,6 +30,15 @@ impl Sweep {
     }
 }
 
+/// What the next stage knows of an agent's way.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Followed {
+    /// The cost to the goal.
+    pub remaining: Option<f64>,
+    /// Whether a change may have harmed the outline of a distant agent, and the work of finding out.
+    pub outline: (bool, u64),
+}
+
 impl Paths {
     /// To be called before each commit is added to the history.
     pub(crate) fn note_commit(&mut self, change: &Change, roster: &Roster) {
@@ -38,7 +48,8 @@ impl Paths {
                 self.sweep.advance(next.clone());
             }
             for slot in Vec::from_iter(self.watched.iter().chain(self.cut_off.iter())) {
-                self.plans[slot].is_stale = self.plans[slot].has_route();
+                let plan = &mut self.plans[slot];
+                plan.is_stale = plan.has_route();
                 self.review(roster.get(slot), Reason::Stale);
             }
         }
@@ -50,11 +61,11 @@ impl Paths {
         self.sweep.moment.clone()
     }
 
-    /// `corridor` gives the cells that an agent has taken off its route, and the cost to its goal.
-    pub(crate) fn judge<'a>(
+    /// `way` tells what a change means for the part of an agent's way that the next stage holds.
+    pub(crate) fn judge(
         &mut self,
         roster: &Roster,
-        corridor: impl Fn(Agent) -> (&'a Path, Option<f64>),
+        way: impl Fn(Agent, &Change) -> Followed,
         budget: &mut Budget,
     ) -> Result<(), Pause> {
         loop {
@@ -66,7 +77,7 @@ impl Paths {
                     budget.check()?;
                     self.sweep.cursors[pass] = cursor;
                     let agent = roster.get(slot);
-                    budget.spend(self.judge_one(agent, change, next.number(), corridor(agent)));
+                    budget.spend(self.judge_one(agent, change, next.number(), way(agent, change)));
                 }
             }
             self.sweep.advance(next.clone());
@@ -75,39 +86,32 @@ impl Paths {
 
     /// Schedules a replan if the change that led to moment `number` calls for one. The answer is
     /// the work done.
-    fn judge_one(
-        &mut self,
-        agent: Agent,
-        change: &Change,
-        number: u64,
-        (leg, remaining): (&Path, Option<f64>),
-    ) -> u64 {
-        let (plan, profile) = (&mut self.plans[agent.slot], agent.grid.profile);
-        let Some((to, _)) = plan.held.filter(|&(_, held_at)| held_at < number) else { return 1 };
-        let work = if plan.has_route() { 6 + plan.route.hops().len() as u64 / 4 } else { 1 };
+    fn judge_one(&mut self, agent: Agent, change: &Change, number: u64, way: Followed) -> u64 {
+        let (slot, profile) = (agent.slot, agent.grid.profile);
+        let held = self.plans.held(slot).filter(|&((_, held_at), _)| held_at < number);
+        let Some(((to, _), status)) = held else { return 1 };
+        let (plan, has_route) = (&self.plans[slot], status == Status::Found);
         // The next stage checks the corridor of a simulated agent on the cells themselves.
-        let is_harmed = plan.has_route()
-            && match agent.is_distant() {
-                true => change.harms(profile, &plan.route) || change.harms_path(profile, leg),
-                false => !plan.is_used_up() && change.harms(profile, &plan.route),
-            };
+        let (is_harmed, work) = match agent.is_distant() {
+            _ if !has_route => (false, 1),
+            true => way.outline,
+            false => (
+                !plan.is_used_up() && change.harms(profile, &plan.route),
+                6 + plan.route.hops().len() as u64 / 4,
+            ),
+        };
         let is_cut = is_harmed
             && !agent.is_distant()
             && change.commit.is_some()
             && change.harms_path(profile, plan.route.path());
-        plan.is_stale |= is_harmed;
-        let from = if plan.has_route() { agent.pose.position.cell() } else { agent.pose.cell };
-        let journey = Journey {
-            profile,
-            from,
-            to,
-            cost: remaining.unwrap_or(plan.route.cost()) - COST_NOISE,
-        };
-        if change.may_improve(journey, plan.route.status()) {
-            plan.backoff.note_opening(change.areas(profile), agent.now);
+        let from = if has_route { agent.pose.position.cell() } else { agent.pose.cell };
+        let cost = way.remaining.unwrap_or(plan.route.cost()) - COST_NOISE;
+        if change.may_improve(Journey { profile, from, to, cost }, status) {
+            self.plans[slot].backoff.note_opening(change.areas(profile), agent.now);
             self.review(agent, Reason::Shortcut);
         }
         if is_harmed {
+            self.plans[slot].is_stale = true;
             self.review(agent, if is_cut { Reason::Cut } else { Reason::Stale });
         }
         work

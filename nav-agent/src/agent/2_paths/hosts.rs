@@ -5,6 +5,7 @@
 //! the field's is led most of the way, and searches the rest.
 
 use super::Paths;
+use super::lanes::Lanes;
 use super::plan::{Lead, PathRequest, Plan, Reason};
 use crate::agent::behaviour::{Behaviour, GoalKind};
 use crate::agent::roster::{Agent, Roster};
@@ -21,7 +22,7 @@ use nav_core::{Budget, Cell, Pause};
 use nav_hpa::{Graph, Route};
 
 /// What leading a member costs beside the field's own work, in units.
-const MEMBER_WORK: u64 = 12;
+const MEMBER_WORK: u64 = 24;
 
 #[derive(Debug)]
 struct Host {
@@ -143,9 +144,10 @@ impl Hosts {
 }
 
 impl Paths {
-    /// How many agents wait for a host.
+    /// How many agents are in hosts that some of them wait for.
     pub(crate) fn awaiting_hosts(&self) -> usize {
-        self.hosts.hosts.iter().flatten().map(|host| host.waiting.len()).sum()
+        let busy = self.hosts.hosts.iter().flatten().filter(|host| host.waiting.len() > 0);
+        busy.map(|host| host.waiting.len() + host.members.len()).sum()
     }
 
     pub(super) fn tell_hosts(&mut self, change: &Change) {
@@ -161,6 +163,9 @@ impl Paths {
     ) {
         if self.fresh.len() < MIN_HOST && self.hosts.hosts.iter().all(Option::is_none) {
             return;
+        }
+        if self.awaiting_hosts() == 0 {
+            self.lanes.recount();
         }
         while let Some(slot) = self.fresh.pop() {
             let agent = roster.get(slot);
@@ -183,7 +188,6 @@ impl Paths {
             budget.spend(self.hosts.recruits.len() as u64);
             for (number, host) in self.hosts.hosts.iter_mut().enumerate() {
                 let Some(host) = host else { continue };
-                let first = host.waiting.len();
                 self.hosts.recruits.retain(|recruit| {
                     let is_taken = host.takes(recruit);
                     if let Some(request) = &mut self.plans[recruit.slot].request
@@ -191,10 +195,10 @@ impl Paths {
                     {
                         request.host = Some(number as u8);
                         host.waiting.push(recruit.slot);
+                        self.lanes.count(roster.get(recruit.slot));
                     }
                     !is_taken
                 });
-                self.lanes.deal(host.waiting.iter().skip(first), roster);
             }
             if !self.hosts.found(roster.now, grids) {
                 break;
@@ -281,12 +285,11 @@ impl Paths {
             let is_asking = plan.request.is_some_and(|it| it.host == Some(number as u8));
             if let Some(goal) = behaviour.goal(slot).filter(|_| is_asking) {
                 let trip = (roster.get(slot), goal.place.cell);
-                let is_overgrown = host.is_overgrown();
-                let handover = match is_overgrown {
+                let handover = match host.is_overgrown() {
                     true => None,
-                    false => {
-                        host.read(grids, |it, graph| set_off(it, trip, route, graph, budget))?
-                    }
+                    false => host.read(grids, |field, graph| {
+                        set_off(field, trip, &mut self.lanes, route, graph, budget)
+                    })?,
                 };
                 let is_stale = route.hops().iter().any(|it| host.field.is_behind_in(it.to.leaf()));
                 let is_stale = is_stale && trip.0.is_distant();
@@ -373,6 +376,7 @@ impl Paths {
 fn set_off(
     field: &mut Field,
     (agent, goal): (Agent, Cell),
+    lanes: &mut Lanes,
     route: &mut Route,
     graph: &mut dyn Graph,
     budget: &mut Budget,
@@ -389,6 +393,12 @@ fn set_off(
         true => field.outline(route, (from, cost), LED_LEAVES, graph, budget).map(|()| true)?,
         false => add_leg(field, route, FIRST_LED_STEPS, graph, budget)?,
     };
+    if is_led {
+        lanes.deal(agent, || {
+            let (walk, _) = field.descend(from, 2 * LEG_STEPS, graph, budget)?;
+            Ok(walk.end().unwrap_or(from).centre())
+        })?;
+    }
     Ok(is_led.then_some(handover))
 }
 

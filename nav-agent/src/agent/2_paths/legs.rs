@@ -44,6 +44,10 @@ impl Paths {
         Ok(has_route)
     }
 
+    pub(crate) fn abandon_refining(&mut self, slot: Slot) {
+        self.refiner.abandon(slot);
+    }
+
     /// Copies the route's next leg to `leg`.
     pub(crate) fn peek_leg(&self, slot: Slot, leg: &mut Path, spare: &mut Path) {
         spare.clone_from(self.plans[slot].route.path());

@@ -11,18 +11,19 @@ mod plan;
 use super::behaviour::Goal;
 use super::roster::{Agent, Roster};
 use super::search::PinnedSearch;
-use super::slots::{Column, Slot, SlotQueue, SlotSet};
+use super::slots::{Slot, SlotQueue, SlotSet};
 use super::tuning::{GOAL_DRIFT, LOCAL_REACH, REPLAN_INTERVAL};
 use crate::history::{Answer, Moment};
 use crate::request::{Priority, Request};
 use backoff::{Backoff, Schedule};
+pub(crate) use commits::Followed;
 use commits::Sweep;
 use hosts::Hosts;
 pub(crate) use lanes::Lane;
 use lanes::Lanes;
 use nav_core::Cell;
 use nav_hpa::{Mode, Route, Status};
-use plan::{Choice, PathRequest, Plan, Sent};
+use plan::{Choice, PathRequest, Plan, Plans, Sent};
 pub(crate) use plan::{Lead, Reason};
 
 /// What an answer has meant for an agent.
@@ -42,7 +43,7 @@ pub(crate) enum Delivery {
 
 #[derive(Debug, Default)]
 pub(crate) struct Paths {
-    plans: Column<Plan>,
+    plans: Plans,
     /// Those whose request the navigator hasn't heard yet: before a muster, and after.
     fresh: SlotQueue,
     unsent: SlotQueue,
@@ -64,7 +65,7 @@ impl Paths {
     pub(crate) fn reset(&mut self, slot: Slot) {
         self.plans.reset(slot);
         self.lanes.rows.reset(slot);
-        self.drop_route(slot);
+        self.unwatch(slot);
     }
 
     /// The route that an agent follows.
@@ -80,6 +81,12 @@ impl Paths {
     /// Its place across the crowd that it goes with, if it does.
     pub(crate) fn lane(&self, slot: Slot) -> Option<Lane> {
         Some(self.lanes.rows[slot]).filter(|lane| lane.front > 0.0)
+    }
+
+    /// Keeps as little as it can of a distant agent, whose outline stands for its route.
+    #[inline]
+    pub(crate) fn shelve(&mut self, agent: Agent) {
+        self.plans.shelve(agent.slot, agent.now);
     }
 
     pub(crate) fn is_stale(&self, slot: Slot) -> bool {
@@ -177,8 +184,11 @@ impl Paths {
     /// Turns the reviews that are due into requests, as far as this update's allowance goes.
     pub(crate) fn begin_reviews(&mut self, roster: &Roster) {
         while let Some((lane, time, slot)) = self.schedule.pop(roster.now) {
+            let Some((reason, _)) = self.plans[slot].due.filter(|it| it.1 == time) else {
+                continue;
+            };
             let plan = &mut self.plans[slot];
-            let Some((reason, _)) = plan.due.take_if(|(_, due)| *due == time) else { continue };
+            plan.due = None;
             if earliest(plan, reason) > roster.now {
                 self.review(roster.get(slot), reason);
             } else if let Some(request) = &mut plan.request {
@@ -222,8 +232,8 @@ impl Paths {
 
     /// Lets a request go out that waited for the agent to find ground.
     pub(crate) fn confirm_start(&mut self, slot: Slot) {
-        if let Some(request) = &mut self.plans[slot].request {
-            request.has_start = true;
+        if self.pending(slot).is_some() {
+            self.plans[slot].request.iter_mut().for_each(|request| request.has_start = true);
             self.fresh.push(slot);
         }
     }
@@ -298,7 +308,7 @@ impl Paths {
         self.plans.heap_bytes()
             + self.refiner.heap_bytes()
             + self.hosts.heap_bytes()
-            + self.lanes.rows.heap_bytes()
+            + self.lanes.heap_bytes()
     }
 
     pub(crate) fn heap_bytes_of(&self, slot: Slot) -> usize {
@@ -331,6 +341,10 @@ impl Paths {
         let plan = &mut self.plans[slot];
         (plan.held, plan.taken, plan.is_stale) = (None, 0.0, false);
         plan.lead = None;
+        self.unwatch(slot);
+    }
+
+    fn unwatch(&mut self, slot: Slot) {
         self.hosts.discharge(slot);
         self.watched.set(slot, false);
         self.cut_off.set(slot, false);

@@ -1,9 +1,11 @@
 //! One agent's route, and whether to give it up for another.
 
 use super::backoff::Backoff;
+use crate::agent::slots::{Column, Slot, Sparse};
 use crate::agent::tuning::{COST_NOISE, ESTIMATE_NOISE, LOCAL_REACH};
 use nav_core::Cell;
 use nav_hpa::{Route, Status};
+use std::ops::{Index, IndexMut};
 
 /// Why an agent wants a route. A later variant overrides an earlier one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -74,6 +76,67 @@ pub(super) struct Plan {
     /// No replan is due before this time.
     pub rested_at: f64,
     pub backoff: Backoff,
+}
+
+/// The plans of all agents. Of a distant one that only walks on, no more is kept than what it holds.
+#[derive(Debug, Default)]
+pub(super) struct Plans {
+    rows: Sparse<Plan>,
+    shelved: Column<Option<(Cell, u64)>>,
+}
+
+impl Plans {
+    pub(super) fn reset(&mut self, slot: Slot) {
+        self.rows.reset(slot);
+        self.shelved.reset(slot);
+    }
+
+    /// [`Plan::held`], and the status of that answer.
+    pub(super) fn held(&self, slot: Slot) -> Option<((Cell, u64), Status)> {
+        match self.rows.get(slot) {
+            Some(plan) => plan.held.map(|held| (held, plan.route.status())),
+            None => self.shelved[slot].map(|held| (held, Status::Found)),
+        }
+    }
+
+    /// Frees the route of one who needs it no more, and the plan too if nothing else in it matters.
+    #[inline]
+    pub(super) fn shelve(&mut self, slot: Slot, now: f64) {
+        let Some(plan) = self.rows.get_mut(slot) else { return };
+        let is_busy = plan.request.is_some() || plan.due.is_some() || plan.is_stale;
+        let is_wary = plan.rested_at.max(plan.backoff.until) > now;
+        if !(is_busy || is_wary || plan.is_unreachable) {
+            self.shelved[slot] = plan.held.filter(|_| plan.has_route());
+            self.rows.reset(slot);
+        } else if plan.has_route() {
+            plan.route = Route::found(plan.route.goal());
+        }
+    }
+
+    pub(super) fn heap_bytes(&self) -> usize {
+        self.rows.heap_bytes() + self.shelved.heap_bytes()
+    }
+}
+
+impl Index<Slot> for Plans {
+    type Output = Plan;
+
+    #[inline]
+    fn index(&self, slot: Slot) -> &Plan {
+        &self.rows[slot]
+    }
+}
+
+impl IndexMut<Slot> for Plans {
+    #[inline]
+    fn index_mut(&mut self, slot: Slot) -> &mut Plan {
+        if self.rows.get(slot).is_none() {
+            let plan = &mut self.rows[slot];
+            plan.held = self.shelved[slot].take();
+            plan.held.inspect(|&(goal, _)| plan.route = Route::found(goal));
+        }
+        &mut self.rows[slot]
+    }
 }
 
 /// What to do with a route that was found.

@@ -68,6 +68,7 @@ pub(super) struct Scratch {
     pub pulled: Vec<nav_core::Corner>,
     pub corners: Vec<Corner>,
     pub shifts: Vec<Shift>,
+    pub bytes: Vec<u8>,
     pub windows: Windows,
 }
 

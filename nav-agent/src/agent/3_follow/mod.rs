@@ -11,24 +11,28 @@ mod pull;
 mod repair;
 mod spread;
 mod steer;
+mod stops;
 mod window;
 
 use super::behaviour::Goal;
 use super::paths::{Paths, Reason};
 use super::roster::{Agent, Mover, Place};
-use super::slots::{Column, Slot, SlotQueue};
+use super::slots::{Column, Slot, SlotQueue, Sparse};
 use super::tuning::{LOCAL_REACH, LOOKAHEAD, MAX_BLOCKERS, PENALTY_TIME};
 use crate::grids::Grids;
 use crate::history::Change;
 pub(crate) use corridor::{Corner, Corridor};
 use follower::{Follower, Needs, Scratch, Work};
 use nav_core::{Budget, Cell, DStar, LinkId, Pause, Rect};
-pub(crate) use outline::Drift;
+pub(crate) use outline::{Drift, Outline};
 pub(crate) use steer::{Company, Intent, TimeStep};
 
 #[derive(Debug, Default)]
 pub(crate) struct Follow {
-    rows: Column<Follower>,
+    /// A simulated agent has the one, and a distant agent the other.
+    rows: Sparse<Follower>,
+    outlines: Column<Outline>,
+    outline_bytes: usize,
     /// Those that have needs. One whose work is paused stays in front.
     pub queue: SlotQueue,
     scratch: Scratch,
@@ -39,6 +43,24 @@ impl Follow {
     #[inline]
     pub(crate) fn corridor(&self, slot: Slot) -> &Corridor {
         &self.rows[slot].corridor
+    }
+
+    #[inline]
+    pub(crate) fn outline(&self, slot: Slot) -> &Outline {
+        &self.outlines[slot]
+    }
+
+    /// Whether it has a corridor or an outline.
+    pub(crate) fn has_way(&self, slot: Slot) -> bool {
+        !self.corridor(slot).is_empty() || !self.outline(slot).is_empty()
+    }
+
+    /// The estimated cost to its goal, if it has a way there.
+    pub(crate) fn remaining(&self, agent: Agent) -> Option<f64> {
+        match agent.is_distant() {
+            true => self.outline(agent.slot).remaining(agent.pose.position),
+            false => self.corridor(agent.slot).remaining(agent.pose.position),
+        }
     }
 
     /// The way to where it stops: zero once it has reached `goal`.
@@ -53,6 +75,11 @@ impl Follow {
     pub(crate) fn odometer(&self, agent: Agent) -> f64 {
         let row = &self.rows[agent.slot];
         row.lengthened - row.corridor.length_ahead(agent.pose.position)
+    }
+
+    #[inline]
+    pub(crate) fn warm_row(&self, slot: Slot) {
+        crate::cache_hint::warm(&self.rows[slot]);
     }
 
     /// Asks for the memory of the corners that its next step reads.
@@ -114,7 +141,8 @@ impl Follow {
 
     pub(crate) fn heap_bytes(&self) -> usize {
         let Scratch { joiner, smoother, windows, .. } = &self.scratch;
-        self.rows.heap_bytes() + joiner.heap_bytes() + smoother.heap_bytes() + windows.heap_bytes()
+        let ways = self.rows.heap_bytes() + self.outlines.heap_bytes() + self.outline_bytes;
+        ways + joiner.heap_bytes() + smoother.heap_bytes() + windows.heap_bytes()
     }
 
     pub(crate) fn heap_bytes_of(&self, slot: Slot) -> usize {
@@ -127,19 +155,20 @@ impl Follow {
 impl Follow {
     pub(crate) fn reset(&mut self, slot: Slot) {
         self.rows.reset(slot);
+        self.outline_bytes -= self.outlines.reset(slot).heap_bytes();
     }
 
     /// Has it stand still.
     pub(crate) fn clear(&mut self, slot: Slot) {
-        self.rows[slot].clear(&mut self.scratch);
+        self.rows.get_mut(slot).into_iter().for_each(|row| row.clear(&mut self.scratch));
+        self.outlines[slot].clear();
     }
 
     /// Has it take on the route that it was just given.
     pub(crate) fn adopt(&mut self, agent: Agent, paths: &Paths, grids: &Grids) {
         if agent.is_distant() {
             self.clear(agent.slot);
-            self.rows[agent.slot].corridor.beyond = Some(0.0);
-            self.outline(agent, paths, grids);
+            self.draw_outline(agent, paths, grids);
         } else {
             self.need(agent.slot, |needs| needs.adopt = true);
         }
@@ -150,7 +179,7 @@ impl Follow {
         let row = &self.rows[agent.slot];
         let is_near = |end: Cell| end.steps_to(goal.place.cell) <= LOCAL_REACH as u32;
         if agent.is_distant() {
-            paths.retarget(agent, goal, !row.corridor.ahead().is_empty());
+            paths.retarget(agent, goal, self.outline(agent.slot).next().is_some());
         } else if goal.is_moving() || row.corridor.end().is_some_and(|end| is_near(end.cell)) {
             self.need(agent.slot, |needs| needs.retarget = true);
         } else {
@@ -160,8 +189,10 @@ impl Follow {
 
     #[inline]
     pub(crate) fn notice(&mut self, agent: Agent, change: &Change) {
-        self.rows[agent.slot].notice(agent, change);
-        self.need(agent.slot, |_| {});
+        if let Some(row) = self.rows.get_mut(agent.slot) {
+            row.notice(agent, change);
+            self.need(agent.slot, |_| {});
+        }
     }
 
     /// Has it keep off `areas` for a while, where there is a way round. The answer is until when.
@@ -197,27 +228,45 @@ impl Follow {
         self.need(agent.slot, |_| {});
     }
 
-    /// Swaps the corridor of an agent that has become distant for an outline.
-    pub(crate) fn coarsen(&mut self, agent: Agent, paths: &mut Paths, grids: &Grids) {
-        let row = &mut self.rows[agent.slot];
-        let is_sound = !row.needs.adopt
-            && row.corridor.safe == row.corridor.corners.len()
-            && !row.corridor.is_empty();
-        (row.needs, row.penalty) = (Needs::default(), None);
-        self.scratch.windows.close(&mut row.window);
-        if is_sound && paths.route(agent.slot).is_some() && !paths.is_led(agent.slot) {
-            self.outline(agent, paths, grids);
-        } else if !paths.is_unreachable(agent.slot) {
-            self.clear(agent.slot);
-            paths.replan(agent, Reason::Order);
+    /// Swaps the corridor of an agent that has become distant for an outline, if it `has_goal`.
+    pub(crate) fn coarsen(
+        &mut self,
+        agent: Agent,
+        has_goal: bool,
+        paths: &mut Paths,
+        grids: &Grids,
+    ) {
+        let (slot, Follower { corridor, needs, .. }) = (agent.slot, &self.rows[agent.slot]);
+        let is_sound = !needs.adopt && corridor.safe == corridor.corners.len();
+        if is_sound && !corridor.is_empty() && paths.route(slot).is_some() && !paths.is_led(slot) {
+            self.draw_outline(agent, paths, grids);
+        } else {
+            self.clear(slot);
+            if has_goal && !paths.is_unreachable(slot) {
+                paths.replan(agent, Reason::Order);
+            }
         }
+        self.rows.get_mut(slot).into_iter().for_each(|row| row.penalty = None);
     }
 
-    fn outline(&mut self, agent: Agent, paths: &Paths, grids: &Grids) {
-        let (corridor, slot) = (&mut self.rows[agent.slot].corridor, agent.slot);
-        let rest = paths.route(slot).filter(|_| corridor.beyond.is_some());
+    fn draw_outline(&mut self, agent: Agent, paths: &Paths, grids: &Grids) {
+        let (corridor, slot) = (&self.rows[agent.slot].corridor, agent.slot);
+        let rest = paths.route(slot).filter(|_| corridor.end().is_none());
+        let rest = rest.map(|route| (route, paths.untaken_cost(slot)));
         let Some(profile) = grids.snapshot().profile(agent.grid.profile) else { return };
-        corridor.outline(agent, profile, rest.map(|route| (route, paths.untaken_cost(slot))));
+        let outline = &mut self.outlines[slot];
+        self.outline_bytes -= outline.heap_bytes();
+        outline.draw(agent, profile, corridor, rest, &mut self.scratch.bytes);
+        self.outline_bytes += outline.heap_bytes();
+        self.rows.get_mut(slot).into_iter().for_each(|row| row.clear(&mut self.scratch));
+    }
+
+    /// Gives back the memory of a distant agent's corridor.
+    #[inline]
+    pub(crate) fn shelve(&mut self, slot: Slot) {
+        if self.rows.get(slot).is_some() {
+            self.rows.reset(slot);
+        }
     }
 
     #[inline]
@@ -241,7 +290,7 @@ impl Follow {
         budget: &mut Budget,
         mut rerouted: impl FnMut(f64),
     ) -> Result<(), Pause> {
-        let row = &mut self.rows[agent.slot];
+        let Some(row) = self.rows.get_mut(agent.slot) else { return Ok(()) };
         let work = &mut Work { agent, goal, paths, scratch: &mut self.scratch, grids, budget };
         while agent.crossing().is_none() && row.needs != Needs::default() {
             work.budget.check()?;
@@ -335,11 +384,9 @@ impl Follow {
     }
 
     /// Where `time` seconds along its outline lead a distant agent.
+    #[inline]
     pub(crate) fn drift(&mut self, agent: Agent, time: f64) -> Drift {
-        self.rows[agent.slot].corridor.drift(
-            agent.place(),
-            agent.pose.layer,
-            agent.options.speed * time,
-        )
+        let (pose, length) = (agent.pose, agent.options.speed * time);
+        self.outlines[agent.slot].drift(pose.position, pose.layer, length)
     }
 }

@@ -1,14 +1,17 @@
-//! The corridor of a distant agent: straight lines between the turns and portals of its route.
+//! The way of a distant agent: straight lines between the turns and portals of its route.
 //!
-//! A corner's cost is here the length of the walk to it, since costs choose a route but don't slow
-//! anyone down. No cell is read, so beyond the refined part that length is an estimate.
+//! Each has the length of the walk along it, since costs choose a route but don't slow anyone down.
+//! No cell is read, so beyond the refined part that length is an estimate.
 
-use super::corridor::{Corner, Corridor};
-use crate::agent::roster::{Agent, Place};
+use super::corridor::Corridor;
+use super::stops::{Stop, Way, unpack_all};
+use crate::agent::cells::touches;
+use crate::agent::roster::Agent;
 use crate::agent::tuning::MAX_WINDING;
-use nav_core::{Cell, CellCost, Cost, LinkId, Point};
-use nav_hpa::{Hop, Route};
-use nav_stream::Profile;
+use crate::history::Change;
+use nav_core::{Cell, CellCost, Cost, LinkId, Point, Rect};
+use nav_hpa::{Hop, Layout, Route};
+use nav_stream::{Profile, ProfileId};
 
 /// Where some time along an outline has led.
 #[derive(Clone, Copy, Debug)]
@@ -17,103 +20,228 @@ pub(crate) struct Drift {
     pub layer: u8,
     /// Where it last began to walk: its position before, or the far end of a link.
     pub from: Point,
-    /// The last corner that it has passed.
+    /// The last stop that it has passed.
     pub reached: Option<Cell>,
 }
 
-impl Corridor {
-    /// Appends corners for all that is left of `route`, which costs `cost`.
-    pub(super) fn outline(&mut self, agent: Agent, profile: &Profile, rest: Option<(&Route, f64)>) {
-        let (before, corners) = (
-            self.remaining(agent.pose.position).unwrap_or(0.0) - self.beyond.unwrap_or(0.0),
-            &mut self.corners,
-        );
-        corners.drain(..self.next.min(corners.len()));
-        corners.insert(0, Corner::at(agent.place()));
-        for index in 1..corners.len() {
-            let length = corners[index - 1].at.distance(corners[index].at);
-            corners[index].cost = corners[index].link.map_or(length, |_| corners[index].cost);
+/// What is left of the way to the next stop.
+#[derive(Clone, Copy, Debug, Default)]
+enum Ahead {
+    /// It has no way.
+    #[default]
+    Nothing,
+    /// So many cells of walking for each of the straight line.
+    Walk(f32),
+    /// So much of a link's cost.
+    Link(f32),
+    Finished,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Outline {
+    start: Cell,
+    stops: Vec<u8>,
+    /// The stop that it heads for, or else the last; and where the one after begins in the bytes.
+    next: Cell,
+    read: u32,
+    ahead: Ahead,
+    /// The length from the next stop to the last, and what a cell of that costs on average.
+    length_left: f32,
+    scale: f32,
+    /// The cost from the last stop to the goal, where a host leads it a piece at a time.
+    beyond: f32,
+}
+
+impl Outline {
+    /// Takes the corners ahead in `corridor`, and then all that is left of a route with a cost.
+    pub(super) fn draw(
+        &mut self,
+        agent: Agent,
+        profile: &Profile,
+        corridor: &Corridor,
+        rest: Option<(&Route, f64)>,
+        bytes: &mut Vec<u8>,
+    ) {
+        let start = agent.pose.position.cell().on(agent.pose.layer);
+        let (mut last, mut beyond) = (start, 0.0);
+        bytes.clear();
+        let mut add = |cell: Cell, way, length| {
+            Stop { cell, way, length }.pack(std::mem::replace(&mut last, cell), bytes);
+        };
+        for corner in corridor.ahead() {
+            let length = corner.link.map_or(0.0, |_| corner.cost);
+            add(corner.cell, corner.link.map_or(Way::Walk, Way::Link), length);
         }
         if let Some((route, cost)) = rest {
-            append_route(corners, route, cost, dearest(profile));
+            beyond = add_route(route, cost, dearest(profile), add);
         }
-        (self.next, self.beyond) = (1, None);
-        self.sum_up();
-        let (length, cost) =
-            (self.corners[0].cost_left, before + rest.map_or(0.0, |(_, cost)| cost));
-        self.scale = if length > 0.0 { cost / length } else { 1.0 };
+        let length: f64 = unpack_all(start, bytes).map(|(_, stop)| stop.length).sum();
+        let near = corridor.remaining(agent.pose.position).unwrap_or(0.0);
+        let cost = near - corridor.beyond.unwrap_or(0.0) + rest.map_or(0.0, |it| it.1) - beyond;
+        let mut stops = std::mem::take(&mut self.stops);
+        stops.clear();
+        stops.reserve_exact(bytes.len());
+        stops.extend_from_slice(bytes);
+        *self = Self {
+            start,
+            stops,
+            next: start,
+            length_left: length as f32,
+            scale: if length > 0.0 { (cost / length) as f32 } else { 1.0 },
+            beyond: beyond as f32,
+            ..Self::default()
+        };
+        self.pass_stop();
     }
 
-    /// Goes on from `here` by `length` cells of walking.
-    pub(super) fn drift(&mut self, here: Place, layer: u8, mut length: f64) -> Drift {
-        let mut drift = Drift { position: here.at, layer, from: here.at, reached: None };
-        while let Some(&corner) = self.ahead().first() {
-            let whole = self.corners[self.next - 1].at.distance(corner.at);
-            let winding = if whole > 0.0 { corner.cost / whole } else { 1.0 };
-            let needed =
-                corner.link.map_or(drift.position.distance(corner.at) * winding, |_| corner.cost);
-            if corner.link.is_some() {
-                // It waits at the far end. From anywhere else, a new plan would begin the link again.
-                (drift.from, self.corners[self.next].cost) =
-                    (corner.at, (needed - length).max(0.0));
-            } else if needed > length {
-                drift.position = drift.position.towards(corner.at, length / needed);
-                break;
+    /// Keeps the memory.
+    pub(super) fn clear(&mut self) {
+        self.stops.clear();
+        (self.read, self.ahead) = (0, Ahead::Nothing);
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        matches!(self.ahead, Ahead::Nothing)
+    }
+
+    /// The stop that it heads for.
+    #[inline]
+    pub(crate) fn next(&self) -> Option<Cell> {
+        matches!(self.ahead, Ahead::Walk(_) | Ahead::Link(_)).then_some(self.next)
+    }
+
+    /// Its last stop, once it has passed that.
+    #[inline]
+    pub(crate) fn finished_at(&self) -> Option<Cell> {
+        matches!(self.ahead, Ahead::Finished).then_some(self.next)
+    }
+
+    /// The stops ahead, each with the link that leads there.
+    pub(crate) fn ahead(&self) -> impl Iterator<Item = (Cell, Option<LinkId>)> {
+        let after = unpack_all(self.next, &self.stops[self.read as usize..]).count();
+        let stops = || unpack_all(self.start, &self.stops).map(|(_, it)| (it.cell, it.link()));
+        stops().skip(stops().count() - after - usize::from(self.next().is_some()))
+    }
+
+    /// The estimated cost from `position` to the goal.
+    pub(super) fn remaining(&self, position: Point) -> Option<f64> {
+        let length = match self.ahead {
+            Ahead::Nothing => return None,
+            Ahead::Walk(winding) => position.distance(self.next.centre()) as f32 * winding,
+            Ahead::Link(left) => left,
+            Ahead::Finished => return Some(self.beyond.into()),
+        };
+        Some(((length + self.length_left) * self.scale + self.beyond).into())
+    }
+
+    /// Whether `change` may have cut it or made it dearer, and the work of finding out.
+    pub(crate) fn is_harmed(
+        &self,
+        change: &Change,
+        profile: ProfileId,
+        layout: &Layout,
+    ) -> (bool, u64) {
+        let Some(commit) = &change.commit else { return (true, 1) };
+        let (areas, clusters) = (commit.areas(profile), commit.clusters(profile));
+        let is_changed = |area: Rect| areas.iter().any(|it| it.intersection(area).is_some());
+        let is_harmed = unpack_all(self.start, &self.stops).any(|(from, stop)| match stop.way {
+            Way::Walk => {
+                areas.iter().any(|it| touches(from.centre(), stop.cell.centre(), it.grown(1)))
             }
-            (drift.position, drift.layer, drift.reached) =
-                (corner.at, corner.cell.layer, Some(corner.cell));
+            Way::Link(_) => is_changed(from.into()) || is_changed(stop.cell.into()),
+            // A hop to the goal ends at no portal, so it can be cut while its cluster stays the same.
+            Way::Hop(level) => {
+                clusters.binary_search(&layout.id(from, level)).is_ok()
+                    || level == 0 && is_changed(from.leaf().rect())
+            }
+        });
+        (is_harmed, 2 + self.stops.len() as u64 / 12)
+    }
+
+    /// Goes on from a position by `length` cells of walking.
+    #[inline]
+    pub(super) fn drift(&mut self, position: Point, layer: u8, mut length: f64) -> Drift {
+        let mut drift = Drift { position, layer, from: position, reached: None };
+        loop {
+            let to = self.next.centre();
+            let needed = match &mut self.ahead {
+                Ahead::Nothing | Ahead::Finished => break,
+                Ahead::Walk(winding) => {
+                    let needed = drift.position.distance(to) * f64::from(*winding);
+                    if needed > length {
+                        drift.position = drift.position.towards(to, length / needed);
+                        break;
+                    }
+                    needed
+                }
+                // It waits at the far end. From anywhere else, a new plan would begin the link again.
+                Ahead::Link(left) => {
+                    drift.from = to;
+                    std::mem::replace(left, (*left - length as f32).max(0.0)).into()
+                }
+            };
+            (drift.position, drift.layer, drift.reached) = (to, self.next.layer, Some(self.next));
             length -= needed;
             if length < 0.0 {
                 break;
             }
-            self.next += 1;
+            self.pass_stop();
         }
         drift
     }
+
+    pub(super) fn heap_bytes(&self) -> usize {
+        self.stops.capacity()
+    }
+
+    fn pass_stop(&mut self) {
+        let mut rest = &self.stops[self.read as usize..];
+        let Some(stop) = Stop::unpack(self.next, &mut rest) else {
+            return self.ahead = Ahead::Finished;
+        };
+        let straight = self.next.centre().distance(stop.cell.centre());
+        self.ahead = match stop.way {
+            Way::Link(_) => Ahead::Link(stop.length as f32),
+            _ => Ahead::Walk(if straight > 0.0 { (stop.length / straight) as f32 } else { 1.0 }),
+        };
+        (self.next, self.read) = (stop.cell, (self.stops.len() - rest.len()) as u32);
+        self.length_left = (self.length_left - stop.length as f32).max(0.0);
+    }
 }
 
-fn append_route(corners: &mut Vec<Corner>, route: &Route, cost: f64, dearest: f64) {
-    let turns = route.path().waypoints().iter().skip(1).chain(route.draft().waypoints());
-    corners.reserve_exact(turns.clone().count() + route.hops().len() + 1);
-    let first = corners.len();
-    turns.for_each(|turn| append(corners, turn.cell, turn.link, 0.0));
-    // Turns carry no costs, so the links among them share what the rest leaves of the whole.
-    let walked: f64 = corners[first..].iter().map(|corner| corner.cost).sum();
+/// Adds the stops of `route`, which has `cost`. The answer is the part of that beyond them all.
+fn add_route(route: &Route, cost: f64, dearest: f64, mut add: impl FnMut(Cell, Way, f64)) -> f64 {
+    let turns = route.path().waypoints().iter().chain(route.draft().waypoints());
+    let pairs = turns.clone().zip(turns.skip(1));
+    let walks = pairs.clone().filter(|(_, to)| to.link.is_none());
+    let walked: f64 = walks.map(|(from, to)| from.cell.centre().distance(to.cell.centre())).sum();
     let hopped: f64 = route.hops().iter().map(|hop| f64::from(hop.cost)).sum();
-    let links = corners[first..].iter().filter(|corner| corner.link.is_some()).count();
-    for corner in corners[first..].iter_mut().filter(|corner| corner.link.is_some()) {
-        corner.cost = (cost - walked - hopped).max(0.0) / links as f64;
+    // Turns carry no costs, so the links among them share what the rest leaves of the whole.
+    let spare = (cost - walked - hopped).max(0.0);
+    let links = pairs.clone().filter(|(_, to)| to.link.is_some()).count();
+    for (from, to) in pairs {
+        match to.link {
+            Some(link) => add(to.cell, Way::Link(link), spare / links as f64),
+            None if from.cell != to.cell => add(to.cell, Way::Walk, 0.0),
+            None => {}
+        }
     }
     let mut entry = None;
     for hop in route.hops() {
-        let exit = rate_at_exit(hop);
+        let (exit, way) = (rate_at_exit(hop), Way::Hop(hop.cluster.level));
         let rate = entry.into_iter().chain(exit).reduce(f64::max).unwrap_or(dearest);
-        if hop.link.is_some() {
-            append(
-                corners,
-                hop.to,
-                None,
-                walk_length([hop.from, hop.to], hop.cost - hop.toll, rate, dearest),
-            );
-            append(corners, hop.next, hop.link, hop.toll.into());
+        if let Some(link) = hop.link {
+            add(hop.to, way, walk_length([hop.from, hop.to], hop.cost - hop.toll, rate, dearest));
+            add(hop.next, Way::Link(link), hop.toll.into());
         } else {
-            append(
-                corners,
-                hop.next,
-                None,
-                walk_length([hop.from, hop.next], hop.cost, rate, dearest),
-            );
+            add(hop.next, way, walk_length([hop.from, hop.next], hop.cost, rate, dearest));
         }
         entry = exit;
     }
-    append(corners, route.goal(), None, 0.0);
-}
-
-/// Adds a corner. A walk there is no shorter than the straight line.
-fn append(corners: &mut Vec<Corner>, cell: Cell, link: Option<LinkId>, length: f64) {
-    let straight = corners[corners.len() - 1].at.distance(cell.centre());
-    let cost = if link.is_some() { length } else { length.max(straight) };
-    corners.push(Corner { link, cost, ..Corner::at(cell) });
+    if route.is_complete() {
+        add(route.goal(), Way::Walk, 0.0);
+    }
+    if route.path().steps() + route.draft().steps() == 0 { spare } else { 0.0 }
 }
 
 /// The cost of the ground at which a hop leaves its cluster.

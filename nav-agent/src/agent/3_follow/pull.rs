@@ -268,7 +268,7 @@ impl Follower {
             corner.cost = segment_cost(grid, &from, corner, 0.0, work.budget)?.unwrap_or(length);
             corner.is_layered = corner.link.is_none() && is_layered(grid, from.cell, corner.cell)?;
         }
-        work.budget.spend(if leg == Leg::Rough { 16 } else { 40 + draft.steps() });
+        work.budget.spend(if leg == Leg::Rough { 32 } else { 40 + draft.steps() });
         Ok(())
     }
 

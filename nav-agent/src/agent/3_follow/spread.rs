@@ -33,8 +33,8 @@ pub(super) fn spread(
         let is_fixed = corner.link.is_some() || after.map_or(ends, |it| it.link.is_some());
         let right = right_of(before.at, corner.at, after.map_or(corner.at, |it| it.at));
         shifts.push(match right.filter(|_| !is_fixed) {
-            Some(right) => {
-                let front = lane.front.into();
+            Some((right, mitre)) => {
+                let front = f64::from(lane.front) * mitre;
                 let [low, high] =
                     room_across(grid, corner.place(), right, front, clearance, budget)?;
                 (right, low + f64::from(lane.share) * (high - low))
@@ -89,13 +89,16 @@ pub(super) fn spread(
     Ok(skips_first)
 }
 
-/// The direction to the right of a way through three points; none where it turns back.
-fn right_of(before: Point, at: Point, after: Point) -> Option<Point> {
+/// The direction to the right of a way through three points, and how much wider a front is along
+/// that at a bend. None where it turns back.
+fn right_of(before: Point, at: Point, after: Point) -> Option<(Point, f64)> {
     let unit = |from: Point, to: Point| {
         let length = from.distance(to).max(f64::MIN_POSITIVE);
         Point::new((to.x - from.x) / length, (to.y - from.y) / length)
     };
     let (a, b) = (unit(before, at), unit(at, after));
     let sum = Point::new(-(a.y + b.y), a.x + b.x);
-    (sum.distance(Point::default()) > 0.1).then(|| unit(Point::default(), sum))
+    let length = sum.distance(Point::default());
+    let mitre = if at == after { 1.0 } else { (2.0 / length).min(std::f64::consts::SQRT_2) };
+    (length > 0.1).then(|| (unit(Point::default(), sum), mitre))
 }

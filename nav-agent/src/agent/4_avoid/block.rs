@@ -166,10 +166,12 @@ impl<'a> Block<'a> {
                 order @ (Order::Rest | Order::Settle) => {
                     self.reports[id].stays_awake = self.rest(id, order == Order::Rest, dt, grid)
                 }
-                Order::Coast if self.coast(id, dt, grid) => {}
+                Order::Coast if self.bodies[id].heat == 0.0 && self.coast(id, dt, grid) => {}
                 Order::Walk | Order::Coast => {
                     let outcome = self.walk(id, dt, grid);
                     let is_goal_taken = self.meet_pile(id);
+                    let body = &mut self.bodies[id];
+                    body.is_cruising &= !is_goal_taken && body.skirt == 0;
                     self.reports[id].outcome = Some(Outcome { is_goal_taken, ..outcome });
                 }
                 Order::Stay | Order::Barge => {

@@ -2,7 +2,7 @@
 
 use super::boundary::LocalBoundary;
 use super::claim::{Claim, Rank};
-use super::tuning::{ARRIVING, MAX_RETREATS, MAX_STALL, OUTLOOK, PATIENCE, SLOW, STALLED};
+use super::tuning::{ARRIVING, KNOTTED, MAX_RETREATS, MAX_STALL, OUTLOOK, PATIENCE, SLOW, STALLED};
 use super::turns::Leave;
 use super::vector::Vector;
 use crate::agent::roster::Agent;
@@ -22,7 +22,7 @@ pub(super) enum Order {
     /// Stay, and have those at rest make way.
     Barge,
     Walk,
-    /// Keep the velocity of the last step, as far as that is safe.
+    /// Keep the velocity of the last step if that is safe, and else the preferred one.
     Coast,
 }
 
@@ -71,7 +71,7 @@ pub(super) struct Body {
     pub is_goal_at_hand: bool,
     /// 1 or -1 while it walks round the pile at its goal, to its right or left.
     pub skirt: i8,
-    /// Whether it goes at full speed, in no jam, towards a corner that is still some way off.
+    /// Whether it wants to go at full speed towards a corner that is still some way off.
     pub is_cruising: bool,
     /// The cells that it has yet to go without regard for others.
     pub squeeze: f32,
@@ -201,6 +201,12 @@ impl Body {
     /// Whether it stands still and makes no way, as a player or a squad's member may.
     pub(super) fn is_planted(&self) -> bool {
         self.max_speed == 0.0 || self.role == Role::Placed && self.velocity == Vector::ZERO
+    }
+
+    /// Whether it gets nowhere even now that one has the way all to itself.
+    #[inline]
+    pub(super) fn is_knotted(&self) -> bool {
+        self.stall > KNOTTED && self.claim.is_exclusive() && self.role == Role::Steered
     }
 
     pub(super) fn is_held_up(&self) -> bool {

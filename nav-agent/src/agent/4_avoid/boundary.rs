@@ -1,13 +1,12 @@
 //! Walls and floors, as told by the moves that cells allow. A cliff is a wall like any other.
 
-use super::hash::Disc;
 use super::orca::Limit;
 use super::vector::{Spot, Vector};
 use nav_core::{Cell, Dir, Grid, Moves, Pause};
 
 /// The most that a body keeps from walls: any passable cell must have room for it, and keeping
 /// wider bodies out of narrow places is the job of their profile.
-const MAX_CLEARANCE: f32 = 0.45;
+pub(super) const MAX_CLEARANCE: f32 = 0.45;
 
 /// What an agent knows of the cell that it stands in.
 #[derive(Clone, Copy, Debug, Default)]
@@ -39,7 +38,7 @@ impl LocalBoundary {
     pub(super) fn limits(
         &self,
         within: Vector,
-        radius: f32,
+        clearance: f32,
         rate: f32,
     ) -> impl Iterator<Item = Limit> + use<> {
         let mut walls = self.walls;
@@ -53,7 +52,7 @@ impl LocalBoundary {
             };
             let offset = Vector::new(edge(dir.dx(), within.x), edge(dir.dy(), within.y));
             let distance = offset.length();
-            Some(Limit::gap(offset * (1.0 / distance), distance - radius.min(MAX_CLEARANCE), rate))
+            Some(Limit::gap(offset * (1.0 / distance), distance - clearance, rate))
         })
     }
 
@@ -112,15 +111,20 @@ impl LocalBoundary {
 
     /// Moves a body in this cell by `shift`, which must obey its [`limits`](Self::limits). It takes
     /// allowed moves only, and stops short of the walls of other cells. The boundary follows it.
-    pub(super) fn slide(&mut self, grid: &mut dyn Grid, body: Disc, shift: Vector) -> Spot {
-        let mut within = body.spot.within;
+    pub(super) fn slide(
+        &mut self,
+        grid: &mut dyn Grid,
+        (spot, clearance): (Spot, f32),
+        shift: Vector,
+    ) -> Spot {
+        let mut within = spot.within;
         // No piece crosses more than one edge each way.
         let pieces = (shift.x.abs().max(shift.y.abs()) * 2.0) as u32 + 1;
         let piece = shift * (1.0 / pieces as f32);
         for _ in 0..pieces {
             let mut share = 1f32;
-            if self.cell != body.spot.cell {
-                for wall in self.limits(within, body.radius, 1.0).filter(|it| !it.allows(piece)) {
+            if self.cell != spot.cell {
+                for wall in self.limits(within, clearance, 1.0).filter(|it| !it.allows(piece)) {
                     share = share.min(wall.speed / piece.dot(wall.normal));
                 }
             }

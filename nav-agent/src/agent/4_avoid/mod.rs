@@ -47,6 +47,19 @@ use tuning::{MAX_COAST, REACTION, ROOM, SQUEEZE_RADII};
 use turns::{Leave, Passages};
 use vector::{Spot, Vector};
 
+/// How often a cruising agent is steered, in steps: a power of two, less one.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Period(u32);
+
+impl Period {
+    pub(crate) const EVERY_STEP: Self = Self(0);
+
+    /// Once in [`REACTION`] seconds at least, for steps of `dt`.
+    pub(crate) fn of(dt: f64) -> Self {
+        Self((1 << ((REACTION / dt as f32) as u32).clamp(1, MAX_COAST + 1).ilog2()) - 1)
+    }
+}
+
 /// Before each [`step`](Self::step), every agent that is under way is either
 /// [placed](Self::place), [steered](Self::steer) or left to [coast](Self::coast). The others rest:
 /// they make way when they must, and then go back.
@@ -60,6 +73,8 @@ pub(crate) struct Crowd {
     bodies: Vec<Body>,
     /// Whether each was cruising after the last step, and has been told nothing since.
     cruising: Vec<bool>,
+    /// The steps that each has coasted since it was last steered.
+    coasted: Vec<u8>,
     hash: SpatialHash,
     /// The bodies that the next step looks at.
     awake: Vec<usize>,
@@ -89,12 +104,20 @@ impl Crowd {
         let id = self.free_ids.pop().map_or(self.bodies.len(), |id| id as usize);
         self.bodies.resize_with(self.bodies.len().max(id + 1), Body::default);
         self.cruising.resize(self.bodies.len(), false);
-        self.cruising[id] = false;
+        self.coasted.resize(self.bodies.len(), 0);
+        (self.cruising[id], self.coasted[id]) = (false, 0);
         let spot = Spot::new(agent.pose.position, agent.pose.layer);
         self.hash.insert(id, Disc { spot, radius: agent.options.radius as f32 });
         self.bodies[id] = Body { is_awake: self.bodies[id].is_awake, ..Body::new(agent) };
         self.ids[agent.slot] = Some(id as u32);
         self.wake(id);
+    }
+
+    /// Like [`sync`](Self::sync), unless the agent has a body.
+    pub(crate) fn admit(&mut self, agent: Agent) {
+        if self.id(agent.slot).is_none() {
+            self.sync(agent);
+        }
     }
 
     pub(crate) fn remove(&mut self, slot: Slot) {
@@ -173,6 +196,7 @@ impl Crowd {
         body.set_preferred(held.unwrap_or_else(|| piles::skirt(preferred, body.skirt)));
         let clear_run = agent.options.arrival_radius + f64::from(body.max_speed * 4.0 * REACTION);
         body.is_cruising = body.leave == Leave::Free
+            && body.skirt == 0
             && preferred.length_squared() > 0.999 * body.max_speed * body.max_speed
             && corridor.ahead().first().is_some_and(|it| it.at.distance(position) > clear_run)
             && !goal.is_moving()
@@ -196,15 +220,16 @@ impl Crowd {
     }
 
     /// Has the next step move a cruising agent as the last did, unless it is due to be steered.
-    /// Each is due once in [`REACTION`] seconds, and an even share of them in each step.
+    /// Each is due once in `period` steps, and an even share of them in each step. The answer is
+    /// then the steps since it last was.
     #[inline]
-    pub(crate) fn coast(&mut self, slot: Slot, dt: f64) -> bool {
+    pub(crate) fn coast(&mut self, slot: Slot, period: Period) -> Option<u8> {
         /// Bodies that are due together, so that their rows are read in runs.
         const RUN: usize = 256;
-        let period = ((REACTION / dt as f32) as u32).clamp(1, MAX_COAST + 1);
-        let Some(id) = self.id(slot).filter(|&id| self.cruising[id]) else { return false };
-        self.cruising[id] = !self.steps.wrapping_add((id / RUN) as u32).is_multiple_of(period);
-        self.cruising[id]
+        let Some(id) = self.id(slot) else { return Some(1) };
+        self.cruising[id] &= self.steps.wrapping_add((id / RUN) as u32) & period.0 != 0;
+        self.coasted[id] += 1;
+        (!self.cruising[id]).then(|| std::mem::take(&mut self.coasted[id]))
     }
 
     /// Ends an agent's cruise, as its way has changed.
@@ -273,6 +298,7 @@ impl Crowd {
         self.ids.heap_bytes()
             + self.bodies.capacity() * size_of::<Body>()
             + self.cruising.capacity()
+            + self.coasted.capacity()
             + self.awake.capacity() * size_of::<usize>()
             + self.outcomes.capacity() * size_of::<Outcome>()
             + self.hash.heap_bytes()

@@ -42,4 +42,6 @@ pub(super) struct Turn {
     pub max_speed: f32,
     pub disc: Disc,
     pub boundary: LocalBoundary,
+    /// What it keeps from walls.
+    pub clearance: f32,
 }

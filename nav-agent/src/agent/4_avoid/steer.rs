@@ -2,14 +2,14 @@
 
 use super::block::{Block, Bodies};
 use super::body::{Body, Role};
-use super::boundary::LocalBoundary;
+use super::boundary::{LocalBoundary, MAX_CLEARANCE};
 use super::jam::queues_behind;
 use super::neighbour::{Neighbour, Turn};
 use super::orca::{Encounter, Limit, Solver};
 use super::outcome::{Hindrance, Outcome};
 use super::tuning::{
     AHEAD, COMPANY, COOLING, FORESIGHT, HORIZON, MAX_SIGHT, MAX_STRIDE, MAX_TANGLED, PADDING, ROOM,
-    SQUEEZE,
+    SQUEEZE, WALL_SQUEEZE,
 };
 use super::turns::Leave;
 use super::vector::{Spot, Vector};
@@ -40,7 +40,7 @@ impl Steering {
     fn confine(&mut self, turn: &Turn, preferred: Vector, squeeze: f32) {
         let rate = 1.0 / turn.dt;
         self.solver.start(preferred, turn.max_speed);
-        for limit in turn.boundary.limits(turn.disc.spot.within, turn.disc.radius, rate) {
+        for limit in turn.boundary.limits(turn.disc.spot.within, turn.clearance, rate) {
             self.solver.require(limit);
         }
         for other in self.neighbours.iter().filter(|other| !other.is_tangled()) {
@@ -93,8 +93,10 @@ impl Block<'_> {
 
         let body = &mut self.bodies[id];
         let is_jammed = is_nudged || overlaps || body.is_held_up() || body.awaits_turn();
+        if body.is_knotted() && !overlaps {
+            turn.clearance *= 1.0 - WALL_SQUEEZE;
+        }
         body.heat = if is_jammed { COOLING } else { (body.heat - dt).max(0.0) };
-        body.is_cruising &= body.heat == 0.0;
         let velocity = if body.heat > 0.0 {
             let intent = self.jostle(&turn);
             self.steering.confine(&turn, intent, 1.0);
@@ -103,7 +105,7 @@ impl Block<'_> {
             body.go_by(body.own_claim(), dt);
             self.steering.avoid(&turn, &self.bodies)
         };
-        let spot = turn.boundary.slide(grid, disc, velocity * dt);
+        let spot = turn.boundary.slide(grid, (disc.spot, turn.clearance), velocity * dt);
         self.bodies[id].boundary = Some((turn.boundary, self.scene.wall_changes));
         self.finish(id, spot, dt)
     }
@@ -111,12 +113,13 @@ impl Block<'_> {
     /// Moves an agent as in its last step. False if it has to steer, as something is in the way.
     #[inline]
     pub(super) fn coast(&mut self, id: usize, dt: f32, grid: &mut dyn Grid) -> bool {
-        let Some(Turn { disc, mut boundary, max_speed, .. }) = self.turn(id, dt, grid) else {
+        let Some(Turn { disc, mut boundary, max_speed, clearance, .. }) = self.turn(id, dt, grid)
+        else {
             return false;
         };
         let body = &self.bodies[id];
         let velocity = body.velocity.at_most(max_speed);
-        let mut walls = boundary.limits(disc.spot.within, disc.radius, 1.0 / dt);
+        let mut walls = boundary.limits(disc.spot.within, clearance, 1.0 / dt);
         // Twice its stride, since another block's body may come as far.
         let is_clear = boundary.is_open
             && !body.is_nudged
@@ -126,7 +129,7 @@ impl Block<'_> {
                 .near(id, 2.0 * max_speed * dt, |_, _| ControlFlow::Break(()))
                 .is_continue();
         if is_clear {
-            let spot = boundary.slide(grid, disc, velocity * dt);
+            let spot = boundary.slide(grid, (disc.spot, clearance), velocity * dt);
             self.bodies[id].boundary = Some((boundary, self.scene.wall_changes));
             self.reports[id].outcome = Some(self.finish(id, spot, dt));
         }
@@ -146,7 +149,9 @@ impl Block<'_> {
             }
             _ => LocalBoundary::read(grid, disc.spot.cell).ok()?,
         };
-        Some(Turn { id, dt, max_speed: body.max_speed.min(MAX_STRIDE / dt), disc, boundary })
+        let (clearance, max_speed) =
+            (disc.radius.min(MAX_CLEARANCE), body.max_speed.min(MAX_STRIDE / dt));
+        Some(Turn { id, dt, max_speed, disc, boundary, clearance })
     }
 
     /// Lists the bodies in sight on the agent's floor, and tells whether it overlaps any.
@@ -222,7 +227,9 @@ impl Block<'_> {
         }
         if is_barred || !is_in_traffic && (is_narrow || !is_wading) {
             Hindrance::Standing
-        } else if is_queueing && !is_narrow || body.leave == Leave::Pass && is_in_traffic {
+        } else if is_queueing && !is_narrow
+            || matches!(body.leave, Leave::Pass | Leave::Clear) && is_in_traffic
+        {
             Hindrance::Queue
         } else if body.claim.is_deadlocked() {
             Hindrance::Deadlock

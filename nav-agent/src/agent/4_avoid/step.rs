@@ -5,14 +5,13 @@ use super::Crowd;
 use super::block::{Block, NOWHERE, PileNews, Report, Scene, Scratch, Share};
 use super::body::{Body, Order, Role};
 use super::tuning::SHORTEST_STEP;
+use crate::agent::tempo::{BLOCK_SHIFT, Tempo};
 use crate::background::Crew;
 use crate::cache_hint::{AHEAD, warm};
 use crate::grids::{GridSource, Grids};
 use hashbrown::HashMap;
 use std::sync::{Mutex, MutexGuard};
 
-/// The side of a block, as a power of two.
-const BLOCK_SHIFT: u32 = 6;
 /// A thread moves at least this many bodies at a time, which takes about 0.1 ms.
 const PORTION: usize = 256;
 
@@ -42,20 +41,20 @@ impl Movers {
 }
 
 impl Crowd {
-    /// Moves the agents on by `dt` seconds. One whose cell is not resident stands still.
-    pub(crate) fn step(&mut self, dt: f64, grids: &mut Grids, crew: &dyn Crew) {
+    /// Moves on those whose turn it is. One whose cell is not resident stands still.
+    pub(crate) fn step(&mut self, tempo: &Tempo, grids: &mut Grids, crew: &dyn Crew) {
         self.outcomes.clear();
         self.steps = self.steps.wrapping_add(1);
-        self.passages.advance(dt as f32);
-        if dt >= SHORTEST_STEP {
-            self.deal();
-            self.move_blocks(dt as f32, grids, crew);
+        self.passages.advance(tempo.round());
+        if tempo.dt() >= SHORTEST_STEP {
+            self.deal(tempo);
+            self.move_blocks(tempo, grids, crew);
             self.take_in(grids);
         }
     }
 
     /// Sorts the movers by block. Within one they keep the order in which they woke.
-    fn deal(&mut self) {
+    fn deal(&mut self, tempo: &Tempo) {
         let Movers { blocks, ends, places, ids, copies, reports, .. } = &mut self.movers;
         blocks.clear();
         ends.clear();
@@ -65,6 +64,7 @@ impl Crowd {
             match (body.role, body.order) {
                 (Role::Gone, _) => body.is_awake = false,
                 (_, Order::Stay) => (body.order, body.has_company) = (Order::Rest, false),
+                _ if tempo.dt_at(disc.spot.cell).is_none() => {}
                 (_, order) => {
                     if order == Order::Rest && self.cruising[id] {
                         body.order = Order::Coast;
@@ -95,10 +95,11 @@ impl Crowd {
         }
     }
 
-    fn move_blocks(&mut self, dt: f32, grids: &mut Grids, crew: &dyn Crew) {
+    fn move_blocks(&mut self, tempo: &Tempo, grids: &mut Grids, crew: &dyn Crew) {
         let Movers { ends, places, ids, copies, reports, scratches, .. } = &mut self.movers;
         let (bodies, hash, piles) = (&self.bodies[..], &self.hash, &self.piles);
-        let scene = Scene { bodies, hash, piles, places, wall_changes: self.wall_changes, dt };
+        let (wall_changes, dt) = (self.wall_changes, tempo.dt() as f32);
+        let scene = Scene { bodies, hash, piles, places, wall_changes, dt };
         let (mut copies, mut reports, mut next) = (&mut copies[..], &mut reports[..], 0);
         let shares = Mutex::new(ends.iter().map_while(|&end| {
             let first = std::mem::replace(&mut next, end);
@@ -112,6 +113,8 @@ impl Crowd {
             while moved < PORTION {
                 let Some(share) = lock(&shares).next() else { break };
                 moved += share.ids.len();
+                let dt = tempo.dt_at(hash.disc(share.ids[0] as usize).spot.cell);
+                let scene = Scene { dt: dt.map_or(scene.dt, |dt| dt as f32), ..scene };
                 Block::gather(scene, share, &mut scratch).step(grids);
             }
             lock(scratches).push(scratch);
@@ -148,7 +151,7 @@ impl Crowd {
                 None => {}
             }
             if report.contends && !has_surveyed {
-                has_surveyed = self.passages.survey(self.hash.disc(id), grids.get(body.grid));
+                has_surveyed = self.passages.survey(id, &self.hash, grids.get(body.grid));
             }
         }
         if has_sleepers {

@@ -24,6 +24,8 @@ pub(super) const PADDING: f32 = 1.1;
 pub(super) const COOLING: f32 = 0.6;
 /// In a jam, two bodies may be pressed into each other by this part of the smaller radius.
 pub(super) const SQUEEZE: f32 = 0.19;
+/// In a knot that nobody can back out of, a body may be pressed this part of its radius into walls.
+pub(super) const WALL_SQUEEZE: f32 = 0.25;
 /// Bodies whose centres are nearer than this part of their radii may pass through each other to
 /// get free.
 pub(super) const TANGLED: f32 = 0.7;
@@ -101,16 +103,21 @@ pub(super) const INERTIA: f32 = 0.08;
 
 /// A body that meets another head on is in a crowd if it sees this many.
 pub(super) const THRONG: usize = 3;
-/// Radii in the width of a lane, and the lanes of the widest passage that crowds take turns at.
+/// Radii in the width of a lane, and the lanes up to which ground counts as narrow: at first, where
+/// that shows no passage, and last for a door between streets.
 pub(super) const LANE: f32 = 2.5;
-pub(super) const MAX_LANES: f32 = 6.5;
-/// Cells in the largest passage, which bounds the cost of a survey.
-pub(super) const MAX_PASSAGE: usize = 1024;
+pub(super) const SURVEY_LANES: [f32; 3] = [6.5, 16.5, 2.5];
+/// Mouths and cells in the largest passage, which bound the cost of a survey.
+pub(super) const MAX_MOUTHS: usize = 4;
+pub(super) const MAX_PASSAGE: usize = 2048;
 /// Lanes from a mouth within which agents wait for their turn, and those that they keep clear:
 /// round the mouth, and on each side of the way out.
 pub(super) const APRON: u32 = 10;
 pub(super) const CLEAR: u32 = 4;
-/// A turn lasts at most this many seconds, and so many times the walk through the passage.
+/// Lanes from a mouth within which the rear of a large crowd knows that its front waits.
+pub(super) const MAX_APRON: u32 = 44;
+/// A turn lasts at most this many seconds, and so many times the walk through the passage. It may
+/// last twice as long for the last few of a crowd, since each change of turn costs time.
 pub(super) const TURN: f32 = 40.0;
 pub(super) const TURN_WALKS: f32 = 2.0;
 /// Seconds for which what a survey has found is kept without being needed.

@@ -5,9 +5,9 @@
 //! back out and wait clear of its mouth. It is forgotten once nobody contends for it.
 
 use super::body::Body;
-use super::hash::Disc;
+use super::hash::{Disc, SpatialHash};
 use super::passage::{Mouth, Part, Survey};
-use super::tuning::{CLEAR, LANE, MAX_LANES, MEMORY, TURN, TURN_WALKS};
+use super::tuning::{APRON, CLEAR, LANE, MEMORY, SURVEY_LANES, TURN, TURN_WALKS};
 use super::vector::{Spot, Vector};
 use crate::agent::follow::Corridor;
 use hashbrown::{HashMap, HashSet};
@@ -16,12 +16,14 @@ use nav_core::{Cell, Grid, Point, Rect};
 /// What a passage lets an agent do, in rising order of its right of way.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) enum Leave {
-    /// It is near no passage.
+    /// It is near no passage, or not yet up with those who wait for one.
     #[default]
     Free,
     Wait,
     BackOut,
     Pass,
+    /// It is leaving by a mouth that others may now enter.
+    Clear,
 }
 
 /// Those who want to pass from one side, as counted in this step.
@@ -29,6 +31,7 @@ pub(super) enum Leave {
 struct Demand {
     /// The highest; none if nobody does.
     priority: Option<u8>,
+    count: u32,
     inside: u32,
     /// Of the fastest.
     speed: f32,
@@ -38,7 +41,7 @@ struct Demand {
 struct Passage {
     cells: Vec<Cell>,
     bounds: Rect,
-    mouths: [Mouth; 2],
+    mouths: Vec<Mouth>,
     length: f32,
     /// Cells for each lane, rounded up.
     scale: u32,
@@ -55,15 +58,15 @@ struct Passage {
 
 impl Passage {
     /// Each turn has three ranks, which must fit in a byte.
-    const MAX_TURNS: u8 = 84;
+    const MAX_TURNS: u8 = 83;
 
-    /// The direction in which one who waits `depth` steps before the mouth of `side` makes room for
+    /// The direction in which one who waits `depth` steps before a `mouth` makes room for
     /// those who come out. Zero if it is in nobody's way.
-    fn way_aside(&self, side: usize, depth: u32, spot: Spot) -> Vector {
-        let Mouth { spot: mouth, outward } = self.mouths[side];
+    fn way_aside(&self, mouth: usize, depth: u32, spot: Spot) -> Vector {
+        let Mouth { spot: mouth, outward, half_width } = self.mouths[mouth];
         let (offset, right) = (mouth.to(spot), outward.right());
         let mut way = if depth <= CLEAR * self.scale { offset.direction() } else { Vector::ZERO };
-        if offset.dot(right).abs() < (CLEAR * self.scale) as f32 {
+        if offset.dot(right).abs() < half_width + ((CLEAR - 1) * self.scale) as f32 {
             way += right * offset.dot(right).signum();
         }
         way.direction()
@@ -81,7 +84,8 @@ impl Passage {
         };
         // A long passage takes long to empty, and longer turns make up for that.
         let walk = self.length / ours.speed.max(0.1);
-        let overtime = self.waited - (TURN + TURN_WALKS * walk);
+        let is_ending = 2 * ours.count < theirs.count && !self.is_draining;
+        let overtime = self.waited - (TURN + TURN_WALKS * walk) * if is_ending { 2.0 } else { 1.0 };
         self.is_draining = overtime > 0.0 && theirs.priority == ours.priority;
         let has_drained = ours.inside == 0 || overtime > TURN / 4.0 + 2.0 * walk;
         if theirs.priority > ours.priority || self.is_draining && has_drained {
@@ -97,8 +101,8 @@ pub(super) struct Passages {
     /// Numbers are reused.
     passages: Vec<Option<Passage>>,
     parts: HashMap<Cell, (usize, Part)>,
-    /// Narrow cells that were lately found to be no passage, and seconds since the first was.
-    rejected: HashSet<Cell>,
+    /// Cells that were lately found to be in no passage of a width, and seconds since the first was.
+    rejected: HashSet<(Cell, u32)>,
     rejected_for: f32,
     steps: usize,
 }
@@ -119,8 +123,8 @@ impl Passages {
         spot: Spot,
         corridor: &Corridor,
     ) -> Option<Vector> {
-        /// Steps between two looks at a body's corridor.
-        const PERIOD: usize = 8;
+        /// Steps between two looks at a body's corridor: a prime, for those that skip steps.
+        const PERIOD: usize = 7;
         let was_free = std::mem::take(&mut body.leave) == Leave::Free;
         let &(number, part) = self.parts.get(&spot.cell)?;
         if was_free || (id + self.steps).is_multiple_of(PERIOD) {
@@ -129,22 +133,36 @@ impl Passages {
         let passage = self.passages[number].as_mut()?;
         let towards = |to: Point| spot.to(Spot::new(to, 0)).direction() * body.max_speed;
         let (leave, velocity) = match (body.entry.map(usize::from), part) {
-            (Some(entry), Part::Apron { side, .. }) if side != entry => (Leave::Pass, None),
+            (entry, Part::Apron { mouth, depth }) if entry != Some(mouth.min(1)) => {
+                let is_in_way =
+                    passage.open == Some(mouth.min(1)) && depth <= CLEAR * passage.scale;
+                (if is_in_way { Leave::Clear } else { Leave::Pass }, None)
+            }
             (None, _) => (Leave::Pass, None),
             (Some(entry), _) => {
                 let demand = &mut passage.demand[entry];
-                demand.priority = demand.priority.max(Some(body.priority));
+                // The rear neither holds the passage nor waits for it, until it is held up.
+                let is_rear = part.outside() > APRON * passage.scale && body.heat == 0.0;
+                demand.priority = demand.priority.max(Some(body.priority).filter(|_| !is_rear));
+                demand.count += 1;
                 demand.inside += u32::from(matches!(part, Part::Inside { .. }));
                 demand.speed = demand.speed.max(body.max_speed);
                 let has_turn = passage.open? == entry;
                 match part {
                     Part::Inside { .. } if has_turn => (Leave::Pass, None),
+                    // The way out is shorter than the way back.
+                    Part::Inside { depths, .. }
+                        if depths[1 - entry] < depths[entry].min(CLEAR * passage.scale) =>
+                    {
+                        (Leave::Clear, None)
+                    }
                     Part::Inside { back, .. } => {
                         (Leave::BackOut, Some(towards(back[entry].centre())))
                     }
                     _ if has_turn && !passage.is_draining => (Leave::Pass, None),
-                    Part::Apron { depth, .. } => {
-                        let way = passage.way_aside(entry, depth, spot);
+                    _ if is_rear => (Leave::Free, None),
+                    Part::Apron { mouth, depth } => {
+                        let way = passage.way_aside(mouth, depth, spot);
                         let leave = if way == Vector::ZERO { Leave::Wait } else { Leave::BackOut };
                         (leave, Some(way * body.max_speed))
                     }
@@ -155,24 +173,36 @@ impl Passages {
         velocity
     }
 
-    /// Looks for a passage where `disc` is jammed among opposed bodies. True if that took a flood.
-    pub(super) fn survey(&mut self, disc: Disc, grid: &mut dyn Grid) -> bool {
-        let seed = disc.spot.cell;
-        let is_known = matches!(self.parts.get(&seed), Some((_, Part::Inside { .. })));
-        if is_known || self.rejected.contains(&seed) {
+    /// Looks for a passage where a body is jammed among opposed ones. True if that took a flood.
+    pub(super) fn survey(&mut self, id: usize, hash: &SpatialHash, grid: &mut dyn Grid) -> bool {
+        let Disc { spot: Spot { cell: seed, .. }, radius } = hash.disc(id);
+        let lane = (LANE * radius).clamp(1.0, 4.0);
+        let usual = (lane * SURVEY_LANES[0]) as u32;
+        let mut widths = SURVEY_LANES.into_iter().map(|lanes| (lane * lanes) as u32);
+        let width = widths.find(|&width| !self.rejected.contains(&(seed, width)));
+        let Some(width) = width.filter(|&width| match self.parts.get(&seed) {
+            // A jam before a mouth may be at the next door, but is none in a wider passage.
+            Some((_, part)) => matches!(part, Part::Apron { .. }) && width == usual,
+            None => true,
+        }) else {
             return false;
-        }
-        let lane = (LANE * disc.radius).clamp(1.0, 4.0);
-        let (scale, width) = ((lane + 0.5) as u32, (lane * MAX_LANES) as u32);
-        let mut survey = Survey { grid, width };
+        };
+        let (scale, mut survey) =
+            ((lane + 0.5) as u32, Survey { grid, width, has_diagonals: width <= usual });
         let narrows = survey.narrows(seed);
-        let Some(shape) = survey.shape(&narrows, scale) else {
-            self.rejected.extend(&narrows);
+        let throng = |cells: &HashSet<Cell>| {
+            let (area, mut count) = (cells.iter().map(|&it| Rect::from(it)).reduce(Rect::union), 0);
+            let visit = |_, disc: Disc| count += usize::from(cells.contains(&disc.spot.cell));
+            hash.round(area.unwrap_or(seed.into()), 0.0, visit);
+            count
+        };
+        let Some(shape) = survey.shape(&narrows, scale, throng) else {
+            self.rejected.extend(narrows.iter().chain([&seed]).map(|&cell| (cell, width)));
             return !narrows.is_empty();
         };
         let number = self.passages.iter().position(Option::is_none).unwrap_or(self.passages.len());
         for &(cell, part) in &shape.parts {
-            if matches!(part, Part::Inside { .. }) || !self.parts.contains_key(&cell) {
+            if self.parts.get(&cell).is_none_or(|known| part.outside() <= known.1.outside()) {
                 self.parts.insert(cell, (number, part));
             }
         }
@@ -194,9 +224,11 @@ impl Passages {
         true
     }
 
-    /// To be called once all who are under way have been [admitted](Self::admit).
-    pub(super) fn advance(&mut self, dt: f32) {
+    /// Ends a step. If that ends a `round` of so many seconds, all who are under way have been
+    /// [admitted](Self::admit) since the last.
+    pub(super) fn advance(&mut self, round: Option<f64>) {
         self.steps += 1;
+        let Some(dt) = round.map(|dt| dt as f32) else { return };
         self.rejected_for = if self.rejected.is_empty() { 0.0 } else { self.rejected_for + dt };
         if self.rejected_for > MEMORY {
             self.rejected.clear();
@@ -229,12 +261,16 @@ impl Passages {
     /// The side from which a way that is now at `here` goes through a passage, if it does.
     fn entry(&self, number: usize, here: Part, way: impl Iterator<Item = Cell>) -> Option<u8> {
         /// Cells of the way that are looked at: across the widest apron, and a little farther.
-        const LOOK: usize = 64;
-        let mut parts = way
-            .take(LOOK)
-            .filter_map(|cell| self.parts.get(&cell).filter(|it| it.0 == number).map(|it| it.1))
-            .skip_while(|part| matches!(part, Part::Apron { .. }));
-        let first = parts.next()?.along();
+        const LOOK: usize = 96;
+        let parts = way.take(LOOK).filter_map(|cell| self.parts.get(&cell));
+        let mut parts = parts.filter(|it| it.0 == number).map(|it| it.1);
+        // One who was swept in has a way that begins outside.
+        let mut outside = None;
+        let inside = parts.find(|&part| {
+            outside.get_or_insert(part);
+            matches!(part, Part::Inside { .. })
+        });
+        let first = inside.or(outside.filter(|_| matches!(here, Part::Inside { .. })))?.along();
         let gain = match parts.take(LOOK / 8).last() {
             Some(last) if last.along() != first => last.along() - first,
             _ => first - here.along(),

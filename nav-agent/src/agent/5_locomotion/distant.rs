@@ -12,7 +12,7 @@ use nav_hpa::Route;
 
 #[derive(Debug, Default)]
 pub(crate) struct Distant {
-    agents: SlotSet,
+    pub agents: SlotSet,
     turn: Cursor,
     /// Those that need a passable cell near their position: to plan from, or to be simulated on.
     pub landing: SlotQueue,

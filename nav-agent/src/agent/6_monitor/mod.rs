@@ -55,7 +55,8 @@ impl Monitor {
     #[inline]
     pub(crate) fn observe(&mut self, outcome: &Outcome) {
         let row = &mut self.rows[outcome.slot];
-        (row.hindrance, row.is_goal_taken) = (outcome.hindrance, outcome.is_goal_taken);
+        row.hindrance = outcome.hindrance;
+        row.is_goal_taken |= outcome.is_goal_taken;
     }
 
     /// The verdict after a step of `dt` seconds, in which the agent had `intent`.
@@ -123,6 +124,12 @@ fn has_arrived(agent: Agent, goal: &Goal, paths: &Paths, follow: &Follow) -> Opt
     let arrived = match goal.quarry() {
         _ if agent.crossing().is_some() => false,
         None if goal.is_moving() => false,
+        Some(quarry) if agent.is_distant() => {
+            let left = follow.remaining(agent).unwrap_or(f64::INFINITY);
+            let is_direct = left <= 2.0 * agent.pose.position.distance(goal.place.at) + 2.0;
+            let is_there = follow.outline(agent.slot).finished_at() == Some(goal.place.cell);
+            quarry.contact != Contact::Apart && is_direct || quarry.is_out_of_reach && is_there
+        }
         Some(quarry) => match quarry.contact {
             Contact::Touching => true,
             Contact::Unseen if corridor.is_nearly_straight(agent.pose.position) => true,
@@ -134,8 +141,7 @@ fn has_arrived(agent: Agent, goal: &Goal, paths: &Paths, follow: &Follow) -> Opt
         },
         // A distant agent may have drifted through what has cut its route.
         None if agent.is_distant() => {
-            corridor.is_finished()
-                && corridor.end().is_some_and(|end| end.cell == goal.place.cell)
+            follow.outline(agent.slot).finished_at() == Some(goal.place.cell)
                 && !paths.is_stale(agent.slot)
         }
         None if agent.options.arrival_radius == 0.0 => {

@@ -7,7 +7,7 @@ use crate::agent::locomotion::{self, Cause, Distant};
 use crate::agent::paths::Reason;
 use crate::agent::roster::{Mover, Place};
 use crate::agent::slots::Slot;
-use crate::agent::tuning::NEAR_MARGIN;
+use crate::agent::tuning::{MANY_DISTANT, NEAR_MARGIN};
 use crate::grids::Grids;
 use crate::streaming::Anchors;
 use nav_core::{Budget, Cell, Pause};
@@ -48,8 +48,17 @@ impl Pipeline {
         self.simulated.set(slot, false);
         self.ground.reset(slot);
         self.has_jumped(slot);
-        if self.behaviour.goal(slot).is_some() {
-            self.follow.coarsen(self.roster.get(slot), &mut self.paths, grids);
+        let has_goal = self.behaviour.goal(slot).is_some();
+        self.follow.coarsen(self.roster.get(slot), has_goal, &mut self.paths, grids);
+        self.paths.abandon_refining(slot);
+    }
+
+    /// Gives back the memory that a distant agent doesn't need.
+    #[inline]
+    pub(super) fn shelve(&mut self, slot: Slot) {
+        if self.distant.len() >= MANY_DISTANT {
+            self.paths.shelve(self.roster.get(slot));
+            self.follow.shelve(slot);
         }
     }
 
@@ -88,7 +97,7 @@ impl Pipeline {
             // The search has read the world as it was when it began.
             self.ground.doubt(slot, Cause::Placed);
             self.start_over(slot, Reason::Order);
-        } else if self.follow.corridor(slot).is_empty() {
+        } else if !self.follow.has_way(slot) {
             locomotion::jump(&mut self.roster, slot, place);
         } else {
             Distant::land(&mut self.roster.poses[slot], cell);
@@ -107,14 +116,11 @@ impl Pipeline {
         let Mover::Distant { since } = agent.pose.mover else { return };
         let (drift, is_stale) = (self.follow.drift(agent, now - since), self.paths.is_stale(slot));
         Distant::advance(&mut self.roster.poses[slot], drift, now - since, now, is_stale);
+        self.shelve(slot);
+        let Some(end) = self.follow.outline(slot).finished_at() else { return };
         self.conclude(slot, Intent::Stand, 0.0);
-        let (corridor, goal) = (self.follow.corridor(slot), self.behaviour.goal(slot));
-        let is_short =
-            |goal: &Goal| is_stale || corridor.end().is_none_or(|end| end.cell != goal.place.cell);
-        if corridor.is_finished()
-            && goal.is_some_and(is_short)
-            && self.paths.pending(slot).is_none()
-        {
+        let is_short = |goal: &Goal| is_stale || end != goal.place.cell;
+        if self.behaviour.goal(slot).is_some_and(is_short) && self.paths.pending(slot).is_none() {
             self.paths.request(slot, if is_stale { Reason::Stale } else { Reason::Order });
         }
     }

@@ -165,7 +165,7 @@ impl Pipeline {
     pub(super) fn settle(&mut self, dt: f64) {
         let mut cursor = Cursor::default();
         while let Some(slot) = self.bearings.unsettled.next(&mut cursor) {
-            let is_leaving = !self.follow.corridor(slot).is_empty();
+            let is_leaving = self.follow.has_way(slot);
             if self.bearings.settle(&mut self.roster, slot, is_leaving, dt)
                 && self.errands.get(slot).is_some_and(|errand| errand.stage == Stage::Settling)
             {
@@ -254,7 +254,7 @@ impl Pipeline {
     fn head_for(&mut self, slot: Slot, place: Place) {
         let is_idle = self.paths.pending(slot).is_none()
             && !self.paths.is_unreachable(slot)
-            && self.follow.corridor(slot).is_empty();
+            && !self.follow.has_way(slot);
         if self.behaviour.send(slot, place) || is_idle {
             self.leave_link(slot);
             self.retarget(slot);

@@ -12,13 +12,15 @@ mod think;
 use super::avoid::Crowd;
 use super::behaviour::{Behaviour, Errands, Posting};
 use super::event::{AgentEvent, AgentEventKind};
-use super::follow::{Follow, Intent};
+use super::follow::Follow;
 use super::id::AgentId;
 use super::locomotion::{self, Bearings, Distant, Ground, Squads};
 use super::monitor::Monitor;
 use super::paths::{Paths, Reason};
 use super::roster::{Place, Roster};
 use super::slots::{Slot, SlotSet};
+use super::tempo::Tempo;
+use super::tuning::MANY_DISTANT;
 use crate::history::Moment;
 use nav_core::Space;
 use nav_hpa::Route;
@@ -26,6 +28,7 @@ pub(crate) use orders::grid_of;
 pub use saving::SavedAgents;
 use serde::{Deserialize, Serialize};
 use slotmap::DenseSlotMap;
+use step::Turn;
 
 /// What a handle in use maps to. With `()`, JSON would spell it like a free one.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -46,13 +49,13 @@ pub(crate) struct Pipeline {
     distant: Distant,
     squads: Squads,
     monitor: Monitor,
+    pub tempo: Tempo,
 
     /// Those that each step moves. An agent at rest isn't among them, and so costs nothing.
     active: SlotSet,
     /// All that are not distant, so that a commit need not look at those.
     simulated: SlotSet,
-    /// What each active agent wants to do in this step.
-    intents: Vec<(Slot, Intent)>,
+    turns: Vec<Turn>,
     /// What groups have for their members, and a host for one of its own.
     postings: Vec<(Slot, Posting)>,
     led_route: Route,
@@ -75,20 +78,20 @@ impl Pipeline {
 
     /// One of `parts` shares of the bytes on the heap, which are equally quick to add up.
     pub(crate) fn heap_bytes(&self, part: usize, parts: usize) -> usize {
-        let own = |&id: &AgentId| {
-            self.paths.heap_bytes_of(Slot::of(id)) + self.follow.heap_bytes_of(Slot::of(id))
-        };
+        let own = |slot| self.paths.heap_bytes_of(slot) + self.follow.heap_bytes_of(slot);
         let common = [
             self.roster.params.heap_bytes() + self.roster.poses.heap_bytes(),
             self.behaviour.heap_bytes() + self.paths.heap_bytes() + self.follow.heap_bytes(),
             self.crowd.heap_bytes() + self.monitor.heap_bytes(),
-            self.ground.heap_bytes() + self.distant.heap_bytes(),
+            self.ground.heap_bytes() + self.distant.heap_bytes() + 16 * self.ids.capacity(),
             self.errands.heap_bytes() + self.bearings.rows.heap_bytes(),
-            self.intents.capacity() * size_of::<(Slot, Intent)>(),
+            self.turns.capacity() * size_of::<Turn>(),
         ];
         let common =
             if part == 0 { common.iter().sum::<usize>() + self.squads.heap_bytes() } else { 0 };
-        common + self.ids.keys_as_slice().iter().skip(part).step_by(parts).map(own).sum::<usize>()
+        let unshelved =
+            self.distant.agents.part(part, parts).take_while(|_| self.distant.len() < MANY_DISTANT);
+        common + self.simulated.part(part, parts).chain(unshelved).map(own).sum::<usize>()
     }
 
     fn tell(&mut self, slot: Slot, kind: AgentEventKind) {

@@ -30,13 +30,15 @@ impl Pipeline {
                 let (grid, at) = (grid_of(&options, world)?, inside(at, world)?);
                 self.chunk_size = world.chunk_size();
                 let id = self.ids.insert(Alive {});
-                self.spawn(Params { id, grid, options }, at);
+                let params = self.roster.params(id, grid, options);
+                self.spawn(params, at);
                 return Ok(Some(id));
             }
             AgentCommand::Remove(id) => self.remove(slot(id)?),
             AgentCommand::Configure { agent: id, options } => {
-                let grid = grid_of(&options, world)?;
-                self.configure(slot(id)?, Params { id, grid, options });
+                let (grid, slot) = (grid_of(&options, world)?, slot(id)?);
+                let params = self.roster.params(id, grid, options);
+                self.configure(slot, params);
             }
             AgentCommand::Send { agent, to } => {
                 let slot = slot(agent)?;
@@ -197,7 +199,11 @@ impl Pipeline {
         self.ground.reset(slot);
         self.ground.doubt(slot, Cause::Placed);
         self.roster.poses[slot].lean = Point::default();
-        self.jump(slot, to);
+        // It gets a body once it is known to be near, so that thousands who aren't never have one.
+        locomotion::jump(&mut self.roster, slot, to);
+        self.crowd.remove(slot);
+        self.monitor.reset(slot);
+        self.activate(slot);
         self.restart_errand(slot);
         self.behaviour.rest_here(self.roster.get(slot));
         self.start_over(slot, Reason::Order);

@@ -7,7 +7,7 @@ use crate::agent::floor::{self, Spot};
 use crate::agent::id::AgentId;
 use crate::agent::options::AgentOptions;
 use crate::agent::order::{Order, Target};
-use crate::agent::roster::{Params, Place};
+use crate::agent::roster::Place;
 use crate::agent::slots::Slot;
 use crate::grids::GridId;
 use nav_core::Point;
@@ -67,7 +67,7 @@ impl Pipeline {
             (None, None, Some(goal)) => Some(Order::to(point(goal)?).or_stay()),
             (None, None, None) => None,
         };
-        let options = self.roster.params[slot].options.clone();
+        let options = self.roster.get(slot).options.clone();
         Ok(SavedAgent { id, at, facing: pose.facing, options, order })
     }
 
@@ -88,7 +88,8 @@ impl Pipeline {
         let mut orders = Vec::new();
         for (SavedAgent { id, at, facing, options, order }, grid, spot) in placed {
             let (slot, facing) = (Slot::of(id), floor::direction(self.space, facing));
-            self.spawn(Params { id, grid, options }, spot.body.cell);
+            let params = self.roster.params(id, grid, options);
+            self.spawn(params, spot.body.cell);
             self.place(slot, spot, world.spec().transform().to_height(at), true);
             if facing.distance(Point::default()).is_normal() {
                 self.bearings.face_at_once(slot, facing);

@@ -2,6 +2,7 @@
 //! stage.
 
 use super::Pipeline;
+use crate::agent::avoid::Period;
 use crate::agent::behaviour::{GoalKind, Job};
 use crate::agent::event::AgentEventKind;
 use crate::agent::follow::{Intent, TimeStep};
@@ -20,6 +21,16 @@ use nav_core::{Budget, Point, Rect};
 /// What avoidance costs for one body in one step, in units of work.
 pub(super) const CROWD_WORK: u64 = 30;
 
+/// What an agent wants to do in this step.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Turn {
+    slot: Slot,
+    intent: Intent,
+    /// The seconds that the step lasts for it, and its steps since its last turn.
+    dt: f64,
+    steps: u8,
+}
+
 impl Pipeline {
     /// Moves everyone on by `dt` seconds. It records its work, but never stops for the budget.
     pub(crate) fn advance(
@@ -34,21 +45,34 @@ impl Pipeline {
         let steps = (dt / MAX_STEP - 1e-9).ceil().clamp(1.0, MAX_STEPS);
         let step = TimeStep { dt: dt / steps, update_dt: dt };
         for _ in 0..steps as u32 {
+            self.tempo.begin_step(step.dt);
             self.pursue(grids, budget);
             self.march(step.dt, grids, budget);
             self.carry(step.dt, grids, budget);
             self.find_intents(step, grids, budget);
-            self.move_bodies(step.dt, grids, crew, budget);
-            for index in 0..self.intents.len() {
-                self.intents.get(index + AHEAD).inspect(|(later, _)| self.follow.warm(*later));
-                let (slot, intent) = self.intents[index];
-                self.conclude(slot, intent, step.dt);
+            self.move_bodies(grids, crew, budget);
+            for index in 0..self.turns.len() {
+                self.warm(index);
+                let Turn { slot, intent, dt, steps } = self.turns[index];
+                self.conclude(slot, intent, dt * f64::from(steps));
             }
             self.roster.now += step.dt;
         }
         self.move_distant(self.distant.share(dt), anchors, budget);
         self.end_update(dt, steps > 1.0, grids, anchors);
         self.settle(dt);
+    }
+
+    /// Asks for the memory of the turns after `index`: first the rows, and then what they point to.
+    #[inline]
+    fn warm(&self, index: usize) {
+        if let Some(later) = self.turns.get(index + 2 * AHEAD) {
+            self.follow.warm_row(later.slot);
+        }
+        if let Some(later) = self.turns.get(index + AHEAD) {
+            self.crowd.warm_body(later.slot);
+            self.follow.warm(later.slot);
+        }
     }
 
     /// Behaviour: chasers take aim. They can't wait for their turn, as their goals move on.
@@ -63,9 +87,7 @@ impl Pipeline {
                 continue;
             };
             let pair = [slot, target].map(|slot| self.roster.get(slot));
-            let next =
-                self.follow.corridor(target).ahead().first().filter(|_| pair[1].is_distant());
-            let bound_for = next.map(|corner| corner.cell);
+            let bound_for = self.follow.outline(target).next();
             if pair[0].crossing().is_none()
                 && self.behaviour.pursue(pair, bound_for, grids, budget) == Ok(true)
             {
@@ -116,24 +138,30 @@ impl Pipeline {
 
     /// Following: what each would do alone. Nobody moves yet, so the order doesn't matter.
     fn find_intents(&mut self, step: TimeStep, grids: &mut Grids, budget: &mut Budget) {
-        self.intents.clear();
-        let steered = self.active.iter().filter(|&slot| !self.crowd.coast(slot, step.dt));
-        self.intents.extend(steered.map(|slot| (slot, Intent::Stand)));
-        self.crowd.warm_shared(self.intents.len());
-        budget.spend(2 * self.active.len() as u64);
-        for index in 0..self.intents.len() {
-            if let Some(&(later, _)) = self.intents.get(index + AHEAD) {
-                self.crowd.warm_body(later);
-                self.follow.warm(later);
+        self.turns.clear();
+        let (mut moved, period) = (0, Period::of(step.dt));
+        for slot in self.active.iter() {
+            let Some(dt) = self.tempo.dt_of(&self.roster.poses[slot]) else { continue };
+            moved += 1;
+            let period = if dt > step.dt { Period::EVERY_STEP } else { period };
+            if let Some(steps) = self.crowd.coast(slot, period) {
+                self.turns.push(Turn { slot, intent: Intent::Stand, dt, steps });
             }
-            let slot = self.intents[index].0;
+        }
+        self.crowd.warm_shared(self.turns.len());
+        budget.spend(2 * moved);
+        for index in 0..self.turns.len() {
+            self.warm(index);
+            let Turn { slot, dt, .. } = self.turns[index];
+            let step = TimeStep { dt, update_dt: step.update_dt.max(dt) };
             while self.follow.look_ahead(self.roster.get(slot), step, &self.paths)
                 && self.work_now(slot, grids, budget)
             {}
-            self.intents[index].1 = self.intent(slot, step, grids, budget).unwrap_or_else(|| {
-                self.work_now(slot, grids, budget);
-                self.intent(slot, step, grids, budget).unwrap_or(Intent::Stand)
-            });
+            self.turns[index].intent =
+                self.intent(slot, step, grids, budget).unwrap_or_else(|| {
+                    self.work_now(slot, grids, budget);
+                    self.intent(slot, step, grids, budget).unwrap_or(Intent::Stand)
+                });
         }
     }
 
@@ -168,13 +196,11 @@ impl Pipeline {
 
     /// Avoidance and locomotion. Those who are alone go first, so that the others steer round where
     /// they really are.
-    fn move_bodies(&mut self, dt: f64, grids: &mut Grids, crew: &dyn Crew, budget: &mut Budget) {
-        let Self { roster, behaviour, crowd, .. } = self;
-        for (index, &(slot, intent)) in self.intents.iter().enumerate() {
-            if let Some(&(later, _)) = self.intents.get(index + AHEAD) {
-                crowd.warm_body(later);
-                self.follow.warm(later);
-            }
+    fn move_bodies(&mut self, grids: &mut Grids, crew: &dyn Crew, budget: &mut Budget) {
+        for index in 0..self.turns.len() {
+            self.warm(index);
+            let Self { roster, behaviour, crowd, .. } = self;
+            let Turn { slot, intent, .. } = self.turns[index];
             if roster.poses[slot].mover == Mover::External {
                 crowd.place(roster.get(slot), roster.poses[slot].velocity);
             }
@@ -192,8 +218,8 @@ impl Pipeline {
                 _ => locomotion::desire(pose, Point::default()),
             }
         }
-        crowd.step(dt, grids, crew);
-        budget.spend(CROWD_WORK * crowd.outcomes().len() as u64);
+        self.crowd.step(&self.tempo, grids, crew);
+        budget.spend(CROWD_WORK * self.crowd.outcomes().len() as u64);
         for index in 0..self.crowd.outcomes().len() {
             let outcome = self.crowd.outcomes()[index];
             let (slot, has_goal) = (outcome.slot, self.behaviour.goal(outcome.slot).is_some());
@@ -285,7 +311,13 @@ impl Pipeline {
     fn end_update(&mut self, dt: f64, was_long: bool, grids: &Grids, anchors: &Anchors) {
         let (mut cursor, mut turn) = (Cursor::default(), grids.frame() as usize);
         while let Some(slot) = self.active.next(&mut cursor) {
-            let is_moving = locomotion::end_update(&mut self.roster.poses[slot], dt);
+            // One whose turn it wasn't keeps its velocity.
+            let pose = &mut self.roster.poses[slot];
+            let time = match pose.mover {
+                Mover::Walking => self.tempo.dt_at(pose.origin.0.cell()).map(|it| it.max(dt)),
+                _ => Some(dt),
+            };
+            let is_moving = time.is_none_or(|time| locomotion::end_update(pose, time));
             let agent = self.roster.get(slot);
             let is_under_way = self.behaviour.goal(slot).is_some()
                 && (is_moving || !self.paths.is_unreachable(slot));

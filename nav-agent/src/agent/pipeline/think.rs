@@ -5,7 +5,7 @@ use super::step::CROWD_WORK;
 use crate::agent::event::{AgentEvent, AgentEventKind};
 use crate::agent::id::AgentId;
 use crate::agent::locomotion::{Cause, Support};
-use crate::agent::paths::{Delivery, Lead, Reason};
+use crate::agent::paths::{Delivery, Followed, Lead, Reason};
 use crate::agent::roster::Agent;
 use crate::agent::slots::Slot;
 use crate::agent::tuning::{NEAR_MARGIN, SNAP_REACH};
@@ -55,11 +55,16 @@ impl Pipeline {
         let is_leading = self.lead_hosts(grids, &mut share).is_err();
         budget.spend(share.spent());
         let outcome = self.work_on_corridors(grids, budget).and_then(|()| {
-            let ahead = |agent: Agent| {
-                let corridor = self.follow.corridor(agent.slot);
-                (corridor.cells(), corridor.remaining(agent.pose.position))
+            let layout = grids.layout();
+            let way = |agent: Agent, change: &Change| Followed {
+                remaining: self.follow.remaining(agent),
+                outline: self.follow.outline(agent.slot).is_harmed(
+                    change,
+                    agent.grid.profile,
+                    &layout,
+                ),
             };
-            self.paths.judge(&self.roster, ahead, budget)?;
+            self.paths.judge(&self.roster, way, budget)?;
             self.squads.reserve(grids, budget)
         });
         grids.note_miss();
@@ -91,7 +96,7 @@ impl Pipeline {
     /// Takes note that an agent's request is being answered, from where it is now.
     pub(super) fn send_request(&mut self, slot: Slot) -> Option<Request> {
         let (agent, goal) = (self.roster.get(slot), self.behaviour.goal(slot)?);
-        let baseline = self.follow.corridor(slot).remaining(agent.pose.position);
+        let baseline = self.follow.remaining(agent);
         self.paths.send(agent, goal.place.cell, baseline)
     }
 
@@ -117,12 +122,15 @@ impl Pipeline {
         match self.paths.deliver(agent, goal.place.cell, answer, lead) {
             Delivery::Kept => {}
             Delivery::Route { news } => {
-                let had_way = !self.follow.corridor(slot).is_empty();
+                let had_way = self.follow.has_way(slot);
                 self.follow.adopt(agent, &self.paths, grids);
                 self.behaviour.set_off(slot);
                 self.activate(slot);
                 if !had_way && self.roster.get(slot).is_distant() {
                     self.distant.add(slot, &mut self.roster.poses[slot], self.roster.now);
+                }
+                if self.roster.get(slot).is_distant() {
+                    self.shelve(slot);
                 }
                 news.into_iter()
                     .for_each(|remaining| self.tell(slot, AgentEventKind::Rerouted { remaining }));
@@ -194,6 +202,7 @@ impl Pipeline {
     ) -> Result<(), Pause> {
         let goal = self.behaviour.goal(slot).map(|goal| goal.place.cell);
         let was_buried = self.roster.poses[slot].is_buried;
+        self.crowd.admit(self.roster.get(slot));
         match self.ground.check(&mut self.roster, slot, goal, grids, budget)? {
             Support::Firm => self.paths.confirm_start(slot),
             Support::Regained => {

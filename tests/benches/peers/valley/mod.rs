@@ -76,6 +76,11 @@ pub(crate) fn run() -> Result<()> {
     excess(&full, &mut traveller, &[&pairs[0][..20], &pairs[1][..100]].concat())
 }
 
+/// The usual valley, baked with one profile and no costs.
+pub(crate) fn plain_folder() -> Result<std::path::PathBuf> {
+    Ok(Site::new(1.0)?.bake("plain")?.0)
+}
+
 /// The public meshes that Recast's own samples use.
 pub(crate) fn meshes() -> Result<()> {
     for name in ["nav_test", "undulating"] {
