@@ -4,10 +4,13 @@ use godot::classes::{ClassDb, Engine};
 use godot::prelude::*;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
+use std::sync::LazyLock;
 use worldnav::Filter;
 
 pub(crate) fn is_editor() -> bool {
-    Engine::singleton().is_editor_hint()
+    // Each agent asks in every frame.
+    static IS_EDITOR: LazyLock<bool> = LazyLock::new(|| Engine::singleton().is_editor_hint());
+    *IS_EDITOR
 }
 
 /// Calls a method of one of Godot's singletons.
