@@ -53,7 +53,8 @@ macro_rules! volume_node {
 }
 
 macro_rules! volume_nodes {
-    ($Obstacle:ident, $Area:ident, $World:ident, $Vector:ident, $Base:ident, side: $side:literal) => {
+    ($Obstacle:ident, $Area:ident, $World:ident, $Vector:ident, $Base:ident,
+     side: $side:literal) => {
         volume_node!(
             /// Blocks the ground under it, wherever it is moved, turned or scaled to.
             ///

@@ -133,7 +133,10 @@ macro_rules! world_node {
 
             /// Paths, rays and other questions for a profile; null while no world is open.
             #[func]
-            fn queries(&self, #[opt(default = "default")] profile: GString) -> Option<Gd<$Queries>> {
+            fn queries(
+                &self,
+                #[opt(default = "default")] profile: GString,
+            ) -> Option<Gd<$Queries>> {
                 Some($Queries::new(self.hub.as_ref()?, profile, Default::default()))
             }
 
@@ -145,8 +148,8 @@ macro_rules! world_node {
                 to: $Vector,
                 #[opt(default = "default")] profile: GString,
             ) -> VarDictionary {
-                let ends = [from.triple(), to.triple()];
-                let way = self.with(|hub| Ok(hub.nav.way(ends, &profile.to_string(), hub.outward)?));
+                let (ends, profile) = ([from.triple(), to.triple()], profile.to_string());
+                let way = self.with(|hub| Ok(hub.nav.way(ends, &profile, hub.outward)?));
                 let Some(way) = way.flatten() else { return VarDictionary::new() };
                 let points = PackedArray::from_iter(way.points.into_iter().map($Vector::of));
                 vdict! { "cost" => way.cost, "points" => &points.to_variant() }
@@ -167,7 +170,9 @@ macro_rules! world_node {
                 let Some(mut nodes) = report(&self.base(), nodes) else { return false };
                 // They may have been added or moved in this frame.
                 let reentry = self.base_mut();
-                nodes.iter_mut().filter(|it| it.is_inside_tree() && it.can_process()).for_each(|it| it.bind_mut().sync(true));
+                for node in nodes.iter_mut().filter(|it| it.is_inside_tree() && it.can_process()) {
+                    node.bind_mut().sync(true);
+                }
                 drop(reentry);
                 let sent = self.with(|hub| {
                     let id = |node: &Gd<$Agent>| {
@@ -175,10 +180,13 @@ macro_rules! world_node {
                         hub.agent(node.instance_id()).ok_or_else(absent)
                     };
                     let ids = nodes.iter().map(id).collect::<Result<Vec<_>, _>>()?;
-                    let order = crowds::group_order(hub, to, &formation.to_string(), spacing, facing)?;
+                    let formation = formation.to_string();
+                    let order = crowds::group_order(hub, to, &formation, spacing, facing)?;
                     Ok(hub.nav.go_together(&ids, order)?)
                 });
-                nodes.iter_mut().filter(|_| sent.is_some()).for_each(|it| it.bind_mut().walker.adopt(Errand::Led));
+                if sent.is_some() {
+                    nodes.iter_mut().for_each(|it| it.bind_mut().walker.adopt(Errand::Led));
+                }
                 sent.is_some()
             }
 
@@ -210,14 +218,17 @@ macro_rules! world_node {
             /// Every agent's place and order, and the switches of baked links and parts. It is empty if that fails.
             #[func]
             fn save_state(&self) -> PackedByteArray {
-                let errand = |node: Gd<Node>| Some(node.try_cast::<$Agent>().ok()?.bind().walker.errand().clone());
+                let errand = |node: Gd<Node>| {
+                    Some(node.try_cast::<$Agent>().ok()?.bind().walker.errand().clone())
+                };
                 self.with(|hub| saves::save(hub, &self.base(), errand)).unwrap_or_default().into()
             }
 
             /// Brings back what `save_state` gave, for the agents that are at the same paths in the tree. Says whether it could.
             #[func]
             fn load_state(&mut self, state: PackedByteArray) -> bool {
-                let agents = self.with(|hub| saves::load::<$Agent>(hub, &self.base(), state.as_slice()));
+                let agents =
+                    self.with(|hub| saves::load::<$Agent>(hub, &self.base(), state.as_slice()));
                 let Some((agents, hub)) = agents.zip(self.hub.clone()) else { return false };
                 let _reentry = self.base_mut();
                 for (mut node, id, errand) in agents {
@@ -243,8 +254,11 @@ macro_rules! world_node {
 
             /// Empty if it has none.
             fn baked_folder(&self) -> String {
-                let beside = || bake::folder_beside(&self.base()).filter(|it| storage::has_world(it));
-                if self.folder.is_empty() { beside().unwrap_or_default() } else { self.folder.to_string() }
+                if !self.folder.is_empty() {
+                    return self.folder.to_string();
+                }
+                let beside = bake::folder_beside(&self.base());
+                beside.filter(|it| storage::has_world(it)).unwrap_or_default()
             }
 
             fn try_open(&mut self, folder: &str) -> Result<(), worldnav::Error> {
@@ -263,7 +277,9 @@ macro_rules! world_node {
                 if let Some(old) = std::mem::replace(&mut self.hub, hub) {
                     for (_, mut request) in std::mem::take(&mut old.borrow_mut().requests) {
                         // The callable keeps the request alive until it has answered.
-                        let answer = move |_: &[&Variant]| request.emit_signal("answered", vslice![VarDictionary::new()]).ord();
+                        let answer = move |_: &[&Variant]| {
+                            request.emit_signal("answered", vslice![VarDictionary::new()]);
+                        };
                         Callable::from_fn("answer", answer).call_deferred(&[]);
                     }
                 }
@@ -273,8 +289,8 @@ macro_rules! world_node {
 
             /// Keeps the editor's world open as the properties say.
             fn preview(&mut self) {
-                let folder = self.baked_folder();
-                let wanted = Some((folder.clone(), self.local_coordinates, self.space(&WorldSpec::default())));
+                let (folder, space) = (self.baked_folder(), self.space(&WorldSpec::default()));
+                let wanted = Some((folder.clone(), self.local_coordinates, space));
                 if std::mem::replace(&mut self.previewed, wanted.clone()) != wanted {
                     self.replace_hub(None);
                     self.warning = match folder.is_empty() {

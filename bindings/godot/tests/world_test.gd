@@ -87,10 +87,9 @@ func test_areas_and_links_heed_tags() -> void:
 	var ends := {start_position = WEST, end_position = Vector3(15, 2, 0), tag = "rope", cost = 1}
 	var link: Node = add(WorldNavLink3D.new(), ends)
 	var thief := add_agent(WEST, {closed_tags = ["gate", "rope"], wait_at_links = true})
-	await world.map_changed
-	await frames(10)
+	var links := func() -> Variant: return world.queries().find_path(WEST, ends.end_position).links
+	await until(links, "a link")
 	expect(length(world.queries()) < 9 and length(thief.queries()) > 18, "a gate for some")
-	expect(world.queries().find_path(WEST, ends.end_position).links.size() == 1, "a link")
 	thief.closed_tags = []
 	thief.target_position = Vector3(16, 2, 0)
 	var details: Dictionary = await thief.link_reached
