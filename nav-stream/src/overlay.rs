@@ -14,6 +14,8 @@ pub(crate) struct Overlay {
     pages: HashTrieMapSync<PageKey, PagePatch, DefaultHashBuilder>,
     /// The chunks that have been generated. All others of a generator's world are blank.
     pub(crate) land: RedBlackTreeSetSync<PageKey>,
+    /// Whether sources have ever been built.
+    pub(crate) has_geometry: bool,
     bytes: usize,
 }
 
@@ -21,7 +23,7 @@ impl Default for Overlay {
     fn default() -> Self {
         let hasher = DefaultHashBuilder::default();
         let pages = HashTrieMapSync::new_with_hasher_and_degree_and_ptr_kind(hasher, DEGREE);
-        Self { pages, land: RedBlackTreeSetSync::new_sync(), bytes: 0 }
+        Self { pages, land: RedBlackTreeSetSync::new_sync(), has_geometry: false, bytes: 0 }
     }
 }
 

@@ -89,6 +89,11 @@ impl Recipe {
         &rest[..rest.partition_point(|baked| baked.end.here.leaf() == leaf)]
     }
 
+    /// How far a leap may pass from either of its ends; 0 if there are none.
+    pub(crate) fn leap_reach(&self) -> i32 {
+        self.leap_halo / 2
+    }
+
     /// The ends of the jumps and drops that a leaf was built with.
     pub(crate) fn leaps_in(&self, record: LeafRecord) -> impl Iterator<Item = ProfileEnd> {
         let profiles = if self.leap_halo > 0 { self.rules.len() } else { 0 };

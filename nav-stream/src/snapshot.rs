@@ -92,6 +92,11 @@ impl Snapshot {
         self.overlay().page(key).is_some()
     }
 
+    /// Whether any surface may have been measured against a heightmap or a mesh.
+    pub(crate) fn is_measured(&self) -> bool {
+        self.base().recipe.is_measured || self.overlay().has_geometry
+    }
+
     /// Whether the world has a generator, and this chunk's land isn't there yet.
     #[inline]
     pub fn lacks_land(&self, key: PageKey) -> bool {

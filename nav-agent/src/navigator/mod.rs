@@ -2,6 +2,7 @@
 
 mod calls;
 mod fields;
+mod floors;
 mod frame;
 mod land;
 mod points;
@@ -270,6 +271,7 @@ impl Navigator {
         }
         // Someone may have committed on the world itself, and what they changed is unknown.
         let commit = commit.filter(|it| !it.is_empty() && snapshot.revision() == known + 1);
+        let displaced = commit.as_ref().map(|commit| self.agents_on_moved_floors(commit));
         let earlier = self.grids.rebind(&snapshot);
         let is_awaited = self.agents.pipeline.paths.is_anyone_cut_off()
             || self.agents.pipeline.errands.short.len() > 0
@@ -288,6 +290,7 @@ impl Navigator {
         self.scheduler.view.advance(change, snapshot);
         self.scheduler.publish(&self.pool.queue);
         self.counters.commits += 1;
+        displaced.into_iter().flatten().for_each(|(agent, at)| self.put_back(agent, at));
     }
 }
 

@@ -201,7 +201,7 @@ impl Navigator {
         Ok(spot.ok_or(AgentError::NoFloor(at))?)
     }
 
-    fn read_pose(&self, agent: AgentId, waits: bool) -> Option<AgentPose> {
+    pub(super) fn read_pose(&self, agent: AgentId, waits: bool) -> Option<AgentPose> {
         let (pipeline, state) = (&self.agents.pipeline, self.agents.status(agent)?.state);
         let (slot, Lookup { reader, heights }) = (pipeline.slot(agent)?, &mut *self.floors.lock());
         reader.rebind(self.grids.snapshot(), pipeline.roster.params[slot].grid.profile);

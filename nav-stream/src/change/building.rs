@@ -2,11 +2,10 @@
 
 use super::sources::Round;
 use super::{Editor, Ledger};
-use crate::base::Base;
 use crate::error::require;
-use crate::format::Parts;
+use crate::format::{Cells, Parts};
 use crate::sources::{Generator, Rebuild};
-use crate::{Error, Plot, Source, SourceError, SourceId, World};
+use crate::{Error, Plot, Reader, Source, SourceError, SourceId, World};
 use hashbrown::HashMap;
 use nav_core::{Budget, Leaf, Pause};
 use std::sync::Arc;
@@ -34,14 +33,17 @@ impl Intake {
     pub(super) fn step(
         &mut self,
         ledger: &mut Ledger,
-        base: &Base,
+        reader: &mut Reader,
         budget: &mut Budget,
     ) -> Result<(), Pause> {
+        let base = &reader.snapshot().base().clone();
         if self.round.is_none() {
             let ended = ledger.sources.end_round(base);
             (self.round, self.next) =
                 (ended.map_err(|error| self.error = Some(error)).ok().flatten(), (0, 0));
         }
+        let just_loaded =
+            ledger.sources.is_replaced || self.round.as_ref().is_some_and(|it| it.is_replaced);
         while let Some((Rebuild { changed, .. }, piece)) =
             self.round.as_ref().and_then(|it| it.pieces.get(self.next.0))
         {
@@ -51,7 +53,15 @@ impl Intake {
                 let area = changed
                     .intersection(leaf.rect())
                     .unwrap_or(leaf.origin().offset(16, 16).into());
-                ledger.leaves.set_built(*leaf, area, rebuilt.as_ref().map(|it| it.0.clone()));
+                let (old, new) =
+                    (ledger.leaves.latest(*leaf), rebuilt.as_ref().map(|it| it.0.clone()));
+                if !old.is_bare() || !old.ends(*leaf, base).is_empty() {
+                    let (old, baked) = (old.built.clone(), reader.baked_record(*leaf)?.cells());
+                    let [old, new] = [&old, &new]
+                        .map(|it| it.as_ref().map_or(baked, |it| Cells::new(&it.cells)));
+                    ledger.follow_floors(*leaf, [baked, old, new], just_loaded, base);
+                }
+                ledger.leaves.set_built(*leaf, area, new);
                 match rebuilt {
                     Some((_, parts)) => self.parts.insert(*leaf, parts.clone()),
                     None => self.parts.remove(leaf),
@@ -71,12 +81,18 @@ impl Intake {
 
 impl Editor {
     /// Builds all geometry that waits, on this thread.
-    pub(super) fn build_all(&mut self, base: &Arc<Base>) -> Result<(), Error> {
+    pub(super) fn build_all(&mut self, reader: &mut Reader) -> Result<(), Error> {
         while self.intake.error.is_none()
             && (self.intake.is_busy() || self.ledger.sources.has_waiting())
         {
-            self.ledger.sources.round.iter().for_each(|round| round.finish(base));
-            _ = self.intake.step(&mut self.ledger, base, &mut Budget::unlimited());
+            self.ledger
+                .sources
+                .round
+                .iter()
+                .for_each(|round| round.finish(reader.snapshot().base()));
+            reader.wait_for(|reader| {
+                self.intake.step(&mut self.ledger, reader, &mut Budget::unlimited())
+            })?;
         }
         self.intake.error.take().map_or(Ok(()), Err)
     }

@@ -29,11 +29,13 @@ pub struct Commit {
     /// By profile; empty if the commit changed nothing.
     profiles: Vec<Difference>,
     pub(super) has_new_land: bool,
+    /// Sorted by leaf and layer.
+    pub(super) moved: Vec<((Leaf, u8), Mask)>,
 }
 
 impl Commit {
     pub(super) fn new(after: &Snapshot, profiles: Vec<Difference>) -> Self {
-        Self { revision: after.revision(), profiles, has_new_land: false }
+        Self { revision: after.revision(), profiles, ..Self::default() }
     }
 
     pub(super) fn empty(snapshot: &Snapshot) -> Self {
@@ -48,6 +50,17 @@ impl Commit {
     /// Whether the world is as it was: nothing was waiting, or the changes cancelled out.
     pub fn is_empty(&self) -> bool {
         self.profiles.is_empty()
+    }
+
+    /// Whether geometry has [moved](Self::has_moved) any floor.
+    pub fn has_moved_floors(&self) -> bool {
+        !self.moved.is_empty()
+    }
+
+    /// Whether geometry has taken away the floor that `cell` named, or given it another layer. Find it
+    /// again by its height.
+    pub fn has_moved(&self, cell: Cell) -> bool {
+        holds(&self.moved, cell)
     }
 
     /// Whether a generator has added land.
@@ -172,8 +185,7 @@ impl Difference {
     }
 
     fn is_harmed(&self, cell: Cell) -> bool {
-        let found = self.harmed.binary_search_by_key(&(cell.leaf(), cell.layer), |(key, _)| *key);
-        found.is_ok_and(|at| self.harmed[at].1.contains(cell))
+        holds(&self.harmed, cell)
     }
 
     fn harms_route(&self, route: &Route) -> bool {
@@ -238,6 +250,11 @@ impl Difference {
         let jump = self.shortcuts.map(|[starts, ends]| walk(a, starts) + walk(ends, b));
         walk(a, b).min(jump.unwrap_or(Cost::INFINITE))
     }
+}
+
+fn holds(masks: &[((Leaf, u8), Mask)], cell: Cell) -> bool {
+    let found = masks.binary_search_by_key(&(cell.leaf(), cell.layer), |(key, _)| *key);
+    found.is_ok_and(|at| masks[at].1.contains(cell))
 }
 
 /// For each layer, the cells within `area` that got worse and those that got better.

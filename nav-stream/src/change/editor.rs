@@ -27,7 +27,8 @@ impl Editor {
         budget: &mut Budget,
     ) -> Result<Commit, Pause> {
         if self.job.is_none() {
-            self.intake.step(&mut self.ledger, world.base(), budget)?;
+            reader.rebind(&world.snapshot(), ProfileId::DEFAULT);
+            self.intake.step(&mut self.ledger, reader, budget)?;
         }
         let Ledger { leaves, new_land, .. } = &mut self.ledger;
         if self.job.is_none() && (leaves.has_waiting() || !new_land.is_empty()) {
@@ -108,8 +109,8 @@ impl World {
     pub fn commit(&self) -> Result<Commit, Error> {
         let mut editor = self.editor();
         editor.abort();
-        editor.build_all(self.base())?;
         let mut reader = self.snapshot().reader(ProfileId::DEFAULT);
+        editor.build_all(&mut reader)?;
         let commit = reader.wait_for(|reader| editor.step(self, reader, &mut Budget::unlimited()));
         reader.release();
         commit.inspect_err(|_| editor.give_up())

@@ -10,7 +10,7 @@ use crate::filter::Fork;
 use crate::format::RecordBuilder;
 use crate::overlay::Overlay;
 use crate::recipe::ProfileEnd;
-use nav_core::{Cell, Cost, Leaf, LinkEnd, Patch};
+use nav_core::{Cell, Cost, Leaf, LinkEnd, Patch, Surface};
 use std::collections::BTreeSet;
 
 impl Fork {
@@ -33,8 +33,10 @@ pub(super) fn leaves_of(fork: &Fork, leaves: &Leaves, base: &Base) -> BTreeSet<L
             changes.stamps().filter(|(_, stamp)| fork.factor_of(stamp.effect).is_some())
         {
             let area = stamp.outline.as_ref().map(|it| it.1).or(stamp.mask.bounds(leaf));
-            let reach = area
-                .and_then(|area| area.grown(leaves.halo(base)).intersection(base.paging.bounds));
+            let reach = area.and_then(|area| {
+                area.grown(leaves.halo(base).max(base.recipe.leap_reach()))
+                    .intersection(base.paging.bounds)
+            });
             found.extend(reach.into_iter().flat_map(|reach| reach.leaves()));
         }
         found.extend(
@@ -62,10 +64,14 @@ impl ForkBuilder {
         &mut self,
         fork: &Fork,
         patch: &Patch,
-        (leaf, ends): (Leaf, &[ProfileEnd]),
+        (leaf, leaps): (Leaf, &[(ProfileEnd, Surface)]),
         leaves: &Leaves,
         base: &Base,
     ) -> Option<&[u32]> {
+        let ends = leaves.batched(leaf).ends(leaf, base);
+        let closes = |effect| fork.factor_of(effect) == Some(f64::INFINITY);
+        let open = leaps.iter().filter(|(leap, takeoff)| !leaves.bars(&leap.end, *takeoff, closes));
+        let open: Vec<_> = open.map(|(leap, _)| leap).collect();
         let areas = || {
             split(patch.rect()).flat_map(|(leaf, part)| {
                 let stamps = leaves.batched(leaf).stamps();
@@ -74,7 +80,10 @@ impl ForkBuilder {
                 })
             })
         };
-        if areas().next().is_none() && ends.iter().all(|end| fork.link_factor(end).is_none()) {
+        if areas().next().is_none()
+            && open.len() == leaps.len()
+            && ends.iter().all(|end| fork.link_factor(end).is_none())
+        {
             return None;
         }
         let mut patch = patch.clone();
@@ -96,7 +105,7 @@ impl ForkBuilder {
         self.weighted
             .iter()
             .for_each(|&(tag, cell)| patch.scale_cost(cell, fork.factors[&tag] as f32));
-        let usable = ends.iter().filter_map(|end| {
+        let usable = ends.iter().chain(open).filter_map(|end| {
             let mut usable: LinkEnd = end.for_profile(fork.profile.index())?;
             if let Some(factor) = fork.link_factor(end) {
                 usable.cost = Cost::from_f64(

@@ -7,12 +7,13 @@
 use super::Commit;
 use super::commit::{Difference, compare};
 use super::draft::Draft;
+use super::floors::moved_floors;
 use super::fork::{ForkBuilder, store_leaf};
 use super::fork_repair::ForkRepair;
 use super::leaves::{Batch, Leaves};
 use super::raster::Mask;
 use crate::base::Base;
-use crate::format::{Parts, RecordBuilder, View, graph_of};
+use crate::format::{Cells, Parts, RecordBuilder, View, graph_of};
 use crate::overlay::Overlay;
 use crate::recipe::{ProfileEnd, Shortcuts};
 use crate::{PageKey, ProfileId, Reader, Snapshot};
@@ -59,6 +60,11 @@ pub(super) struct Job {
     /// The link ends of the leaves whose links changed, before and after.
     ends: [Vec<ProfileEnd>; 2],
     records_changed: bool,
+    /// Whether the batch has geometry, and the cells whose floors that has moved.
+    has_geometry: bool,
+    moved: Vec<((Leaf, u8), Mask)>,
+    /// The leaves whose leaps may pass an obstacle that changed.
+    leaping: BTreeSet<Leaf>,
     /// The first profile that the job is for. All before it are known to stay as they are.
     first: usize,
     differences: Vec<Difference>,
@@ -79,6 +85,9 @@ impl Job {
             to_build: BTreeMap::new(),
             ends: Default::default(),
             records_changed: false,
+            has_geometry: false,
+            moved: Vec::new(),
+            leaping: BTreeSet::new(),
             first: 0,
             differences: min_costs.map(Difference::new).collect(),
             repaired: 0,
@@ -115,6 +124,8 @@ impl Job {
         self.list_land(leaves, budget)?;
         reader.rebind(&self.before, ProfileId::DEFAULT);
         self.list(leaves, budget)?;
+        self.list_leaping(leaves, reader, budget)?;
+        self.overlay.has_geometry = leaves.has_had_geometry();
         while let Some((&leaf, &area)) = self.to_build.first_key_value() {
             budget.check()?;
             budget.spend(self.build(leaf, area, leaves, scratch, reader)?);
@@ -135,7 +146,7 @@ impl Job {
         }
         let after = self.before.next(self.overlay, shortcuts);
         let mut commit = Commit::new(&after, self.differences);
-        commit.has_new_land = !self.land.0.is_empty();
+        (commit.has_new_land, commit.moved) = (!self.land.0.is_empty(), self.moved);
         (commit, Some(after))
     }
 
@@ -168,11 +179,37 @@ impl Job {
         for (&changed, touch) in self.batch.range((self.listed, Bound::Unbounded)) {
             budget.check()?;
             include(&mut self.to_build, touch.area, leaves, base);
+            self.has_geometry |= touch.before.built != leaves.batched(changed).built;
+            let reach = Some(base.recipe.leap_reach()).filter(|&reach| reach > 0);
+            let around =
+                reach.and_then(|reach| touch.area.grown(reach).intersection(base.paging.bounds));
+            self.leaping.extend(around.into_iter().flat_map(Rect::leaves));
             let ends = [&touch.before, leaves.batched(changed)].map(|it| it.ends(changed, base));
             if ends[0] != ends[1] {
                 self.ends.iter_mut().zip(ends).for_each(|(all, ends)| all.extend(ends));
             }
             self.listed = Bound::Excluded(changed);
+            budget.spend(LISTING_WORK);
+        }
+        Ok(())
+    }
+
+    fn list_leaping(
+        &mut self,
+        leaves: &Leaves,
+        reader: &mut Reader,
+        budget: &mut Budget,
+    ) -> Result<(), Pause> {
+        while let Some(&leaf) = self.leaping.first() {
+            budget.check()?;
+            let (recipe, baked) = (&self.before.base().recipe, reader.baked_record(leaf)?);
+            let built = leaves.batched(leaf).built.as_ref();
+            if built
+                .map_or_else(|| recipe.leaps_in(baked).next().is_some(), |it| !it.leaps.is_empty())
+            {
+                self.to_build.entry(leaf).or_insert(leaf.origin().into());
+            }
+            self.leaping.pop_first();
             budget.spend(LISTING_WORK);
         }
         Ok(())
@@ -192,16 +229,23 @@ impl Job {
         let (around, profiles) = (leaf.rect().grown(leaves.halo(base)), base.recipe.rules.len());
         let is_generated = base.generator.get().is_some();
         let is_plain = (is_generated || self.ready.contains_key(&leaf))
-            && around.leaves().all(|it| leaves.batched(it).is_bare())
+            && around
+                .grown(base.recipe.leap_reach())
+                .leaves()
+                .all(|it| leaves.batched(it).is_bare())
             && base.paging.pages_in(0, around).all(|key| !self.before.lacks_land(key));
         let ready = self.ready.get(&leaf).filter(|_| is_plain);
-        let is_as_generated =
-            is_plain && is_generated && around.leaves().all(|it| !leaves.batched(it).is_built());
+        let is_as_generated = is_plain
+            && is_generated
+            && around.leaves().all(|it| leaves.batched(it).built.is_none());
         if ready.is_none() && !is_as_generated || self.differences.len() > profiles {
             leaves.compose(around, reader, patch)?;
         }
+        let leaps =
+            if base.recipe.leap_halo > 0 { leaves.leaps(leaf, reader)? } else { Vec::new() };
         let baked = reader.baked_record(leaf)?;
-        changes.all_ends(leaf, baked, base, ends);
+        ends.clear();
+        ends.extend(changes.ends(leaf, base).iter().chain(leaps.iter().map(|(end, _)| end)));
         let adopting = ADOPTING_WORK * u64::from(changes.cells(baked).layers().max(1));
         let (parts, work) = match ready {
             Some(parts) => (parts, adopting),
@@ -222,6 +266,11 @@ impl Job {
         }
         // The read just above has pinned the page, so this one can't pause.
         let old = reader.record(leaf)?;
+        let moved = match self.has_geometry && is_changed {
+            true => moved_floors(old.cells(), Cells::new(&parts[0]), area, base),
+            false => Vec::new(),
+        };
+        work += moved.len() as u64 * area.area() / 2;
         masks.resize_with(self.differences.len(), Vec::new);
         let profiles = self.before.profile_ids().zip(&mut self.differences).skip(self.first);
         for (own, difference) in profiles {
@@ -229,7 +278,7 @@ impl Job {
             let mut part = &parts[view.baked.index() + 1][..];
             let (mut differs, mut like) = (is_changed, own);
             if let Some(fork) = self.before.fork(own) {
-                let filtered = forks.build(fork, patch, (leaf, ends), leaves, base);
+                let filtered = forks.build(fork, patch, (leaf, &leaps), leaves, base);
                 work += filtered.map_or(0, |_| building_work(patch));
                 let filtered = filtered.filter(|&filtered| filtered != part);
                 let slot = old.slot_of(own.index() + 1);
@@ -243,6 +292,10 @@ impl Job {
                 self.records_changed = true;
                 if like == own {
                     compare(old.tile(view), tile, area, &mut masks[own.index()]);
+                    masks[own.index()]
+                        .iter_mut()
+                        .zip(&moved)
+                        .for_each(|([worse, _], it)| worse.add(it));
                 }
                 difference.note(leaf, &masks[like.index()]);
                 if old.cluster(view) != cluster {
@@ -250,6 +303,8 @@ impl Job {
                 }
             }
         }
+        let moved = (0..).zip(moved).filter(|(_, mask)| *mask != Mask::default());
+        self.moved.extend(moved.map(|(layer, mask)| ((leaf, layer), mask)));
         Ok(work)
     }
 

@@ -1,5 +1,6 @@
 //! The changes, filed under the leaves that they lie in.
 
+use super::Effect;
 use super::runs::{Run, Runs};
 use super::stamp::{Stamp, StampKey};
 use crate::Reader;
@@ -8,7 +9,7 @@ use crate::format::{Cells, LeafRecord};
 use crate::recipe::ProfileEnd;
 use crate::sources::Built;
 use hashbrown::HashMap;
-use nav_core::{Leaf, Patch, Pause, Rect};
+use nav_core::{Leaf, LinkEnd, Patch, Pause, Rect, Surface};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -23,7 +24,7 @@ pub(crate) struct LeafChanges {
     /// All link ends in the leaf, sorted; none while they are the baked ones.
     pub(super) ends: Option<Vec<ProfileEnd>>,
     /// What all the rest is painted over, where sources or missing parts have changed that.
-    built: Option<Arc<Built>>,
+    pub(super) built: Option<Arc<Built>>,
 }
 
 static UNCHANGED: LeafChanges =
@@ -35,29 +36,9 @@ impl LeafChanges {
         self.ends.as_deref().unwrap_or_else(|| base.recipe.baked_ends(leaf))
     }
 
-    /// Those ends, and the ends of its jumps and drops.
-    pub(super) fn all_ends(
-        &self,
-        leaf: Leaf,
-        baked: LeafRecord,
-        base: &Base,
-        ends: &mut Vec<ProfileEnd>,
-    ) {
-        ends.clear();
-        ends.extend_from_slice(self.ends(leaf, base));
-        match &self.built {
-            Some(built) => ends.extend_from_slice(&built.leaps),
-            None => ends.extend(base.recipe.leaps_in(baked)),
-        }
-    }
-
     /// The cells that the changes are painted over.
     pub(super) fn cells<'a>(&'a self, baked: LeafRecord<'a>) -> Cells<'a> {
         self.built.as_ref().map_or_else(|| baked.cells(), |built| Cells::new(&built.cells))
-    }
-
-    pub(super) fn is_built(&self) -> bool {
-        self.built.is_some()
     }
 
     /// Whether it has no edit, obstacle or changed link.
@@ -144,6 +125,30 @@ impl Leaves {
         self.built_bytes.unwrap_or(0)
     }
 
+    pub(super) fn has_had_geometry(&self) -> bool {
+        self.built_bytes.is_some()
+    }
+
+    /// Whether an obstacle whose effect `closes` stands in the way of a leap from `takeoff`.
+    pub(super) fn bars(
+        &self,
+        end: &LinkEnd,
+        takeoff: Surface,
+        closes: impl Fn(Effect) -> bool,
+    ) -> bool {
+        let [from, to] = if end.leaves { [end.here, end.there] } else { [end.there, end.here] };
+        let pieces = 2 * from.steps_to(to);
+        (1..pieces).any(|piece| {
+            let cell =
+                from.centre().towards(to.centre(), f64::from(piece) / f64::from(pieces)).cell();
+            self.batched(cell.leaf()).stamps.values().any(|stamp| {
+                stamp.mask.contains(cell)
+                    && closes(stamp.effect)
+                    && stamp.floors.hold(from.layer, takeoff)
+            })
+        })
+    }
+
     /// How many cells round a leaf bear on its record.
     pub(super) fn halo(&self, base: &Base) -> i32 {
         self.built_bytes.map_or(base.recipe.halo, |_| base.recipe.measured_halo)
@@ -187,6 +192,29 @@ impl Leaves {
     /// The changes of `leaf` when the last batch was taken.
     pub(super) fn batched(&self, leaf: Leaf) -> &LeafChanges {
         self.waiting.get(&leaf).map_or_else(|| self.latest(leaf), |touch| &touch.before)
+    }
+
+    /// The ends of the jumps and drops in `leaf` that no obstacle bars, each with the surface that it
+    /// takes off from.
+    pub(super) fn leaps(
+        &self,
+        leaf: Leaf,
+        reader: &mut Reader,
+    ) -> Result<Vec<(ProfileEnd, Surface)>, Pause> {
+        let (snapshot, mut leaps) = (reader.snapshot().clone(), Vec::new());
+        let ends = match &self.batched(leaf).built {
+            Some(built) => built.leaps.clone(),
+            None => snapshot.base().recipe.leaps_in(reader.baked_record(leaf)?).collect(),
+        };
+        for leap @ ProfileEnd { end, .. } in ends {
+            let from = if end.leaves { end.here } else { end.there };
+            let takeoff =
+                self.batched(from.leaf()).cells(reader.baked_record(from.leaf())?).surface(from);
+            leaps.extend(
+                (!self.bars(&end, takeoff, |it| it == Effect::Block)).then_some((leap, takeoff)),
+            );
+        }
+        Ok(leaps)
     }
 
     /// Makes `patch` the baked cells of `area` under the [`batched`](Self::batched) changes.

@@ -154,7 +154,12 @@ impl Ledger {
         leaves
     }
 
-    fn set_obstacle(&mut self, id: ObstacleId, new: Obstacle, base: &Base) -> Result<(), Error> {
+    pub(super) fn set_obstacle(
+        &mut self,
+        id: ObstacleId,
+        new: Obstacle,
+        base: &Base,
+    ) -> Result<(), Error> {
         new.validate(base.spec())?;
         self.unstamp(id, base)?;
         self.obstacles[id] = new;

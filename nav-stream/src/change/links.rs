@@ -31,6 +31,10 @@ pub(crate) struct Links {
     pub(crate) added: SlotMap<LinkKey, Link>,
     /// Whether a baked link is enabled, by its index, if the game has ever said.
     pub(crate) switched: BTreeMap<usize, bool>,
+    /// The layers of the baked links' ends, where geometry has changed them.
+    layers: BTreeMap<usize, [u8; 2]>,
+    /// The height that each end, 0 or 1, had before geometry came near it.
+    pub(super) heights: BTreeMap<(LinkId, usize), f32>,
     /// Of the baked links and the added ones. They are counted when they are first needed.
     exits: Option<LinkExits>,
 }
@@ -42,7 +46,10 @@ impl Links {
         };
         let baked = &base.spec().links[index];
         let enabled = self.switched.get(&index).copied().unwrap_or(baked.enabled);
-        Ok(Link { enabled, ..baked.clone() })
+        let layers = self.layers.get(&index).copied();
+        let [from, to] =
+            layers.map_or([baked.from, baked.to], |[a, b]| [baked.from.on(a), baked.to.on(b)]);
+        Ok(Link { from, to, enabled, ..baked.clone() })
     }
 
     /// The baked links, then the added ones.
@@ -78,7 +85,31 @@ impl Links {
         unfile(id, &self.added[key], leaves, base);
         file(id, &link, leaves, base);
         self.added[key] = link;
+        self.forget_heights(id);
         Ok(())
+    }
+
+    /// Puts end 0 or 1 of any link on another layer.
+    pub(super) fn move_end(
+        &mut self,
+        id: LinkId,
+        side: usize,
+        layer: u8,
+        leaves: &mut Leaves,
+        base: &Base,
+    ) {
+        let Ok(mut link) = self.get(id, base) else { return };
+        unfile(id, &link, leaves, base);
+        [&mut link.from, &mut link.to][side].layer = layer;
+        file(id, &link, leaves, base);
+        match baked_index(id, base) {
+            Some(index) => _ = self.layers.insert(index, [link.from.layer, link.to.layer]),
+            None => self.added[LinkKey::of(id)] = link,
+        }
+    }
+
+    fn forget_heights(&mut self, id: LinkId) {
+        (0..2).for_each(|side| _ = self.heights.remove(&(id, side)));
     }
 
     pub(crate) fn switch(
@@ -107,6 +138,7 @@ impl Links {
         let key = self.key(id, base)?;
         unfile(id, &self.added[key], leaves, base);
         self.discard(key);
+        self.forget_heights(id);
         Ok(())
     }
 
@@ -121,6 +153,8 @@ impl Links {
     pub(super) fn clear(&mut self) {
         self.added.clear();
         self.switched.clear();
+        self.layers.clear();
+        self.heights.clear();
         self.exits = None;
     }
 

@@ -9,6 +9,7 @@ mod command;
 mod commit;
 mod draft;
 mod editor;
+mod floors;
 mod fork;
 mod fork_repair;
 mod job;

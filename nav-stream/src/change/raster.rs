@@ -19,6 +19,10 @@ impl Mask {
         self.0[(cell.y & 31) as usize] |= 1 << (cell.x & 31);
     }
 
+    pub(super) fn add(&mut self, other: &Self) {
+        self.0.iter_mut().zip(other.0).for_each(|(row, more)| *row |= more);
+    }
+
     /// The rectangle round the cells, if there are any, when the mask lies on `leaf`.
     pub(super) fn bounds(&self, leaf: Leaf) -> Option<Rect> {
         let top = self.0.iter().position(|&row| row != 0)? as i32;

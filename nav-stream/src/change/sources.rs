@@ -33,6 +33,8 @@ pub(crate) struct Sources {
     marked: BTreeMap<Cell, Rect>,
     /// What each source was before it was added or set, since the last round began.
     earlier: BTreeMap<SourceId, Option<Entry>>,
+    /// Whether all were replaced since then.
+    pub(super) is_replaced: bool,
     pub(super) round: Option<Arc<Round>>,
 }
 
@@ -42,6 +44,8 @@ pub(super) type Piece = Vec<(Leaf, Option<RebuiltLeaf>)>;
 #[derive(Debug)]
 pub(super) struct Round {
     pub(super) pieces: Vec<(Rebuild, OnceLock<Result<Piece, Error>>)>,
+    /// Whether it builds what has been loaded.
+    pub(super) is_replaced: bool,
     begun: AtomicUsize,
     earlier: BTreeMap<SourceId, Option<Entry>>,
 }
@@ -110,15 +114,14 @@ impl Sources {
     /// Takes over the sources and missing parts of `other`, whose handles it keeps.
     pub(super) fn replace(&mut self, other: Self, base: &Base) {
         let Self { handles, all, missing, .. } = other;
-        let parts = self
-            .missing
-            .symmetric_difference(&missing)
-            .map(|&it| base.manifest.parts[it as usize - 1].1);
+        let parts = self.missing.union(&missing).map(|&it| base.manifest.parts[it as usize - 1].1);
         let areas: Vec<_> = self.all.values().map(|(_, placed)| placed.area).chain(parts).collect();
         areas.into_iter().for_each(|area| self.mark(area, base));
         self.next_rank = all.values().map(|(rank, _)| rank.saturating_add(1)).max().unwrap_or(0);
         (self.handles, self.all, self.missing, self.index) =
             (handles, all, missing, HashMap::new());
+        self.is_replaced =
+            !(self.all.is_empty() && self.missing.is_empty() && self.marked.is_empty());
         self.earlier = self.all.keys().map(|id| (id, None)).collect();
         Vec::from_iter(self.all.keys()).into_iter().for_each(|id| self.file(id, base));
     }
@@ -153,8 +156,10 @@ impl Sources {
             (Rebuild { changed, sources, missing: missing.copied().collect() }, OnceLock::new())
         };
         let pieces = marked.into_values().map(piece).collect();
-        let earlier = std::mem::take(&mut self.earlier);
-        self.round = Some(Arc::new(Round { pieces, begun: AtomicUsize::new(0), earlier }));
+        let (earlier, is_replaced) =
+            (std::mem::take(&mut self.earlier), std::mem::take(&mut self.is_replaced));
+        self.round =
+            Some(Arc::new(Round { pieces, is_replaced, begun: AtomicUsize::new(0), earlier }));
     }
 
     /// Ends the round if all its pieces are built.
@@ -170,6 +175,7 @@ impl Sources {
         let Some((work, error)) = failures.next() else { return Ok(Some(round)) };
         round.pieces.iter().for_each(|(work, _)| self.mark_exactly(work.changed));
         self.earlier.extend(round.earlier.clone());
+        self.is_replaced |= round.is_replaced;
         let Error::Invalid(cause) = error else { return Err(error.clone()) };
         let is_here = |&id: &SourceId| {
             self.all

@@ -11,7 +11,7 @@ mod record;
 mod triangles;
 mod version_1;
 
-pub(crate) use cells::Cells;
+pub(crate) use cells::{Cells, Layer};
 pub(crate) use cells_writer::{CellsWriter, values_of};
 pub(crate) use index::{Entry, FileId, FileRef};
 pub(crate) use manifest::Manifest;

@@ -4,9 +4,9 @@ use super::Body;
 use super::face::Face;
 use nav_core::{Leap, Obstruction, Patch, Point, Terrain};
 
-/// Cells from one place at which the floor's edge is looked for to the next.
-const EDGE_STRIDE: f64 = 0.125;
-/// The same for the places at which the body is tested.
+/// The most from one place at which the floor's edge is looked for to the next: in cells, and in metres.
+const EDGE_STRIDE: (f64, f64) = (0.125, 0.02);
+/// Cells from one place at which the body is tested to the next.
 const BODY_STRIDE: f64 = 0.5;
 /// How far the body may reach into a face, in cells, as it may between two centres.
 const GRAZE: f64 = 0.15;
@@ -74,9 +74,10 @@ impl Arc<'_> {
         let aside = Point::new(from.x + 1e-4, from.y + 3e-4);
         let sections: Vec<_> =
             self.faces.iter().filter(is_floor).filter_map(|it| it.section(aside, way)).collect();
+        let stride = EDGE_STRIDE.0.min(EDGE_STRIDE.1 / self.cell_size);
         let (mut along, mut height) = (0.0, start);
-        while along + EDGE_STRIDE < length {
-            let next = along + EDGE_STRIDE;
+        while along + stride < length {
+            let next = along + stride;
             let faces = sections.iter().filter(|[a, b]| a[0] <= next && next < b[0]);
             let faces = faces.map(|[a, b]| a[1] + (b[1] - a[1]) * (next - a[0]) / (b[0] - a[0]));
             let mut floors = faces.chain(self.gentle_ground(from.towards(to, next / length)));
@@ -86,7 +87,7 @@ impl Arc<'_> {
             (along, height) = (next, floor);
         }
         // The body stands at `from`, so the edge is no nearer than its radius.
-        (along + EDGE_STRIDE).max(self.body.radius)
+        (along + stride).max(self.body.radius)
     }
 
     fn gentle_ground(&self, at: Point) -> Option<f64> {

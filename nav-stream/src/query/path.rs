@@ -92,9 +92,28 @@ impl Reader {
         let transform = self.snapshot().spec().transform();
         let (at, height) = (transform.to_point(position), transform.to_height(position));
         let stand = self.stand(at, height, reach.unwrap_or_else(|| self.snap_reach()))?;
+        if reach.is_none()
+            && stand.is_some_and(|stand| stand.at != at)
+            && self.is_shut_out(at, height)?
+        {
+            return Ok(None);
+        }
         let farthest = FARTHEST_FLOOR.max(reach.unwrap_or(0.0) * transform.cell_size());
         Ok(stand
             .filter(|stand| stand.height.is_none_or(|floor| (floor - height).abs() <= farthest)))
+    }
+
+    /// Whether only the reader's filter keeps the body from a point, which lies inside a closed area
+    /// and not merely against it. A place outside is then no stand-in for it.
+    fn is_shut_out(&mut self, at: Point, height: f64) -> Result<bool, Pause> {
+        let view = self.view();
+        let floor = if view.own == view.baked { None } else { self.floor_under(at, height)? };
+        let Some(floor) = floor else {
+            return Ok(false);
+        };
+        let rim = self.rules().clearance() + 1.0;
+        Ok(self.record(floor.leaf())?.tile(view.baked).is_open(floor)
+            && self.nearest_on_floor(floor, at, rim)?.is_none())
     }
 }
 

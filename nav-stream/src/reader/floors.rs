@@ -37,7 +37,7 @@ pub struct Stand {
     pub cell: Cell,
     /// The point itself if the body fits there, and else the cell's centre.
     pub at: Point,
-    /// The floor's height there, in metres; none on a flat map.
+    /// The floor's height there, in metres; none in a world of flat maps.
     pub height: Option<f64>,
 }
 
@@ -133,7 +133,7 @@ impl Reader {
     }
 
     /// The height in metres of the floor of `cell` at a position in or next to it, blended from the
-    /// cells that it is joined to. None on a flat map.
+    /// cells that it is joined to. None in a world of flat maps.
     pub fn height_at(&mut self, cell: Cell, at: Point) -> Result<Option<f64>, Pause> {
         let Some(own) = self.height(cell)? else { return Ok(None) };
         let (across, down) = (at.x - cell.centre().x, at.y - cell.centre().y);
@@ -365,7 +365,12 @@ impl Reader {
 
     #[inline]
     fn height(&mut self, cell: Cell) -> Result<Option<f64>, Pause> {
-        Ok(self.cells(cell)?.layer(cell.layer).and_then(|layer| layer.height(cell)).map(f64::from))
+        let height = self.cells(cell)?.layer(cell.layer).and_then(|layer| layer.height(cell));
+        // Beside geometry, a flat map lies at zero.
+        let is_at_zero = height.is_none()
+            && self.snapshot.is_measured()
+            && self.surface(cell)?.terrain != Terrain::BLOCKED;
+        Ok(height.map(f64::from).or(is_at_zero.then_some(0.0)))
     }
 
     /// What the bake measured of `cell` for the reader's profile.

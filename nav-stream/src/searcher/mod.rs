@@ -169,9 +169,7 @@ impl Searcher {
         cell: Cell,
         max_distance: u32,
     ) -> Result<Option<Cell>, Error> {
-        if self.world.base().recipe.is_measured
-            || self.read(|it| it.surface(cell))?.headroom.is_some()
-        {
+        if self.world.snapshot().is_measured() {
             return self
                 .read(|reader| reader.nearest_on_floor(cell, cell.centre(), max_distance.into()));
         }

@@ -44,7 +44,7 @@ impl SourceId {
 /// [`Geometry`] in its place.
 ///
 /// Heightfields and tiles are the ground, on which a later one replaces an earlier one. Meshes and
-/// solids stand on that ground, whenever they were added.
+/// solids stand on that ground, whenever they were added. Tiles paint the floors of earlier meshes too.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Source {

@@ -129,8 +129,8 @@ impl Placed {
         (!is_ground).then(|| self.mesh.get_or_init(|| self.triangulate()))
     }
 
-    /// Paints it if it is ground.
-    pub(crate) fn paint_ground(&self, patch: &mut Patch) {
+    /// Paints it if it is ground. Tiles leave the `spared` areas alone.
+    fn paint_ground(&self, patch: &mut Patch, spared: &[Rect]) {
         match (self.form(), &self.heightmap) {
             (Form::Heights { heights, .. }, Some(heightmap)) => {
                 let read = |window: Rect, out: &mut [f32]| {
@@ -142,7 +142,8 @@ impl Placed {
             (&Form::Tiles { columns, side, ref tiles, layer, is_raised }, _) => {
                 let (Frame { origin, axes }, rows) = (self.frame, tiles.len() / columns as usize);
                 let height = is_raised.then_some(origin[2] as f32);
-                for cell in self.area.intersection(patch.rect()).into_iter().flat_map(Rect::cells) {
+                let cells = self.area.intersection(patch.rect()).into_iter().flat_map(Rect::cells);
+                for cell in cells.filter(|&cell| !spared.iter().any(|area| area.contains(cell))) {
                     let x = ((cell.centre().x - origin[0]) / axes[0][0] / side) as usize;
                     let y = ((cell.centre().y - origin[1]) / axes[2][1] / side) as usize;
                     let tile =
@@ -304,7 +305,7 @@ pub(crate) fn paint<'a>(
 ) -> Result<Vec<&'a TriangleMesh>, Error> {
     let reach = patch.rect().grown(bodies.influence() + 1);
     let near = || sources.iter().filter(|source| source.area.intersection(reach).is_some());
-    near().for_each(|source| source.paint_ground(patch));
+    near().for_each(|source| source.paint_ground(patch, &[]));
     let meshes: Vec<_> =
         baked.into_iter().chain(near().filter_map(|source| source.mesh())).collect();
     voxelise(patch, &meshes, bodies).map_err(|TooManyFloors(cell)| {
@@ -312,5 +313,13 @@ pub(crate) fn paint<'a>(
             "more than {MAX_LAYERS} floors lie above one another at the cell {cell}"
         ))
     })?;
+    // Tiles also paint the floors of the meshes before them.
+    let near: Vec<_> = near().filter(|_| !meshes.is_empty()).collect();
+    for (index, tiles) in
+        near.iter().enumerate().filter(|(_, it)| matches!(it.form(), Form::Tiles { .. }))
+    {
+        let later = near[index + 1..].iter().map(|it| it.area);
+        tiles.paint_ground(patch, &Vec::from_iter(later));
+    }
     Ok(meshes)
 }

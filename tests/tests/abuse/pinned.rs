@@ -2,7 +2,7 @@
 
 use nav_core::Cell;
 use nav_hpa::{Mode, Route};
-use nav_stream::{BakeOptions, FORMAT_VERSION, ProfileId, World};
+use nav_stream::{BakeOptions, Change, FORMAT_VERSION, Geometry, ProfileId, Source, World};
 use serde_json::Value;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -84,6 +84,48 @@ fn the_hamlets_save_of_each_version_loads_onto_a_new_bake() {
     }
 }
 
+/// The hamlet with drops and a removable wall. Its save has taken that away, and added a mesh and a
+/// heightmap.
+#[test]
+fn the_fort_of_each_version_answers_as_it_did_before_and_after_its_save() {
+    for version in 2..=FORMAT_VERSION {
+        let world = World::open(pinned(version, "fort/world")).unwrap();
+        world.verify(1).unwrap();
+        let before = answers(&world, &["questions.jsonl"]);
+        assert_eq!(
+            world.load_changes(pinned(version, "fort/changes.navsave")).unwrap().misfits,
+            []
+        );
+        world.commit().unwrap();
+        let after = answers(&world, &["questions.jsonl"]);
+        let recorded = fs::read_to_string(pinned(version, "fort/answers.json")).unwrap();
+        assert_ne!(before, after);
+        assert_eq!(serde_json::json!([before, after]), recorded.parse::<Value>().unwrap());
+    }
+}
+
+fn regenerate_fort() {
+    let file = |name| pinned(FORMAT_VERSION, "fort").join(name);
+    fs::remove_dir_all(file("")).ok();
+    let level = worldnav::import::open(hamlet("fort.toml")).unwrap();
+    nav_stream::bake(&level.source, &level.spec, &file("world"), &BakeOptions::default()).unwrap();
+    let world = World::open(file("world")).unwrap();
+    let before = answers(&world, &["questions.jsonl"]);
+    let mound = Geometry::heightfield(&[1.0, 1.2, 1.1, 1.3], 2, [3.0; 2]).unwrap();
+    let tower = Source::new(Geometry::cylinder(2.0, 30.0).unwrap()).at([8.0, 0.0, 15.0]);
+    for change in [
+        Change::SwitchPart { name: "wall".into(), present: false },
+        Change::AddSource(Source::new(mound).at([18.0, 0.0, 2.0])),
+        Change::AddSource(tower),
+    ] {
+        world.apply(change).unwrap();
+    }
+    world.commit().unwrap();
+    let both = serde_json::json!([before, answers(&world, &["questions.jsonl"])]);
+    fs::write(file("answers.json"), format!("{both}\n")).unwrap();
+    world.save_changes(file("changes.navsave"), &[]).unwrap();
+}
+
 fn changed(world: World) -> World {
     for change in sample::changes() {
         world.apply(change).unwrap();
@@ -141,6 +183,7 @@ fn the_save_of_version_1_gives_the_sample_its_changes() {
 #[ignore = "writes tests/pinned: cargo test -p worldnav-tests --test abuse -- --ignored regenerate"]
 fn regenerate() {
     let file = |name| pinned(FORMAT_VERSION, name);
+    regenerate_fort();
     // A rebake would keep the old chunks.
     fs::remove_dir_all(file("hamlet")).ok();
     bake_hamlet(&file("hamlet/world"));

@@ -1,6 +1,6 @@
 //! Reads one `[[source]]` into memory, to be added to a world in play.
 
-use super::config::{SourceConfig, WorldConfig};
+use super::config::{Axis, Number, SourceConfig, WorldConfig};
 use super::error::{ImportError, Result, ensure};
 use super::{assemble, load};
 use nav_core::{Point, Up};
@@ -17,7 +17,9 @@ pub fn source(table: &Map<String, Value>, spec: &WorldSpec) -> Result<Source, Im
     let config = serde_path_to_error::deserialize(table);
     let mut config: SourceConfig = config.map_err(ImportError::new)?;
     config.given = table.keys().map(|key| Spanned::new(0..0, key.clone())).collect();
-    let world = WorldConfig::of(config);
+    let mut world = WorldConfig::of(config);
+    world.up = Some(if spec.space.up == Up::Y { Axis::Y } else { Axis::Z });
+    world.units_per_metre = Some(Number(spec.space.units_per_metre));
     let read = || {
         ensure!(
             world.source[0].removable.is_none(),

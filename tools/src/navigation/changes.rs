@@ -151,7 +151,8 @@ impl Navigation {
                 return Ok(Obstacle::new(shape).with_effect(effect));
             }
             Effect::Block | Effect::Cost { .. } => body.height,
-            _ => body.max_step,
+            // A body's middle decides whether it is in an area, so that one upstairs stays there.
+            _ => body.max_step.max(body.height / 2.0),
         };
         let highest = (top - FLUSH).max(bottom.midpoint(top) + FLUSH);
         let floors = Floors::Heights { min: (bottom - under) as f32, max: highest as f32 };

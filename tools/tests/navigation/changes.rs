@@ -93,3 +93,17 @@ fn a_save_fits_a_bake_with_other_cells_and_a_new_floor() {
         until(&mut nav, thief, Event::Unreachable);
     }
 }
+
+#[test]
+fn a_goal_inside_a_closed_area_is_blocked_and_one_against_it_is_not() {
+    let level = Level::new(0.25, &[]);
+    let mut nav = level.open();
+    nav.add_area(Volume::cuboid([20.0, 1.1, 8.0], [1.6, 1.2, 1.6]), "vault").unwrap();
+    nav.commit().unwrap();
+    let mut thief = nav.queries_for(None, &worldnav::Filter::default().closing("vault")).unwrap();
+    let mut status = |x| thief.path([3.0, 0.0, 8.0], [x, 0.0, 8.0]).unwrap().status();
+    assert_eq!(
+        [20.0, 19.1].map(&mut status),
+        [worldnav::Status::GoalBlocked, worldnav::Status::Found]
+    );
+}

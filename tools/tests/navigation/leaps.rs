@@ -1,7 +1,7 @@
 use crate::level::{block, empty, spec, until};
 use nav_core::Grid;
 use nav_stream::{Profile, ProfileId};
-use worldnav::{Agent, Event, Geometry, Leap, Navigation, Source, Status};
+use worldnav::{Agent, Event, Filter, Geometry, Leap, Navigation, Source, Status, Volume};
 
 /// The default profile drops 3 m and jumps 2 m, and `cart` does neither.
 fn world(sources: impl IntoIterator<Item = Source>) -> Navigation {
@@ -70,6 +70,25 @@ fn a_railing_a_pane_or_a_beam_in_the_arc_forbids_it() {
         nav.commit().unwrap();
         assert_eq!(leaps(&mut nav, top, foot), Some(vec![Leap::Drop]), "{low:?}");
     }
+}
+
+#[test]
+fn an_obstacle_or_a_closed_area_in_the_gap_bars_the_jump() {
+    let (west, east) = ([3.0, 0.0, 3.0], [12.0, 0.0, 3.0]);
+    let mut nav = world([
+        block([0.0, -1.0, 0.0], [7.0, 0.0, 6.0]),
+        block([8.9, -1.0, 0.0], [15.0, 0.0, 6.0]),
+    ]);
+    let pane = Volume::cuboid([7.95, 2.0, 3.0], [0.1, 4.0, 9.0]);
+    let wall = nav.add_obstacle(pane.clone()).unwrap();
+    nav.commit().unwrap();
+    assert_eq!([leaps(&mut nav, west, east), leaps(&mut nav, east, west)], [None, None]);
+    nav.remove_volume(wall).unwrap();
+    nav.add_area(pane, "ward").unwrap();
+    nav.commit().unwrap();
+    assert_eq!(leaps(&mut nav, west, east), Some(vec![Leap::Jump]));
+    let mut wary = nav.queries_for(None, &Filter::default().closing("ward")).unwrap();
+    assert_eq!(wary.path(west, east).unwrap().status(), Status::Unreachable);
 }
 
 #[test]

@@ -5,7 +5,8 @@ use nav_stream::World;
 use serde_json::json;
 use std::path::Path;
 use worldnav::{
-    Agent, Config, Event, Geometry, Level, Navigation, Source, Status, Threads, Volume, WorldSpec,
+    Agent, Config, Event, Geometry, Level, Link, Navigation, Role, Source, Status, Threads, Volume,
+    WorldSpec,
 };
 
 /// The cells from 0 to 32 m.
@@ -138,6 +139,60 @@ fn a_plank_joins_two_baked_roofs_and_a_baked_wall_cuts_a_new_floor() {
     assert!(until(&mut nav, thief, Event::Arrived).iter().all(|pose| pose.at[1] > 3.9));
     assert_eq!(status(&mut nav, [21.0, 4.2, 12.0], [28.0, 4.2, 12.0]), Status::Unreachable);
     assert_eq!(status(&mut nav, [10.0, 0.0, 1.0], [10.0, 0.0, 9.0]), Status::Found);
+}
+
+#[test]
+fn agents_links_and_laid_ground_keep_their_floors_when_others_come_and_go() {
+    let (folder, deck) = (tempfile::tempdir().unwrap(), |x, z| [x, 6.3, z]);
+    let town =
+        [block([0.0, -1.0, 0.0], [39.0, 0.0, 30.0]), block([5.0, 6.0, 10.0], [38.0, 6.3, 14.0])];
+    let mut nav = baked(&spec(), &town, folder.path());
+    nav.add_link(Link::new([3.0, 0.0, 3.0], deck(25.0, 12.0))).unwrap();
+    nav.add_volume(
+        Volume::cuboid([22.0, 6.25, 17.0], [2.0, 0.1, 7.0]),
+        Role::Ground("ground".into()),
+    )
+    .unwrap();
+    nav.commit().unwrap();
+    let places = [deck(24.0, 11.0), deck(22.0, 16.0), [26.0, 0.0, 16.0], deck(21.0, 13.0)];
+    let agents = places.map(|at| nav.add_agent(at, Agent::new(0.5)).unwrap());
+    nav.go(agents[3], deck(28.0, 13.0)).unwrap();
+    let check = |nav: &mut Navigation| {
+        settle(nav);
+        (0..3).for_each(|it| assert_at(nav, agents[it], places[it], 0.05));
+        assert!((nav.pose(agents[3]).unwrap().at[1] - 6.3).abs() < 0.05);
+        let path = nav.queries().path([2.0, 0.0, 3.0], deck(22.0, 19.0)).unwrap();
+        assert_eq!((path.status(), path.points().last()), (Status::Found, Some(&deck(22.0, 19.0))));
+    };
+    let storey = nav.add_source(block([20.0, 3.0, 8.0], [30.0, 3.2, 18.0])).unwrap();
+    check(&mut nav);
+    assert_eq!(nav.queries().ground_height([22.0, 3.3, 16.0]).unwrap().map(f64::round), Some(3.0));
+    nav.add_source(block([20.0, -5.0, 8.0], [30.0, -4.8, 18.0])).unwrap();
+    check(&mut nav);
+    let save = nav.save_to_bytes(&[]).unwrap();
+    nav.remove_source(storey).unwrap();
+    check(&mut nav);
+    nav = Navigation::open_with(folder.path(), Config::lockstep(Threads::None)).unwrap();
+    nav.load_from_bytes(&save).unwrap();
+    check(&mut nav);
+    until(&mut nav, agents[3], Event::Arrived);
+    assert_at(&nav, agents[3], deck(28.0, 13.0), 0.05);
+}
+
+#[test]
+fn an_agent_steps_out_of_a_new_solid_and_falls_with_its_bridge() {
+    let mut nav = empty(spec(), 40.0);
+    nav.add_source(Geometry::tiles(&[0], 1, 30.0, &["ground"]).unwrap()).unwrap();
+    let bridge = nav.add_source(block([2.0, 4.0, 2.0], [9.0, 4.2, 5.0])).unwrap();
+    nav.commit().unwrap();
+    let [low, high] =
+        [[20.0, 0.0, 20.0], [5.0, 4.2, 3.0]].map(|at| nav.add_agent(at, Agent::new(3.0)).unwrap());
+    nav.add_source(block([16.0, 0.0, 17.0], [24.0, 2.0, 27.0])).unwrap();
+    nav.remove_source(bridge).unwrap();
+    settle(&mut nav);
+    assert_at(&nav, high, [5.0, 0.0, 3.0], 0.05);
+    let at = nav.pose(low).unwrap().at;
+    assert!(at[1] == 0.0 && at[2] < 17.0, "{at:?}");
 }
 
 #[test]
