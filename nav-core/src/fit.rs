@@ -25,7 +25,7 @@ pub enum Obstruction {
 /// neighbours' to know.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Fit(
-    /// Three bits of state, three of overlap, [`SQUARE_CUT`], and from bit 8 two layers.
+    /// Three bits of state, three of overlap, one for a [post](Self::has_post), and from bit 8 two layers.
     pub u16,
 );
 

@@ -6,7 +6,7 @@
 //!
 //! A *folded* plane stores a run of equal columns once, and likewise a run of equal rows. Its first
 //! word also holds its whole length, from bit 16. Two masks follow, with a bit for the first column
-//! and the first row of each run; then the palette, in 16-bit halves if it is [`NARROW`], and indices
+//! and the first row of each run; then the palette, in 16-bit halves if it is `NARROW`, and indices
 //! of as few bits as it needs.
 
 use crate::{LEAF_CELLS, Malformed};

@@ -101,7 +101,8 @@ impl Navigator {
         })
     }
 
-    /// Carries out a [`Command`], a [`Change`](nav_stream::Change) or an [`AgentCommand`].
+    /// Carries out a [`Command`], a [`Change`](nav_stream::Change) or an
+    /// [`AgentCommand`](crate::AgentCommand).
     /// Only updates, commits and loads take noticeable time.
     ///
     /// # Errors

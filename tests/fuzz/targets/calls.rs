@@ -125,6 +125,8 @@ impl Game<'_> {
             smooth: self.input.arbitrary()?,
             external: self.input.arbitrary()?,
             wait_at_links: self.input.arbitrary()?,
+            turn_rate: self.number(720.0)?,
+            brakes_for_bends: self.input.arbitrary()?,
         })
     }
 

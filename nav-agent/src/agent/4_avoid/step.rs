@@ -124,7 +124,7 @@ impl Crowd {
             while portion(grids) {}
         } else {
             let lender = grids.lender();
-            crew.share(&|| lender.lend(&portion), &mut || while portion(grids) {});
+            crew.share(&|| lender.lend(portion), &mut || while portion(grids) {});
             grids.take_back(lender);
         }
     }
