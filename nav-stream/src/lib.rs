@@ -58,7 +58,7 @@ pub use filter::{Filter, Tag};
 pub use format::codec::FORMAT_VERSION;
 pub use paging::PageKey;
 pub use query::{Answer, PathOptions, Query, QuerySolver, RayHit, Reached, Wall, WorldPath};
-pub use reader::{Reader, Stand};
+pub use reader::{Reader, Slant, Stand};
 pub use save::{Loaded, MAX_SAVE_BYTES, Misfit};
 pub use searcher::Searcher;
 pub use snapshot::Snapshot;

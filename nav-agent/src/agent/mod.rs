@@ -57,7 +57,7 @@ pub use pipeline::SavedAgents;
 
 pub(crate) use floor::{Spot, locate_body};
 pub(crate) use order::check_point;
-pub(crate) use pipeline::grid_of;
+pub(crate) use pipeline::{Underfoot, grid_of};
 
 use crate::history::Moment;
 use behaviour::{GoalKind, Job, Stage};

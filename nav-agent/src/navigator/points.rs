@@ -1,7 +1,7 @@
 //! Agents in the engine's coordinates. What must find a floor at once reads through its own reader.
 
 use super::Navigator;
-use crate::agent::{Spot, check_point, grid_of, locate_body};
+use crate::agent::{Spot, Underfoot, check_point, grid_of, locate_body};
 use crate::grids::{GridId, Grids};
 use crate::{
     AgentCommand, AgentError, AgentId, AgentOptions, AgentPose, Applied, Corner, Error, GroupOrder,
@@ -19,8 +19,7 @@ pub(super) struct Floors(Mutex<Lookup>);
 #[derive(Debug)]
 struct Lookup {
     reader: Reader,
-    /// The last height that was read for each agent, in metres.
-    heights: SecondaryMap<AgentId, Option<f64>>,
+    heights: SecondaryMap<AgentId, Underfoot>,
 }
 
 impl Floors {

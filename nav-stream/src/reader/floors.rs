@@ -4,6 +4,7 @@
 //! point is on the surface whose free space it lies in, and a floor goes on wherever it is joined.
 
 use super::Reader;
+use super::slant::Slant;
 use crate::format::Cells;
 use hashbrown::HashSet;
 use nav_core::{
@@ -135,23 +136,25 @@ impl Reader {
     /// The height in metres of the floor of `cell` at a position in or next to it, blended from the
     /// cells that it is joined to. None in a world of flat maps.
     pub fn height_at(&mut self, cell: Cell, at: Point) -> Result<Option<f64>, Pause> {
-        let Some(own) = self.height(cell)? else { return Ok(None) };
-        let (across, down) = (at.x - cell.centre().x, at.y - cell.centre().y);
-        let sign = |offset: f64| i32::from(offset > 0.0) - i32::from(offset < 0.0);
-        let (mut height, mut rises) = (own, [None; 2]);
-        for (axis, (dx, dy), share) in [(0, (sign(across), 0), across), (1, (0, sign(down)), down)]
-        {
-            let Some(dir) = Dir::towards(dx, dy) else { continue };
-            rises[axis] = self.height_beside(cell, dir)?.map(|height| height - own);
-            height += rises[axis].unwrap_or(0.0) * share.abs();
+        Ok(self.slant(cell, at)?.height(at))
+    }
+
+    /// What [`height_at`](Self::height_at) blends, for all positions in that quarter of the cell.
+    pub fn slant(&mut self, cell: Cell, at: Point) -> Result<Slant, Pause> {
+        let mut slant = Slant::level(cell, at, self.height(cell)?);
+        let (Some(own), [dx, dy]) = (slant.height, slant.side) else { return Ok(slant) };
+        let mut rises = [None; 2];
+        for (rise, dir) in rises.iter_mut().zip([Dir::towards(dx, 0), Dir::towards(0, dy)]) {
+            let Some(dir) = dir else { continue };
+            *rise = self.height_beside(cell, dir)?.map(|height| height - own);
         }
-        if let ([Some(first), Some(second)], Some(dir)) =
-            (rises, Dir::towards(sign(across), sign(down)))
+        slant.rises = rises.map(|rise| rise.unwrap_or(0.0));
+        if let ([Some(first), Some(second)], Some(dir)) = (rises, Dir::towards(dx, dy))
             && let Some(far) = self.height_beside(cell, dir)?
         {
-            height += (far - own - first - second) * (across * down).abs();
+            slant.twist = far - own - first - second;
         }
-        Ok(Some(height))
+        Ok(slant)
     }
 
     /// [`floor_under`](Self::floor_under), or else the land that the point has sunk into. A thin

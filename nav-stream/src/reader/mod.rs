@@ -2,9 +2,11 @@
 
 mod floors;
 mod pins;
+mod slant;
 
 pub use floors::Stand;
 pub(crate) use floors::obstruction;
+pub use slant::Slant;
 
 use crate::format::{LeafRecord, View};
 use crate::paging::Paging;

@@ -25,6 +25,7 @@ use crate::history::Moment;
 use nav_core::Space;
 use nav_hpa::Route;
 pub(crate) use orders::grid_of;
+pub(crate) use points::Underfoot;
 pub use saving::SavedAgents;
 use serde::{Deserialize, Serialize};
 use slotmap::DenseSlotMap;

@@ -7,12 +7,45 @@ use crate::agent::floor::{self, Spot};
 use crate::agent::locomotion;
 use crate::agent::slots::Slot;
 use nav_core::{Cell, Leap, Pause, Point, Transform};
-use nav_stream::Reader;
+use nav_stream::{ProfileId, Reader, Slant};
 
 /// The cells of its way over which an agent's rate of climb is measured.
 const CLIMB_SPAN: f64 = 0.05;
 /// The same on a link, as a share of it.
 const CLIMB_SHARE: f64 = 1.0 / 1024.0;
+
+/// What was last read of the floor under an agent, in metres.
+#[derive(Debug, Default)]
+pub(crate) struct Underfoot {
+    /// It stays so while a page is absent.
+    height: Option<f64>,
+    /// Kept with its revision and profile, since an agent stays on one for many updates.
+    slant: Option<((u64, ProfileId), Slant)>,
+}
+
+impl Underfoot {
+    /// The floor's height at a point, and how fast it rises under one who moves at `velocity`.
+    fn slope(
+        &mut self,
+        grid: &mut Reader,
+        cell: Cell,
+        at: Point,
+        velocity: Point,
+    ) -> Result<(Option<f64>, f64), Pause> {
+        let view = (grid.snapshot().revision(), grid.profile());
+        let slant = match self.slant {
+            Some((known, slant)) if known == view && slant.holds(cell, at) => slant,
+            _ => self.slant.insert((view, grid.slant(cell, at)?)).1,
+        };
+        let (height, speed) = (slant.height(at), velocity.distance(Point::default()));
+        let Some(here) = height.filter(|_| speed > 0.0) else { return Ok((height, 0.0)) };
+        let time = CLIMB_SPAN / speed;
+        let back = Point::new(at.x - velocity.x * time, at.y - velocity.y * time);
+        let behind =
+            if slant.holds(cell, back) { slant.height(back) } else { grid.height_at(cell, back)? };
+        Ok((height, behind.map_or(0.0, |behind| (here - behind) / time)))
+    }
+}
 
 impl Pipeline {
     /// Puts an agent on `spot`, at `height` metres. It keeps its order, and its way too if it is
@@ -53,13 +86,12 @@ impl Pipeline {
         }
     }
 
-    /// `height` is the last that was known of it, in metres. It stays so while a page is absent.
     pub(crate) fn pose(
         &self,
         slot: Slot,
         state: AgentState,
         grid: &mut Reader,
-        height: &mut Option<f64>,
+        underfoot: &mut Underfoot,
     ) -> AgentPose {
         let (agent, bearing) = (self.roster.get(slot), &self.bearings.rows[slot]);
         let (pose, transform) = (agent.pose, grid.snapshot().spec().transform());
@@ -74,9 +106,9 @@ impl Pipeline {
 
         let (floor, mut climb) = match bearing.height.filter(|_| agent.is_external()) {
             Some(reported) => (Some(reported), 0.0),
-            None => slope(grid, cell, at, velocity).unwrap_or((*height, 0.0)),
+            None => underfoot.slope(grid, cell, at, velocity).unwrap_or((underfoot.height, 0.0)),
         };
-        *height = floor;
+        underfoot.height = floor;
         let mut level = floor.or(bearing.height).unwrap_or(0.0);
         let link = agent.crossing().map(|crossing| {
             let (end, cost) = (crossing.to.centre(), crossing.cost.max(f64::MIN_POSITIVE));
@@ -114,19 +146,4 @@ impl Pipeline {
             link,
         }
     }
-}
-
-/// The floor's height at a point, and how fast it rises under one who moves at `velocity`.
-fn slope(
-    grid: &mut Reader,
-    cell: Cell,
-    at: Point,
-    velocity: Point,
-) -> Result<(Option<f64>, f64), Pause> {
-    let (height, speed) = (grid.height_at(cell, at)?, velocity.distance(Point::default()));
-    let Some(here) = height.filter(|_| speed > 0.0) else { return Ok((height, 0.0)) };
-    let time = CLIMB_SPAN / speed;
-    let behind =
-        grid.height_at(cell, Point::new(at.x - velocity.x * time, at.y - velocity.y * time))?;
-    Ok((height, behind.map_or(0.0, |behind| (here - behind) / time)))
 }
