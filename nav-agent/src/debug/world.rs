@@ -2,7 +2,7 @@
 
 use super::sheet::Sheet;
 use super::{DrawOptions, Drawing, Layer, Style, Vertex, corners};
-use nav_core::{Cell, Pause, Point, Rect};
+use nav_core::{Cell, Grid, Leaf, Pause, Point, Rect};
 use nav_hpa::{ClusterId, Graph, island};
 use nav_stream::{Effect, Error, Floors, Link, Obstacle, PageKey, PageState, Reader, World};
 
@@ -18,11 +18,12 @@ impl Drawing {
         };
         let mut sheet = Sheet::new(self, options);
         let inside = options.area.intersection(world.bounds());
-        if let Some(area) = inside.filter(|_| options.layers.iter().any(|it| it <= Layer::Portals))
-        {
+        let shows_leaps = sheet.shows(Layer::Links) && profile.leaps();
+        let reads = shows_leaps || options.layers.iter().any(|it| it <= Layer::Portals);
+        if let Some(area) = inside.filter(|_| reads) {
             let mut reader = world.snapshot().reader(options.profile);
             reader.set_blocking(options.load);
-            sheet.pages(world, &mut reader, area)?;
+            sheet.pages(world, &mut reader, area, shows_leaps)?;
         }
         if sheet.shows(Layer::Obstacles) {
             world.obstacles().iter().for_each(|(_, obstacle)| sheet.obstacle(obstacle));
@@ -35,7 +36,13 @@ impl Drawing {
 }
 
 impl Sheet<'_> {
-    fn pages(&mut self, world: &World, reader: &mut Reader, area: Rect) -> Result<(), Error> {
+    fn pages(
+        &mut self,
+        world: &World,
+        reader: &mut Reader,
+        area: Rect,
+        shows_leaps: bool,
+    ) -> Result<(), Error> {
         // Chunk by chunk, so that a budget smaller than a row of chunks loads each only once.
         let leaves = || {
             let chunks = world.chunks_in(area).filter_map(|key| world.page_rect(key));
@@ -63,6 +70,9 @@ impl Sheet<'_> {
             self.each((first.y..=last.y).flat_map(row), |sheet, id| {
                 read(reader, |reader| sheet.cluster(reader, id)).map(drop)
             })?;
+        }
+        if shows_leaps {
+            self.each(leaves(), |sheet, leaf| read(reader, |it| sheet.leaps(it, leaf)).map(drop))?;
         }
         // Last, so that it tells of what the other layers have loaded.
         if self.shows(Layer::Chunks) {
@@ -128,6 +138,13 @@ impl Sheet<'_> {
     }
 
     /// A line with an arrow's head at each end that it leads to.
+    fn leaps(&mut self, reader: &mut Reader, leaf: Leaf) -> Result<(), Pause> {
+        for end in reader.tile(leaf)?.links().filter(|end| end.leaves && end.id.leap().is_some()) {
+            self.link(&Link::new(end.here, end.there, end.cost.to_f64()), true);
+        }
+        Ok(())
+    }
+
     fn link(&mut self, link: &Link, is_open: bool) {
         let style = if is_open { Style::Link } else { Style::ClosedLink };
         self.line(link.from, link.to, style);

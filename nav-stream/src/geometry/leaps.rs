@@ -16,7 +16,9 @@ use nav_core::{
 use std::collections::VecDeque;
 
 /// The longest leap, in cells. It ends in the next leaf at the farthest.
-pub(crate) const MAX_LEAP: f64 = 31.0;
+const MAX_LEAP: f64 = 31.0;
+/// The most cells for a gap and twice the body's radius. Each end lies up to a cell and a half beyond.
+pub const MAX_JUMP: f64 = MAX_LEAP - 3.0;
 /// The most that begin in one leaf, for each profile.
 const MAX_PER_LEAF: usize = 12;
 /// A leap must save a walk of this many metres, within these many cells.

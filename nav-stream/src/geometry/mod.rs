@@ -25,11 +25,12 @@ pub use bins::Bins;
 pub use column::TooManyFloors;
 pub use face::{extent, normal};
 pub use heightmap::{Heightmap, Lattice};
+pub use leaps::MAX_JUMP;
 pub use mesh::{Triangle, TriangleMesh, cells_under};
 pub use solid::{Facet, mark_solids};
 
 pub(crate) use face::nearest_of;
-pub(crate) use leaps::{MAX_LEAP, find_leaps};
+pub(crate) use leaps::find_leaps;
 pub(crate) use strip::{SAME_FLOOR, strip};
 
 use crate::WorldSpec;

@@ -202,7 +202,7 @@ impl Profile {
     }
 
     /// Whether it jumps or drops.
-    pub(crate) fn leaps(&self) -> bool {
+    pub fn leaps(&self) -> bool {
         self.body.max_jump > 0.0 || self.body.max_drop > self.body.max_step
     }
 

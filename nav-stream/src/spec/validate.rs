@@ -6,7 +6,7 @@ use super::{
 };
 use crate::Error;
 use crate::error::require;
-use crate::geometry::MAX_LEAP;
+use crate::geometry::MAX_JUMP;
 use hashbrown::{HashMap, HashSet};
 use nav_core::{Cell, CellCost, MAX_LAYERS, MAX_RADIUS, Rect, Terrain};
 use nav_hpa::Layout;
@@ -73,8 +73,7 @@ impl WorldSpec {
 
     fn validate_profile(&self, profile: &Profile) -> Result<(), Error> {
         let (name, body) = (&profile.name, &profile.body);
-        // A leap begins and ends up to a radius and a cell and a half from the edges.
-        let widest = ((MAX_LEAP - 3.0) * self.cell_size - 2.0 * body.radius).max(0.0);
+        let widest = (MAX_JUMP * self.cell_size - 2.0 * body.radius).max(0.0);
         for (field, value, most) in [
             ("radius", body.radius, MAX_RADIUS * self.cell_size),
             ("height", body.height, 1e6),

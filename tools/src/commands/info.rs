@@ -99,6 +99,9 @@ fn print_profile(out: &mut dyn Write, profile: &Profile, survey: &Survey) -> io:
     let (share, total) = (100.0 * survey.walkable_share, cells(&survey.layers.iter().sum()));
     row(out, "profile", profile.name.escape_debug())?;
     row(out, "body", format!("{size}, {climbs}"))?;
+    if profile.leaps() {
+        row(out, "leaps", format!("drops to {} m, jumps to {} m", body.max_drop, body.max_jump))?;
+    }
     list(out, "costs", ", ", costs)?;
     row(out, "walkable", format!("{share:.1}% of the area, {total}"))?;
     row(out, "layers", listing(survey.layers.iter().map(cells)))?;

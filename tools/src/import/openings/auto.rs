@@ -8,6 +8,7 @@ use crate::import::load::Content;
 use crate::import::trial::Trial;
 use nav_core::{MAX_RADIUS, Rect};
 use nav_stream::CellSource;
+use nav_stream::geometry::MAX_JUMP;
 
 /// For a body of no width.
 const USUAL_SIZE: f64 = 0.25;
@@ -21,7 +22,7 @@ const LEAST_AREA: f64 = 3.0;
 pub(in crate::import) fn open_at_best_size(mut files: Files) -> Result<Level> {
     let (path, threads) = (files.config.path.clone(), files.threads);
     check_places(&files.config)?;
-    let (first, mut reason) = first_size(&mut files)?;
+    let ((first, mut reason), least) = (first_size(&mut files)?, least_size(&files.config));
     let open = |mut files: Files, size| {
         files.config.cell_size = Some(CellSize::Metres(size));
         files.assemble()
@@ -31,6 +32,7 @@ pub(in crate::import) fn open_at_best_size(mut files: Files) -> Result<Level> {
     let bounds = areas.iter().copied().reduce(Rect::union).unwrap_or_default();
     if let Some(trial) = Trial::bake(&level.source, &level.spec, areas, threads)? {
         let finest = first * f64::from(bounds.width().max(bounds.height())) / LONGEST_SIDE;
+        let finest = finest.max(least);
         let mut rooms = super::find(&path, &level, &trial.world, threads)?;
         rooms.retain(|room| room.area >= LEAST_AREA && room.cell_size >= finest);
         if let Some(room) = rooms.iter().min_by(|a, b| a.cell_size.total_cmp(&b.cell_size)) {
@@ -72,7 +74,7 @@ fn first_size(Files { config, files, .. }: &mut Files) -> Result<(f64, String)> 
     }
     let default = config.profile.get("default").map_or(Some(0.0), |_| None);
     let radii = config.profile.values().map(|profile| profile.radius.unwrap_or(0.0)).chain(default);
-    let least = radii.clone().fold(0.0, f64::max) / MAX_RADIUS;
+    let least = least_size(config);
     if !has_meshes {
         return Ok((closest.max(least), "the finest `spacing`".into()));
     }
@@ -80,6 +82,16 @@ fn first_size(Files { config, files, .. }: &mut Files) -> Result<(f64, String)> 
     let halvings = std::iter::successors(Some(1.0), |size| Some(size / 2.0));
     let size = halvings.take(6).take_while(|&size| size >= least && 2.0 * size > suited).last();
     Ok((size.unwrap_or(least), "for the narrowest profile".into()))
+}
+
+/// The smallest cells on which no body is too wide, and no jump too long.
+fn least_size(config: &WorldConfig) -> f64 {
+    let sizes = config.profile.values().map(|profile| {
+        let radius = profile.radius.unwrap_or(0.0);
+        let jump = profile.max_jump.map_or(0.0, |gap| (gap + 2.0 * radius) / MAX_JUMP);
+        jump.max(radius / MAX_RADIUS)
+    });
+    sizes.fold(0.0, f64::max)
 }
 
 /// A place in cells would move with their size.

@@ -1,7 +1,8 @@
 //! The same level on finer cells.
 
 use crate::import::config::{
-    CellSize, CellValue, List, Number, Placed, SourceConfig, VolumeConfig, WorldConfig,
+    CellSize, CellValue, List, Number, Placed, ProfileConfig, SourceConfig, VolumeConfig,
+    WorldConfig,
 };
 use crate::import::error::Result;
 use crate::import::files::Files;
@@ -12,7 +13,7 @@ use nav_stream::{ProfileId, WorldSpec};
 use std::path::Path;
 
 /// The level at `path`, which `spec` describes, with each cell split `zoom` times along a side.
-/// It has one profile, and no links or markers.
+/// It has one profile, and no links, leaps or markers.
 pub(super) fn open(
     path: &Path,
     spec: &WorldSpec,
@@ -33,6 +34,7 @@ pub(super) fn open(
 
     let config = &mut level.config;
     let own = config.profile.remove(&spec.profiles[profile.index()].name);
+    let own = own.map(|own| ProfileConfig { max_drop: None, max_jump: None, ..own });
     config.profile = own.map(|own| ("default".to_owned(), own)).into_iter().collect();
     config.cell_size = Some(CellSize::Metres(spec.cell_size / f64::from(zoom)));
     config.origin = Some(List(spec.space.origin.map(Number)));
