@@ -10,7 +10,7 @@ const NANOS_PER_UNIT: u128 = 25;
 /// A timed frame looks at the clock after this many units.
 const SLICE: u64 = 400;
 /// A timed frame leaves this part of its budget for the last piece of work to overrun into.
-const MARGIN_DIVISOR: u64 = 5;
+const MARGIN_DIVISOR: u64 = 4;
 
 /// What one [`update`](crate::Navigator::update) may take. Agents always move; whatever else
 /// doesn't fit is suspended until the next.
@@ -39,8 +39,6 @@ pub(crate) struct Meter {
     total: u64,
     /// The part of the total that phases may share.
     shared: u64,
-    /// What moving the agents is expected to take beyond the total.
-    excess: u64,
     work: u64,
 }
 
@@ -53,14 +51,7 @@ impl Meter {
         };
         let margin = if is_timed { total / MARGIN_DIVISOR } else { 0 };
         let shared = (total - margin).saturating_sub(reserve);
-        Self {
-            clock: Clock::start(),
-            is_timed,
-            total,
-            shared,
-            excess: reserve.saturating_sub(total),
-            work: 0,
-        }
+        Self { clock: Clock::start(), is_timed, total, shared, work: 0 }
     }
 
     /// A phase's allowance: some quarters of what is left, but never so little that it starves.
@@ -70,9 +61,10 @@ impl Meter {
 
     /// The least allowance for thinking where there are more agents than the budget can move. The
     /// frame is too long then whatever is done, and a share of the budget alone would leave them
-    /// standing. `backlog` is what those who wait would take if they moved.
-    pub(crate) fn crowd_share(&self, backlog: u64) -> u64 {
-        (self.excess + backlog.saturating_sub(self.total)) / 2
+    /// standing. `moving` is the work that moving them counts as, which a stalled thread doesn't
+    /// inflate, and `backlog` what those who wait would add to it.
+    pub(crate) fn crowd_share(&self, moving: u64, backlog: u64) -> u64 {
+        (moving.saturating_sub(self.total) + backlog.saturating_sub(self.total)) / 2
     }
 
     pub(crate) fn share_of(&self, units: u64) -> f64 {

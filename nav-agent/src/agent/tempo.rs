@@ -34,7 +34,8 @@ pub(crate) struct Tempo {
 impl Tempo {
     /// Takes note that moving has taken a `share` of an update's budget.
     pub(crate) fn adapt(&mut self, share: f64, anchors: &Anchors) {
-        self.load += (share - self.load) / CYCLE as f64;
+        // One frame that the system has interrupted must not weigh much.
+        self.load += (share.min(1.0) - self.load) / CYCLE as f64;
         self.anchors.clear();
         self.anchors.extend(anchors.iter().map(|(_, anchor)| anchor.at));
         let widest = anchors.iter().map(|(_, anchor)| anchor.radius).reduce(f64::max);

@@ -51,10 +51,12 @@ impl Navigator {
         if !self.has_skipped {
             // Agents think before the searches to make their requests, and after to use the routes.
             self.agent_tickets.retry(self.grids.frame(), &mut self.scheduler);
-            let least = meter.crowd_share(self.agents.pipeline.backlog());
+            let least = meter.crowd_share(self.moving_work, self.agents.pipeline.backlog());
             times.thinking += meter.run(meter.quarters(2).max(least), |budget| self.think(budget));
             times.requests = meter
-                .run(meter.quarters(3).max(meter.crowd_share(0) / 2), |budget| self.serve(budget));
+                .run(meter.quarters(3).max(meter.crowd_share(self.moving_work, 0) / 2), |budget| {
+                    self.serve(budget)
+                });
             if !self.queries.is_idle() {
                 times.requests += meter.run(meter.quarters(3), |budget| {
                     self.queries.step(&mut self.grids, budget, &mut self.events)
@@ -75,6 +77,7 @@ impl Navigator {
                     budget,
                 )
             });
+            self.moving_work = budget.spent();
             self.end_frame();
         });
         if dt > 0.0 {

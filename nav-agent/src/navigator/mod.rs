@@ -55,6 +55,8 @@ pub struct Navigator {
     announced: u64,
     /// The part of a frame that is kept for moving the agents.
     reserve: u64,
+    /// The work that the last update counted for that.
+    moving_work: u64,
     /// Whether the last update had no time for thinking and requests.
     has_skipped: bool,
     /// The memory of each part of the agents, as it was last measured.
@@ -93,6 +95,7 @@ impl Navigator {
             commit_reader,
             commit_due: 0,
             reserve: 0,
+            moving_work: 0,
             has_skipped: false,
             agent_bytes: [0; frame::MEASURING_PERIOD],
             events: Vec::new(),

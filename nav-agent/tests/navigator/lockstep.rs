@@ -14,7 +14,7 @@ use std::time::Duration;
 
 /// Any change to a search, a route or a count of work changes this, and breaks the replay of
 /// recordings from earlier releases. Change it knowingly.
-const PINNED: u64 = 18_116_647_661_619_053_712;
+const PINNED: u64 = 456_313_490_253_303_901;
 
 /// All that a game can see of an update, with every float in full.
 fn observe(navigator: &Navigator, log: &mut String) {

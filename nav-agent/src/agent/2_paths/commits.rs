@@ -77,7 +77,8 @@ impl Paths {
                     budget.check()?;
                     self.sweep.cursors[pass] = cursor;
                     let agent = roster.get(slot);
-                    budget.spend(self.judge_one(agent, change, next.number(), way(agent, change)));
+                    budget
+                        .spend(self.judge_one(agent, change, next.number(), || way(agent, change)));
                 }
             }
             self.sweep.advance(next.clone());
@@ -86,11 +87,17 @@ impl Paths {
 
     /// Schedules a replan if the change that led to moment `number` calls for one. The answer is
     /// the work done.
-    fn judge_one(&mut self, agent: Agent, change: &Change, number: u64, way: Followed) -> u64 {
+    fn judge_one(
+        &mut self,
+        agent: Agent,
+        change: &Change,
+        number: u64,
+        way: impl FnOnce() -> Followed,
+    ) -> u64 {
         let (slot, profile) = (agent.slot, agent.grid.profile);
         let held = self.plans.held(slot).filter(|&((_, held_at), _)| held_at < number);
         let Some(((to, _), status)) = held else { return 1 };
-        let (plan, has_route) = (&self.plans[slot], status == Status::Found);
+        let (plan, has_route, way) = (&self.plans[slot], status == Status::Found, way());
         // The next stage checks the corridor of a simulated agent on the cells themselves.
         let (is_harmed, work) = match agent.is_distant() {
             _ if !has_route => (false, 1),

@@ -155,7 +155,7 @@ impl Outline {
                     || level == 0 && is_changed(from.leaf().rect())
             }
         });
-        (is_harmed, 2 + self.stops.len() as u64 / 12)
+        (is_harmed, 2 + self.stops.len() as u64 / 8)
     }
 
     /// Goes on from a position by `length` cells of walking.

@@ -56,7 +56,7 @@ impl Stop {
     }
 
     /// Takes the stop after `from` off the front of `bytes`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn unpack(from: Cell, bytes: &mut &[u8]) -> Option<Self> {
         let &first = bytes.split_off_first()?;
         let mut number = || {

@@ -120,6 +120,8 @@ pub(super) const MAX_APRON: u32 = 44;
 /// last twice as long for the last few of a crowd, since each change of turn costs time.
 pub(super) const TURN: f32 = 40.0;
 pub(super) const TURN_WALKS: f32 = 2.0;
+/// A large crowd takes long to make way, so a turn lasts at least these seconds for each who waits.
+pub(super) const TURN_SHARE: f32 = 0.6;
 /// Seconds for which what a survey has found is kept without being needed.
 pub(super) const MEMORY: f32 = 10.0;
 

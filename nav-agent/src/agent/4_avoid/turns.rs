@@ -7,7 +7,7 @@
 use super::body::Body;
 use super::hash::{Disc, SpatialHash};
 use super::passage::{Mouth, Part, Survey};
-use super::tuning::{APRON, CLEAR, LANE, MEMORY, SURVEY_LANES, TURN, TURN_WALKS};
+use super::tuning::{APRON, CLEAR, LANE, MEMORY, SURVEY_LANES, TURN, TURN_SHARE, TURN_WALKS};
 use super::vector::{Spot, Vector};
 use crate::agent::follow::Corridor;
 use hashbrown::{HashMap, HashSet};
@@ -85,7 +85,8 @@ impl Passage {
         // A long passage takes long to empty, and longer turns make up for that.
         let walk = self.length / ours.speed.max(0.1);
         let is_ending = 2 * ours.count < theirs.count && !self.is_draining;
-        let overtime = self.waited - (TURN + TURN_WALKS * walk) * if is_ending { 2.0 } else { 1.0 };
+        let turn = (TURN_SHARE * theirs.count as f32).clamp(TURN, 3.0 * TURN) + TURN_WALKS * walk;
+        let overtime = self.waited - if is_ending { 2.0 * turn } else { turn };
         self.is_draining = overtime > 0.0 && theirs.priority == ours.priority;
         let has_drained = ours.inside == 0 || overtime > TURN / 4.0 + 2.0 * walk;
         if theirs.priority > ours.priority || self.is_draining && has_drained {
